@@ -1,6 +1,8 @@
 import math
+import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.path import Path
 from scipy import optimize, stats
@@ -97,6 +99,7 @@ def test_huge_studies_get_the_tests_of_ordinary_regression():
     m, n = cells["tp"] + cells["fn"], cells["fp"] + cells["tn"]
     funnel = stats.linregress((4 * m * n / (m + n)) ** -0.5, logits.sum(axis=0))
     assert result.funnel.slope.value == pytest.approx(funnel.slope, rel=1e-2)
+    assert result.funnel.intercept == pytest.approx(funnel.intercept, rel=1e-2)
     assert result.funnel.p == pytest.approx(funnel.pvalue, abs=1e-3)
 
 
@@ -275,3 +278,55 @@ def test_bad_input_names_its_cause(changes, message):
     cells = {"tp": [9, 8, 7, 6], "fn": [1, 2, 3, 4], "fp": [2, 1, 4, 3], "tn": [9, 9, 8, 7]}
     with pytest.raises(rw.InputError, match=message):
         rw.meta_analysis(**cells | changes)
+
+
+GAPS = {
+    "study": list("ABCDEFG"),
+    "tp": [45, 38, 55, 27, 48, 30, 22],
+    "fn": [5, 2, 5, 3, 2, 20, 18],
+    "fp": [10, 14, 9, 12, 20, 5, 8],
+    "tn": [90, 66, 111, 48, 80, 95, 72],
+    "age": [60, 65, 70, 55, 62, None, None],
+}
+
+
+@pytest.mark.parametrize("covariate", [GAPS["age"], [*"ababa", None, None]])
+def test_a_study_without_the_covariate_leaves_the_regression_alone(covariate):
+    cells = {cell: GAPS[cell] for cell in ("tp", "fn", "fp", "tn")}
+    with pytest.raises(rw.InputError, match="2 rows with missing covariate"):
+        rw.meta_analysis(**cells, covariate=covariate)
+    found = rw.meta_analysis(**cells, covariate=covariate, missing="drop")
+    plain = rw.meta_analysis(**cells)
+    assert found.sensitivity.value == pytest.approx(0.875, abs=5e-4)
+    assert all(getattr(found, key) == getattr(plain, key) for key in FIGURES)
+    assert (found.n_studies, found.n_dropped, found.funnel.p) == (7, 0, plain.funnel.p)
+    complete = rw.meta_analysis(**{k: v[:5] for k, v in cells.items()}, covariate=covariate[:5])
+    assert found.regression.effects == complete.regression.effects
+    assert (found.regression.n_studies, found.regression.n_dropped) == (5, 2)
+    assert "in the 5 studies that report it" in found.view().summary
+
+
+def test_the_command_pools_studies_that_lack_a_covariate_or_a_name(cli, tmp_path):
+    pd.DataFrame(GAPS | {"study": [None, *"BCDEFG"]}).to_csv(tmp_path / "a.csv", index=False)
+    run = cli("meta", tmp_path / "a.csv", "--covariate", "age", "--study", "study")
+    printed = run.out + run.err
+    assert re.search(r"Sensitivity +0\.875 ", printed)
+    assert "leaves out 2 studies without a value of age" in " ".join(printed.split())
+    assert "Study 1" in printed
+
+
+def test_each_funnel_line_has_the_slope_that_the_table_and_the_text_give_it():
+    # One very large study with an empty cell turns least squares against the other studies.
+    cells = simulated(seed=2)
+    large = {"tp": 700, "fn": 0, "fp": 1400, "tn": 1400}
+    funnel = rw.meta_analysis(**{k: np.append(v, large[k]) for k, v in cells.items()}).funnel
+    assert abs(funnel.slope.value - funnel.deeks.slope) > 10
+    view, (_, *lines) = funnel.view(), funnel.charts()["funnel"]().marks
+    facts = {fact.key: fact.value for fact in view.facts}
+    for line, key in zip(lines, ("slope", "deeks_slope"), strict=True):
+        drawn = (np.diff(np.log(line.x)) / np.diff(line.y))[0]
+        assert drawn == pytest.approx(facts[key].value)
+        assert float(line.label.split()[-1]) == pytest.approx(drawn, abs=0.05)
+        assert str(facts[key]) in view.summary
+    reach = stats.t.ppf(0.975, 11) * funnel.deeks.se
+    assert facts["deeks_slope"].high == pytest.approx(funnel.deeks.slope + reach)

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ...core.caching import cached
 from ...core.distributions import p_value
 from ...core.estimate import Estimate
+from ...core.pivots import Wald
 from ...kernels.arrays import Floats
 from ...view.charts import Axis, Chart, Line, Points
 from ...view.content import Fact, Method, P, View
@@ -19,6 +20,12 @@ from .fitting import fit
 from .model import Model
 from .studies import Studies
 from .wording import DEEKS_2005
+
+
+class _Trend(NamedTuple):
+    intercept: float
+    slope: Estimate
+    p: float
 
 
 class Deeks(NamedTuple):
@@ -37,21 +44,28 @@ class FunnelTest(Result):
     """The trend of the log odds ratio with 1/√ESS, where the effective size ESS is 4mn/(m + n).
 
     A positive slope means that smaller studies look better. Publication bias is one cause among
-    several, and with few studies a large p rules out nothing. Its chart is `"funnel"`.
+    several, and with few studies a large p rules out nothing. The trend is fitted twice: in the
+    binomial model (`intercept`, `slope` and `p`), and by least squares (`deeks`), which one very
+    large study can dominate. Its chart, `"funnel"`, draws both lines.
     """
 
     studies: Studies
     level: float
 
     @property
+    def intercept(self) -> float:
+        """The log odds ratio of an infinitely large study, in the bivariate binomial model."""
+        return self._binomial.intercept
+
+    @property
     def slope(self) -> Estimate:
         """The slope, with 1/√ESS as a covariate of the bivariate binomial model."""
-        return self._trend[0]
+        return self._binomial.slope
 
     @property
     def p(self) -> float:
         """The test of that slope. It needs no correction of empty cells, and allows for spread."""
-        return self._trend[1]
+        return self._binomial.p
 
     @cached
     def deeks(self) -> Deeks:
@@ -66,21 +80,25 @@ class FunnelTest(Result):
         return Deeks(float(intercept), float(slope), se, statistic, df, p_value(statistic, df=df))
 
     def view(self) -> View:
-        tested = f"The test for a trend of accuracy with study size gave {p_text(self.p)}"
+        published = self._least_squares
         return View(
             title="Funnel asymmetry",
-            lead="The log odds ratio against 1/√(effective sample size)",
+            lead="The log odds ratio against 1/√(effective sample size); a slope is above 0 if "
+            "small studies look better",
             facts=[
-                Fact("slope", "Slope", self.slope, "above 0 if small studies look better"),
-                Fact("p", "p", P(self.p), "in the binomial model"),
-                Fact("deeks_p", "Deeks' p", P(self.deeks.p), "by least squares, as published"),
+                Fact("slope", "Slope", self.slope, "binomial model; the solid line"),
+                Fact("p", "p", P(self.p)),
+                Fact("deeks_slope", "Deeks' slope", published.slope, "least squares; dashed"),
+                Fact("deeks_p", "Deeks' p", P(published.p)),
             ],
-            data={"deeks": self.deeks._asdict()},
+            data={"intercept": self.intercept, "deeks": self.deeks._asdict()},
             notes=self.notes,
             summary=(
                 "A trend of accuracy with study size could not be tested."
                 if math.isnan(self.p)
-                else f"{tested} (Deeks' least-squares test, {p_text(self.deeks.p)})."
+                else f"The funnel's slope was {self.slope} in the binomial model "
+                f"({p_text(self.p)}), and {published.slope} by Deeks' least squares "
+                f"({p_text(published.p)})."
             ),
             methods=[
                 Method(
@@ -110,9 +128,15 @@ class FunnelTest(Result):
         return bool(np.ptp(self._smallness) > 1e-9 * self._smallness.max())
 
     @cached
-    def _trend(self) -> tuple[Estimate, float]:
+    def _least_squares(self) -> _Trend:
+        deeks = self.deeks
+        pivot = Wald(deeks.slope, deeks.se, method="least squares", df=deeks.df)
+        return _Trend(deeks.intercept, pivot.estimate(self.level), deeks.p)
+
+    @cached
+    def _binomial(self) -> _Trend:
         x, studies = self._smallness, self.studies
-        undefined = Estimate(math.nan, level=self.level), math.nan
+        undefined = _Trend(math.nan, Estimate(math.nan, level=self.level), math.nan)
         if not self._sizes_differ:
             return undefined
         design = np.column_stack([np.ones(len(x)), (x - x.mean()) / x.std()])
@@ -121,7 +145,8 @@ class FunnelTest(Result):
             return undefined
         slopes, covariance = found.at(np.array([0, 1 / x.std()]))
         slope, se, sampling = slopes.sum(), math.sqrt(covariance.sum()), model.sampling(design)
-        return sampling.linear(slope, se), sampling.p(slope, se)
+        intercept = float(found.coefficients[:, 0].sum() - slope * x.mean())
+        return _Trend(intercept, sampling.linear(slope, se), sampling.p(slope, se))
 
     def _notes(self) -> Iterator[str]:
         if not self._sizes_differ:
@@ -132,21 +157,31 @@ class FunnelTest(Result):
             yield "With under 10 studies, the funnel test would miss most publication bias."
         if (self.p < 0.05) != (self.deeks.p < 0.05) and not math.isnan(self.p + self.deeks.p):
             yield (
-                "The two funnel tests disagree. Prefer the one within the binomial model: least "
-                "squares finds a trend too often where cells are small."
+                "The two funnel tests disagree. Prefer the binomial model's: least squares weighs "
+                "a large study heavily even if a cell of it is small, and finds a trend too often."
             )
 
     def _chart(self) -> Chart:
-        x, deeks = self._smallness, self.deeks
+        x = self._smallness
         ends = np.array([x.min(), x.max()])
-        line = np.exp(deeks.intercept + deeks.slope * ends)
+
+        def line(
+            name: str, trend: _Trend, dash: Literal["solid", "dashed"], series: int
+        ) -> list[Line]:
+            if math.isnan(trend.slope.value):
+                return []
+            odds = np.exp(trend.intercept + trend.slope.value * ends)
+            label = f"{name}: slope {trend.slope.texts()[0]}"
+            return [Line(odds, ends, dash, label=label, series=series)]
+
         return Chart(
             Axis("Diagnostic odds ratio", scale="log"),
             Axis("1/√(effective sample size)", (1.08 * x.max(), 0)),
             [
                 Points(np.exp(self._log_odds_ratios), x, hollow=True, label="Study"),
-                Line(line, ends, "dashed", label="Deeks' regression", series=1),
+                *line("Binomial model", self._binomial, "solid", 1),
+                *line("Deeks' least squares", self._least_squares, "dashed", 2),
             ],
             caption="Deeks' funnel plot, with larger studies higher up. A study with an empty cell "
-            "has 0.5 added to each of its cells.",
+            "has 0.5 added to each of its cells, for its point and for least squares.",
         )

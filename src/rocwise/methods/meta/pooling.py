@@ -49,7 +49,8 @@ def meta_analysis(
         estimator: For the normal model, `"reml"` (the default) or `"ml"`.
         correction: For the normal model, which studies get 0.5 added to their cells when some
             cell is empty: `"zero-studies"` (the default) or `"all-studies"`.
-        missing: `"raise"`, or `"drop"` to leave out and count studies with a missing value.
+        missing: `"raise"`, or `"drop"` to leave out and count studies with a missing count. A
+            study without the covariate is then left out of `regression` alone.
         level: The confidence level.
         interval: `"t"`, or `"wald"` as lme4 and mada give, which is too narrow with few studies.
 

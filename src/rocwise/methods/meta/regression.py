@@ -61,12 +61,21 @@ class MetaRegression(Result):
 
     One between-study covariance serves all studies. Studies were not randomised to the covariate,
     so whatever else differs between them may be the cause.
+
+    Attributes:
+        n_dropped: The pooled studies that lack the covariate, and are left out of this model alone.
     """
 
     studies: Studies
     model: Model
     covariate: Covariate
     fit: Fit
+    n_dropped: int = 0
+
+    @property
+    def n_studies(self) -> int:
+        """The number of studies in this model."""
+        return len(self.studies)
 
     @cached
     def groups(self) -> dict[str, Pair]:
@@ -127,20 +136,29 @@ class MetaRegression(Result):
     def view(self) -> View:
         name = self.covariate.name
         scale = "chi-square" if self.model.interval == "wald" else "the F distribution of Wilks' Λ"
+        pooled = self.n_studies + self.n_dropped
+        among = f" in the {self.n_studies:,} studies that report it" if self.n_dropped else ""
         return View(
             title=f"Accuracy by {name}",
+            lead=f"{self.n_studies:,} of {pooled:,} studies" if self.n_dropped else "",
             facts=[
                 Fact("statistic", "Likelihood ratio", self.statistic),
                 Fact("df", "Degrees of freedom", self.df),
                 Fact("p", "p that neither rate changes", P(self.p)),
             ],
             tables=list(self._tables()),
-            data={"covariate": name, "between": self.between, "simplified": self.fit.simplified},
+            data={
+                "covariate": name,
+                "between": self.between,
+                "simplified": self.fit.simplified,
+                "n_studies": self.n_studies,
+                "n_dropped": self.n_dropped,
+            },
             notes=self.notes,
-            summary=f"The test for a change in accuracy with {name} gave {p_text(self.p)}.",
+            summary=f"The test for a change in accuracy with {name}{among} gave {p_text(self.p)}.",
             methods=[
                 Method(
-                    f"The covariate {name} entered the means of both logits, with a common "
+                    f"The covariate {name} entered the means of both logits{among}, with a common "
                     "between-study covariance, and was tested by the likelihood ratio, referred "
                     f"to {scale}."
                 )
@@ -160,6 +178,12 @@ class MetaRegression(Result):
         yield Table.of_rows("effects", "", labels, ((x, *pair) for x, pair in self.effects.items()))
 
     def _notes(self) -> Iterator[str]:
+        if self.n_dropped:
+            yield (
+                f"The meta-regression leaves out {plural(self.n_dropped, 'study', 'studies')} "
+                f"without a value of {self.covariate.name}. The overall figures use all "
+                f"{self.n_studies + self.n_dropped:,}."
+            )
         yield from (f"With {self.covariate.name}: {x}" for x in wording.fit_notes(self.fit))
         if math.isnan(self.statistic):
             yield "The covariate's test is undefined: one of its two models has no maximum."
@@ -198,17 +222,22 @@ class MetaRegression(Result):
         return Chart(Axis(self.covariate.name), Axis("Rate", (0, 1)), marks, caption=caption)
 
 
-def regress(studies: Studies, model: Model, given: Column) -> MetaRegression:
-    """Check a covariate, and fit the model with it."""
+def regress(pooled: Studies, model: Model, given: Column) -> MetaRegression:
+    """Check a covariate, and fit the model with it to the studies that have it."""
+    studies = pooled
+    if given.missing is not None:
+        studies = pooled.where(~pooled.rows.take(given.missing), f"missing {given}")
     covariate = _read_covariate(studies, given)
     if len(studies) < (needed := covariate.design.shape[1] + 2):
         raise InputError(
-            f"{given} needs at least {needed} studies, and there are {len(studies)}. "
+            f"{given} needs at least {needed} studies, and {len(studies)} have it. "
             "Merge groups, or leave the covariate out."
         )
+    model.require_finite_logits(studies, np.ones(len(studies), bool), f" that has {given}")
     for place, name in enumerate(covariate.groups):
         model.require_finite_logits(studies, covariate.values == place, f" of the group {name!r}")
-    return MetaRegression(studies, model, covariate, model.fitted(studies, covariate.design))
+    fit = model.fitted(studies, covariate.design)
+    return MetaRegression(studies, model, covariate, fit, len(pooled) - len(studies))
 
 
 def _read_covariate(studies: Studies, given: Column) -> Covariate:

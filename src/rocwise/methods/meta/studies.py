@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -81,6 +82,11 @@ class Studies(Listed):
         found: Bools = np.any(self.right * self.wrong == 0, axis=0)
         return found
 
+    def where(self, keep: Bools, reason: str) -> "Studies":
+        """The studies marked in `keep`. The others are counted as left out, for this reason."""
+        rows, names = self.rows.where(keep, reason), tuple(compress(self.names, keep))
+        return Studies(rows, names, self.right[:, keep], self.wrong[:, keep])
+
     def logits(self, corrected: Bools | bool) -> tuple[Floats, Floats]:
         """The rates' logits and their variances, with 0.5 added to the `corrected` studies."""
         right, wrong = self.right + 0.5 * corrected, self.wrong + 0.5 * corrected
@@ -95,20 +101,25 @@ class Studies(Listed):
 def read_listed(
     given: Mapping[str, Any], study: Any, data: Any, missing: str, also: Sequence[Column] = ()
 ) -> tuple[Listed, dict[str, Floats]]:
-    """The studies that have every value, and their numbers by argument."""
+    """The studies that have every one of `given`, and their numbers by argument.
+
+    The names and the columns in `also` are checked, but a gap in them leaves no study out.
+    """
     columns = {role: column(values, role, data) for role, values in given.items()}
     numbers = {role: each.numbers() for role, each in columns.items()}
     names = [] if study is None else [column(study, "study", data)]
     size = len(next(iter(numbers.values())))
     _require_studies(size)
     # The rows' outcome serves pairing, and a meta-analysis is never paired.
-    rows = gather([*columns.values(), *names, *also], np.zeros(size, np.int8), missing=missing)
+    outcome = np.zeros(size, np.int8)
+    gather([*columns.values(), *names, *also], outcome, missing=missing)
+    rows = gather([*columns.values()], outcome, missing=missing)
     _require_studies(rows.size)
-    if names:
-        codes, labels = names[0].levels()
-        texts = [label_text(labels[code]) for code in rows.take(codes)]
-    else:
-        texts = [f"Study {place + 1}" for place in rows.take(np.arange(size))]
+    codes, labels = names[0].levels() if names else (np.full(size, -1), [])
+    texts = [
+        label_text(labels[codes[place]]) if codes[place] >= 0 else f"Study {place + 1}"
+        for place in rows.take(np.arange(size))
+    ]
     return Listed(rows, tuple(texts)), {role: rows.take(x) for role, x in numbers.items()}
 
 
