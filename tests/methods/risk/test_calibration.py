@@ -77,6 +77,33 @@ def test_ece_weights_bins_that_are_closed_on_the_right(binning):
     assert found.ece.value == pytest.approx(gaps.sum().abs().sum() / 60)
 
 
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("design", ["rows", "counts", "weights"])
+def test_a_large_tie_does_not_swallow_the_risks_beside_it(design, mirrored):
+    truth, risk = np.array([1, 0, 1, 0]), np.array([0.05, 0.05, 0.5, 0.5])
+    truth, risk = (1 - truth, 1 - risk) if mirrored else (truth, risk)
+    sizes = [16, 64, 448, 472]
+    if design == "rows":
+        curve = rw.roc(np.repeat(truth, sizes), np.repeat(risk, sizes))
+    else:
+        curve = rw.roc(truth, risk, **{design: sizes})
+    found = rw.calibration(curve)
+    assert found.ece.value == pytest.approx((abs(16 - 4) + abs(448 - 460)) / 1000)
+    assert sorted(found.to_pandas("bins").observed) == pytest.approx(
+        sorted(abs(mirrored - np.array([16 / 80, 448 / 920])))
+    )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_only_a_single_risk_makes_a_bin_of_twice_the_size(seed):
+    random = np.random.default_rng(seed)
+    risk = random.choice(random.random(40), 1000, p=random.dirichlet(np.full(40, 0.1)))
+    bins = rw.calibration(rw.roc(random.random(1000) < risk, risk)).to_pandas("bins")
+    for row in bins[bins.n > 200].itertuples():
+        assert np.isclose(risk, row.risk, rtol=1e-12, atol=0).sum() == row.n
+    assert bins.n.max() > 200
+
+
 def test_bins_have_wilson_intervals():
     for row in FOUND.to_pandas("bins").itertuples():
         expected = binomtest(int(row.events), int(row.n)).proportion_ci(method="wilson")

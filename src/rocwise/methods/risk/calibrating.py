@@ -269,7 +269,8 @@ def calibration(
         span: The share of rows in each local fit of the smoother, which is R's loess.
         degree: 2 for local parabolas, or 1 for local lines.
         bins: The number of bins for ECE.
-        binning: `"quantile"` for bins of equal size, or `"width"` for bins of equal width.
+        binning: `"quantile"` for bins of equal size, or `"width"` for bins of equal width. Tied
+            risks share a bin, and by quantiles a tie that could fill a bin has one to itself.
         level: The confidence level; by default the curve's.
         interval: `"score"`; `"wald"`, which gives the intercept and slope the standard errors of
             a logistic regression, and leaves ICI, E50, E90 and ECE as they are; or `"bootstrap"`

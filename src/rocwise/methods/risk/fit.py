@@ -62,10 +62,14 @@ class Fit:
     @cached
     def binned(self) -> tuple[Ints, Outcomes]:
         """Each risk's bin, and the bins that hold any rows."""
-        edges = np.arange(1, self.smoothing.bins) / self.smoothing.bins
+        outcomes, bins = self.outcomes, self.smoothing.bins
+        edges = np.arange(1, bins) / bins
         if self.smoothing.binning == "quantile":
-            edges = quantiles(self.outcomes.risk, self.outcomes.mass, edges)
-        return _grouped(self.outcomes, edges)
+            # A tie that fills a bin stands alone, or the gaps beside it could cancel its own.
+            full = outcomes.risk[outcomes.mass * bins >= outcomes.total * (1 - 1e-9)]
+            around = np.r_[np.nextafter(full, -1), full]
+            edges = np.union1d(quantiles(outcomes.risk, outcomes.mass, edges), around)
+        return _grouped(outcomes, edges)
 
     def value(self, name: str) -> float:
         """A figure of `LINE`, `SCORES` or `GAPS`."""

@@ -53,7 +53,9 @@ _GAPS = Method(
 def methods(smoothing: Smoothing, options: Options, rows: Rows) -> list[Method]:
     """What was estimated, and how the intervals were made."""
     own = {"score": _SCORE, "wald": _WALD} if rows.simple else {"score": _SCORE}
-    equal = "size" if smoothing.binning == "quantile" else "width"
+    equal = "width"
+    if smoothing.binning == "quantile":
+        equal = "size, as far as tied risks allowed"
     return [
         Method(
             "Calibration was assessed by the ratio of observed to expected events (O:E), and by "
