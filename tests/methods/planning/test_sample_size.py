@@ -1,4 +1,5 @@
 import math
+import re
 from functools import partial
 
 import numpy as np
@@ -167,3 +168,21 @@ def test_the_command_ignores_no_option(cli, stray):
     run = cli("sample-size", "--auc", "0.8", *stray.split())
     assert run.code == 2
     assert "cannot apply" in run.err
+
+
+@pytest.mark.parametrize(
+    ("options", "cited"),
+    [
+        ("--auc 0.8", ["2006;25:559", "1982;143:29"]),
+        ("--auc 0.8 --half-width 0.05", ["2006;25:559", "1988;44:837"]),
+        ("--auc 0.8 --method obuchowski", ["2004;50:1118"]),
+        ("--auc 0.85 --auc 0.78", ["1988;44:837"]),
+        ("--auc 0.85 --auc 0.78 --method obuchowski", ["1997;16:1529"]),
+        ("--sensitivity 0.9 --half-width 0.1", ["1927;22:209", "1996;3:895"]),
+        ("--sensitivity 0.9 --half-width 0.1 --method buderer", ["1996;3:895", "1927;22:209"]),
+    ],
+)
+def test_a_plans_report_cites_the_formulas_that_it_used(cli, tmp_path, options, cited):
+    assert cli("sample-size", *options.split(), "-o", tmp_path / "plan.html").code == 0
+    page = (tmp_path / "plan.html").read_text("utf-8")
+    assert list(dict.fromkeys(re.findall(r"\. (\d{4};\d+:\d+)", page))) == cited

@@ -9,13 +9,18 @@ from ...core.distributions import quantile, upper_tail
 from ...core.estimate import percent
 from ...core.score_intervals import auc_score, newcombe_variance, variance_scale
 from ...view.content import Exact, Fact, Method
+from ...view.wording import DELONG_1988
 from ..comparison.contrast import welch_df
-from ..curves.wording import NEWCOMBE_2006
+from ..curves.wording import HANLEY_1982, NEWCOMBE_2006
 from .goal import Goal
 from .spread import Noise, Spread
 
 NEAR_PERFECT = 0.9999
 _ROUNDS = 4
+_OBUCHOWSKI_2004 = (
+    "Obuchowski NA, Lieber ML, Wians FH Jr. ROC curves in clinical chemistry: uses, misuses, and "
+    "possible solutions. Clin Chem. 2004;50:1118-1125."
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -113,9 +118,12 @@ class AucTest(Test):
 
     def sentence(self) -> Method:
         if self.method == "obuchowski":
-            return Method("Power followed the formula of Obuchowski, Lieber and Wians (2004).")
-        text = "Power was computed for the score test of the AUC under a binormal model."
-        return Method(text, [NEWCOMBE_2006])
+            return Method("Power followed the formula of Obuchowski et al.", [_OBUCHOWSKI_2004])
+        return Method(
+            "Power was computed for the score test of the AUC, as implemented in rocwise, from the "
+            "exact variance of the AUC under a binormal model.",
+            [NEWCOMBE_2006, HANLEY_1982],
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -154,8 +162,11 @@ class AucWidth(Goal):
         yield from normal_scores(self.sd_ratio)
 
     def sentence(self) -> Method:
-        text = "The width of the AUC's score interval was projected under a binormal model."
-        return Method(text, [NEWCOMBE_2006])
+        return Method(
+            "The width of the AUC's score interval was projected, as implemented in rocwise, from "
+            "the distribution of DeLong's variance under a binormal model.",
+            [NEWCOMBE_2006, DELONG_1988],
+        )
 
 
 def normal_scores(sd_ratio: float | str) -> Iterator[Fact]:

@@ -138,10 +138,12 @@ class RateWidth(Goal):
             )
 
     def sentence(self) -> Method:
+        chance = "chance of Wilson intervals of the wanted width was summed over binomial counts"
         if self.method == "buderer":
-            return Method("The sample size followed Buderer's formula.", [_BUDERER_1996])
-        text = "The chance of Wilson intervals of the wanted width was summed over binomial counts."
-        return Method(text, [WILSON_1927])
+            text = f"The sample size followed Buderer's formula, and the {chance}."
+            return Method(text, [_BUDERER_1996, WILSON_1927])
+        text = f"The {chance}, and the size from Buderer's formula was given for comparison."
+        return Method(text, [WILSON_1927, _BUDERER_1996])
 
 
 def _at_least(count: Any, size: Any, rate: float) -> Floats:

@@ -19,6 +19,11 @@ from .goal import Goal
 from .one_auc import NEAR_PERFECT, Test, degrees_of_freedom, normal_scores
 from .spread import Noise, Spread
 
+_OBUCHOWSKI_MCCLISH_1997 = (
+    "Obuchowski NA, McClish DK. Sample size determination for diagnostic accuracy studies "
+    "involving binormal ROC curve indices. Stat Med. 1997;16:1529-1542."
+)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DifferenceTest(Test):
@@ -107,8 +112,10 @@ class DifferenceTest(Test):
 
     def sentence(self) -> Method:
         if self.method == "obuchowski":
-            return Method("Power followed the formula of Obuchowski and McClish (1997).")
-        return Method("Power was computed for DeLong's test of two AUCs.", [DELONG_1988])
+            text = "Power followed the formula of Obuchowski and McClish."
+            return Method(text, [_OBUCHOWSKI_MCCLISH_1997])
+        text = "Power was computed for DeLong's test of two AUCs, as implemented in rocwise."
+        return Method(text, [DELONG_1988])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
