@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -36,12 +37,36 @@ def test_a_small_curve_loads_no_heavy_library():
     assert done.stdout == "[]\n", done.stderr
 
 
+DISTINCT = (
+    "import numpy\n"
+    "from rocwise.kernels.ordering import _distinct\n"
+    "print(_distinct(numpy.array([3.0, 3.0, 1.0]), 0, 3))"
+)
+
+
+@pytest.fixture(scope="module")
+def filled_cache(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("numba")
+    assert run(DISTINCT, NUMBA_CACHE_DIR=str(folder)).stdout == "2\n"
+    return folder
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"], ids=["index", "data"])
+@pytest.mark.parametrize("damage", ["truncated", "garbage"])
+def test_a_damaged_cache_changes_no_result_and_is_rebuilt(filled_cache, tmp_path, suffix, damage):
+    folder = shutil.copytree(filled_cache, tmp_path / "cache")
+    (file,) = folder.rglob(f"*.{suffix}")
+    whole = file.read_bytes()
+    file.write_bytes(whole[: len(whole) // 2] if damage == "truncated" else b"no pickle" * 50)
+    done = run(DISTINCT, NUMBA_CACHE_DIR=str(folder))
+    assert (done.stdout, done.stderr) == ("2\n", "")
+    assert "data saved" in run(DISTINCT, NUMBA_CACHE_DIR=str(folder), NUMBA_DEBUG_CACHE="1").stdout
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs a folder that cannot be made")
 def test_compiled_code_runs_where_no_cache_can_be_written():
     done = run(
-        "import numpy, rocwise as rw\n"
-        "from rocwise.kernels.ordering import _distinct\n"
-        "print(_distinct(numpy.array([3.0, 3.0, 1.0]), 0, 3))",
+        DISTINCT,
         NUMBA_CACHE_LOCATOR_CLASSES="UserProvidedCacheLocator",
         NUMBA_CACHE_DIR="/dev/null/cache",
     )
