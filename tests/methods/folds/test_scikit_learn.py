@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn import metrics
+from sklearn import config_context, metrics
 from sklearn import model_selection as selection
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
 from sklearn.naive_bayes import GaussianNB
@@ -131,6 +131,92 @@ def test_scorers_work_in_a_search_on_several_processes():
     found = search.fit(X, Y).cv_results_
     np.testing.assert_allclose(found["mean_test_ours"], found["mean_test_theirs"])
     assert search.best_params_ == {"C": 1}
+
+
+WEIGHTS = 1.0 + 9 * (np.arange(90) % 4 == 0)
+FOLDS = list(selection.StratifiedKFold(3).split(X, Y))
+
+
+def mean_over_folds(metric, weights):
+    def score(train, test):
+        model = LogisticRegression().fit(X[train], ILL[train], sample_weight=WEIGHTS[train])
+        given = None if weights is None else weights[test]
+        return metric(ILL[test], model.decision_function(X[test]), sample_weight=given)
+
+    return np.mean([score(*fold) for fold in FOLDS])
+
+
+def weighted_search(scoring, routing, **more):
+    with config_context(enable_metadata_routing=routing):
+        model = LogisticRegression()
+        model = model.set_fit_request(sample_weight=True) if routing else model
+        search = selection.GridSearchCV(model, {"C": [1]}, scoring=scoring, cv=FOLDS, refit=False)
+        return search.fit(X, Y, sample_weight=WEIGHTS, **more).cv_results_
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("routing", [False, True])
+def test_a_searchs_weights_reach_a_scorer_alone_and_among_others(routing):
+    expected = mean_over_folds(metrics.average_precision_score, WEIGHTS)
+    ours = rw.scorer("average_precision", positive="ill")
+    assert weighted_search(ours, routing)["mean_test_score"] == pytest.approx([expected])
+    # These two judge the other class, from a prediction that they share.
+    with config_context(enable_metadata_routing=True):
+        theirs = metrics.get_scorer("roc_auc").set_score_request(sample_weight=True)
+    auc = mean_over_folds(metrics.roc_auc_score, WEIGHTS)
+    for names in ("abc", "bac"):
+        scoring = {name: ours if name == "a" else theirs for name in names}
+        found = weighted_search(scoring, routing)
+        assert [found[f"mean_test_{x}"][0] for x in "abc"] == pytest.approx([expected, auc, auc])
+
+
+def test_a_scorer_can_decline_the_weights_or_take_others():
+    scoring = {
+        "plain": rw.scorer().set_score_request(sample_weight=False),
+        "other": rw.scorer().set_score_request(sample_weight="survey"),
+    }
+    found = weighted_search(pickle.loads(pickle.dumps(scoring)), True, survey=WEIGHTS[::-1])
+    for name, weights in (("plain", None), ("other", WEIGHTS[::-1])):
+        expected = mean_over_folds(metrics.roc_auc_score, weights)
+        assert found[f"mean_test_{name}"] == pytest.approx([expected])
+
+
+def net_benefit(truth, treated, sample_weight):
+    return np.average(treated * np.where(truth, 1, -0.25), weights=sample_weight)
+
+
+@pytest.mark.parametrize("weights", [None, WEIGHTS])
+@pytest.mark.parametrize(
+    ("labels", "positive"), [(("ill", "well"), "ill"), ((0, 1), 0), ((1, 0), None)]
+)
+@pytest.mark.parametrize(
+    ("name", "options", "metric"),
+    [
+        ("f1", {}, metrics.f1_score),
+        ("mcc", {}, metrics.matthews_corrcoef),
+        ("net_benefit", {"threshold": 0.2}, net_benefit),
+    ],
+)
+def test_a_tuned_threshold_is_the_best_for_the_class_that_is_named(
+    name, options, metric, labels, positive, weights
+):
+    y, grid = np.where(ILL, *labels), np.linspace(0, 0.9, 10)
+    scoring = rw.scorer(name, positive=positive, **options)
+    with config_context(enable_metadata_routing=weights is not None):
+        tuned = selection.TunedThresholdClassifierCV(
+            LogisticRegression().fit(X, y),
+            scoring=scoring,
+            thresholds=grid,
+            cv="prefit",
+            refit=False,
+        )
+        if weights is not None:
+            tuned.estimator.set_fit_request(sample_weight=False)
+        tuned.fit(X, y, **({} if weights is None else {"sample_weight": weights}))
+    values = [metric(ILL, cut <= RISK, sample_weight=weights) for cut in grid]
+    assert tuned.best_score_ == pytest.approx(max(values))
+    assert tuned.best_threshold_ == grid[np.argmax(values)]
+    np.testing.assert_array_equal(tuned.predict(X) == labels[0], tuned.best_threshold_ <= RISK)
 
 
 def test_a_fold_of_one_class_has_no_auc_but_a_net_benefit():

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from ...core.columns import Column, column
+from ...core.columns import column
 from ...core.errors import InputError, listing
+from ...core.extras import require
 from ...core.labels import Labels, resolve_labels
 from ...core.metrics import METRICS
 from ...core.options import Options, choice, fraction
@@ -18,7 +19,7 @@ from ..curves.curve import Curve
 from ..curves.partial import checked_span, partial_auc
 from ..curves.reading import fixed_rate
 from ..risk.benefit import Benefit
-from .responses import RANKING, fitted_labels, positive_scores
+from .responses import RANKING, fitted_labels
 
 _PARTIAL = ("partial_auc", "standardized_partial_auc")
 _OF_TABLE = ("f1", "youden", "mcc", "kappa", "balanced_accuracy")
@@ -28,16 +29,55 @@ _SYMMETRIC = ("auc", "youden", "mcc", "kappa", "balanced_accuracy")
 
 
 @dataclass(frozen=True)
-class Scorer:
-    """What [`scorer`][rocwise.scorer] returns. Call it with a fitted classifier, X and y."""
+class _Metric:
+    """A figure as functions of the truth and a response, which is what `make_scorer` takes."""
 
     name: str
-    positive: Any = None
-    threshold: float | None = None
-    span: Mapping[str, tuple[float, float]] | None = None
+    positive: Any
+    threshold: float | None
+    span: Mapping[str, tuple[float, float]] | None
 
-    def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
-        sample = self._sample(estimator, X, column(y, "y"), sample_weight)
+    @property
+    def response(self) -> str | tuple[str, ...]:
+        """The classifier's method that is judged, or the first of several that it has."""
+        if self.threshold is not None:
+            return "predict_proba"
+        return "predict" if self.name in _OF_TABLE else RANKING
+
+    def of_response(
+        self, y: Any, response: Any, pos_label: Any, sample_weight: Any = None
+    ) -> float:
+        """The figure of what that method gave."""
+        scores = response == pos_label if self.response == "predict" else response
+        return self._value(_sample(y, scores, pos_label, sample_weight))
+
+    def of_decisions(
+        self, y: Any, decisions: Any, pos_label: Any, sample_weight: Any = None
+    ) -> float:
+        """The figure of the labels that a candidate threshold gives."""
+        label = pos_label
+        if label is None:
+            label = self.condition(np.union1d(np.asarray(y), decisions).tolist(), y)
+        value = self._value(_sample(y, (decisions == label).astype(float), label, sample_weight))
+        # The lowest threshold leaves the MCC undefined, and a tuner would take NaN for the best.
+        return 0.0 if np.isnan(value) else value
+
+    def condition(self, fitted: list[Any], y: Any) -> Any:
+        """The positive label. It is among the fitted ones, since a fold may lack a class."""
+        truth = column(y, "y")
+        codes, found = truth.levels()
+        if unknown := [label for label in found if label not in fitted]:
+            raise InputError(
+                f"{truth} has {listing(map(repr, unknown))}, but the classifier was fitted to "
+                f"{listing(map(repr, fitted))}. Give it those labels."
+            )
+        if self.positive is None and self.name in _SYMMETRIC and self.threshold is None:
+            return fitted[-1]
+        sizes = dict(zip(found, np.bincount(codes + 1)[1:].tolist(), strict=True))
+        labels = resolve_labels("y", {x: sizes.get(x, 0) for x in fitted}, self.positive, None)
+        return next(iter(labels.positive), None)
+
+    def _value(self, sample: Sample) -> float:
         if self.name in _OF_TABLE:
             point = sample.tally.point(1 if self.threshold is None else self.threshold)
             return float(METRICS[self.name](*sample.cells(point).mass))
@@ -50,32 +90,54 @@ class Scorer:
             return (part.area if self.name == "partial_auc" else part.standardized).value
         return sample.auc if self.name == "auc" else sample.average_precision
 
-    def _sample(self, estimator: Any, X: Any, truth: Column, weights: Any) -> Sample:
-        """Unlike `read_sample`, it takes its labels from the fit, so a fold may lack a class."""
-        codes, found = truth.levels()
-        labels = self._labels(fitted_labels(estimator), truth, found, codes)
-        (label,) = labels.positive
-        if self.name in _OF_TABLE and self.threshold is None:
-            values = np.asarray(estimator.predict(X)) == label
-        else:
-            methods = RANKING if self.threshold is None else ["predict_proba"]
-            values = positive_scores(estimator, X, label, methods)
-        score = column(values, "score")
-        positive = codes == (found.index(label) if label in found else len(found))
-        rows = gather([truth, score], positive, weights=weights)
-        key, scale = sort_keys(score, "higher")
-        return Sample(rows, rows.take(positive), rows.take(key), scale, labels)
 
-    def _labels(self, fitted: list[Any], truth: Column, found: list[Any], codes: Any) -> Labels:
-        if unknown := [label for label in found if label not in fitted]:
-            raise InputError(
-                f"{truth} has {listing(map(repr, unknown))}, but the classifier was fitted to "
-                f"{listing(map(repr, fitted))}. Give it those labels."
-            )
-        if self.positive is None and self.name in _SYMMETRIC and self.threshold is None:
-            return Labels((fitted[1],), (fitted[0],))
-        sizes = dict(zip(found, np.bincount(codes + 1)[1:].tolist(), strict=True))
-        return resolve_labels("y", {x: sizes.get(x, 0) for x in fitted}, self.positive, None)
+def _sample(y: Any, scores: Any, label: Any, weights: Any) -> Sample:
+    """Unlike `read_sample`, it allows a label that no row has."""
+    truth, score = column(y, "y"), column(scores, "score")
+    codes, found = truth.levels()
+    positive = codes == (found.index(label) if label in found else len(found))
+    rows = gather([truth, score], positive, weights=weights)
+    key, scale = sort_keys(score, "higher")
+    return Sample(rows, rows.take(positive), rows.take(key), scale, Labels((label,), ()))
+
+
+class Scorer:
+    """What [`scorer`][rocwise.scorer] returns. Call it with a fitted classifier, X and y.
+
+    It wraps scikit-learn's own scorers. In a multi-metric search those share one cached prediction
+    whatever their `pos_label`, so a bare one could judge the wrong class, or make another do so.
+    """
+
+    def __init__(self, metric: _Metric) -> None:
+        metrics = require("sklearn.metrics", "sklearn", "scorer")
+        self._metric = metric
+        self._wrapped = metrics.make_scorer(metric.of_decisions, pos_label=metric.positive)
+        self.set_score_request(sample_weight=True)
+
+    def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
+        from sklearn.metrics import make_scorer
+
+        metric = self._metric
+        label = metric.condition(fitted_labels(estimator), y)
+        score = make_scorer(metric.of_response, response_method=metric.response, pos_label=label)
+        return float(score(estimator, X, y, sample_weight=sample_weight))
+
+    def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Under metadata routing: True to use `sample_weight`, False not to, or another name."""
+        from sklearn import config_context
+
+        with config_context(enable_metadata_routing=True):
+            self._wrapped.set_score_request(sample_weight=sample_weight)
+        return self
+
+    def __getattr__(self, name: str) -> Any:
+        """What routing and the tuning of a threshold read from a scorer."""
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return getattr(self._wrapped, name)
+
+    def __repr__(self) -> str:
+        return repr(self._metric).replace("_Metric", "Scorer", 1)
 
 
 def scorer(
@@ -91,6 +153,9 @@ def scorer(
     The scorer can be pickled, so it works with `n_jobs`. It takes the scores of the class that is
     named, where scikit-learn's own take the label that sorts last. A figure that a fold leaves
     undefined is NaN. The best score of a search flatters the winner: judge that on new rows.
+
+    It uses a search's `sample_weight`, with or without metadata routing. In
+    `TunedThresholdClassifierCV` it judges the decisions at each candidate threshold.
 
     Args:
         name: `"auc"`; `"partial_auc"` (the raw area) or `"standardized_partial_auc"`;
@@ -127,6 +192,5 @@ def scorer(
         raise InputError("Net benefit needs the risk at which one would act, as in threshold=0.2.")
     if threshold is not None and name not in (*_OF_TABLE, "net_benefit"):
         raise InputError(f"threshold cannot apply: {name!r} covers every threshold. Leave it out.")
-    return Scorer(
-        name, positive, None if threshold is None else fraction("threshold", threshold), span
-    )
+    threshold = None if threshold is None else fraction("threshold", threshold)
+    return Scorer(_Metric(name, positive, threshold, span))
