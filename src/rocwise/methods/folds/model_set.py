@@ -20,6 +20,13 @@ class CrossValidatedSet(ResultSet):
 
     results: Mapping[str, CrossValidated]
 
+    def remedy(self, function: str) -> str:
+        """What to do instead, for the error of a function that takes only a curve of `roc`."""
+        return (
+            "Go model by model and fold by fold: "
+            f"[rw.{function}(fold, ...) for fold in result.results[name].folds]."
+        )
+
     @classmethod
     def of(cls, *models: CrossValidated, **hypothesis: Any) -> Self:
         """Models of the same rows and folds. `hypothesis` goes to `compare`."""

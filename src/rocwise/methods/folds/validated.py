@@ -94,6 +94,14 @@ class CrossValidated(Result):
         """Each fold's curve, in the order of the labels. One that lacks a class has a NaN AUC."""
         return tuple(map(self._fold, range(len(self.splits.names))))
 
+    def remedy(self, function: str) -> str:
+        """What to do instead, for the error of a function that takes only a curve of `roc`."""
+        return (
+            "Each fold has a model of its own, and repeats test the same subjects again, so the "
+            f"rows make no one curve. Go fold by fold: [rw.{function}(fold, ...) for fold in "
+            "result.folds]."
+        )
+
     @property
     def n_dropped(self) -> int:
         """The number of rows left out."""

@@ -69,6 +69,8 @@ def quantiles(values: Floats, mass: Floats, shares: Floats) -> Floats:
 
 def require_risks(curve: Curve, function: str) -> Curve:
     """`curve`, if its scores are probabilities of the positive class."""
+    if callable(remedy := getattr(curve, "remedy", None)):
+        raise InputError(f"{function} cannot take a {type(curve).__name__}. {remedy(function)}")
     sample = require_curve(curve, function).sample
     start = f"{function} needs predicted risks from 0 to 1, but {curve.name!r}"
     refuse_limits(sample.scale.limits, f"For {curve.name!r}, {function}")

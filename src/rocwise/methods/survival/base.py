@@ -60,6 +60,16 @@ class SurvivalResult(Result):
         first, second = self.measure(metric), other.measure(metric)
         return first.minus(second, paired) if min(first.df, second.df) < np.inf else None
 
+    def remedy(self, function: str) -> str:
+        """What to do instead, for the error of a function that takes only a curve of `roc`."""
+        return (
+            f"{function} cannot allow for censoring, and calling censored rows controls or leaving "
+            "them out would bias it. At a horizon, rw.at_threshold(rw.time_roc(...), threshold) "
+            "gives sensitivity, specificity and predictive values. For predicted risks, "
+            "rw.time_brier(time, event, risk, horizon=...) gives the Brier score and the observed "
+            "risk, which over the mean predicted risk is O:E."
+        )
+
     def _figures(self) -> Mapping[str, Figure]:
         """The figures that can be compared, the default first."""
         raise NotImplementedError
