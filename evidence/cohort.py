@@ -124,6 +124,41 @@ class Cohort:
         return sums[0] / sums[1]
 
 
+@dataclass(frozen=True)
+class Fading:
+    """A log-normal marker whose log has a correlation of -0.7 with the log of the time.
+
+    Its hazards are not proportional, and its incident AUC falls with time.
+    """
+
+    n: int
+
+    def __str__(self):
+        return f"{self.n} rows, a log-normal marker that fades"
+
+    def draw(self, random):
+        """As for `Cohort`."""
+        x, luck = random.normal(size=(2, self.n))
+        ends = [random.exponential(2.5, self.n), np.exp(-0.7 * x + np.sqrt(0.51) * luck)]
+        copies = np.exp(_FORESEEN * x + 0.6 * random.normal(size=(2, self.n)))
+        return np.min(ends, axis=0), np.argmin(ends, axis=0), np.exp(x), copies, {}
+
+    @cached_property
+    def truths(self):
+        """The incident AUC at time 0.5, and the concordance up to `HORIZON`."""
+        from scipy.special import ndtr
+
+        def contest(log_time):
+            luck = (log_time + 0.7 * _SCORES) / np.sqrt(0.51)
+            cases, controls = _SHARES * np.exp(-(luck**2) / 2), _SHARES * ndtr(-luck)
+            return cases @ (np.cumsum(controls) - controls / 2), cases.sum() * controls.sum()
+
+        middles = np.log(HORIZON) - 0.01 * (np.arange(700) + 0.5)
+        wins, pairs = np.sum([*map(contest, middles)], axis=0)
+        return {"incident": np.divide(*contest(np.log(0.5))), "uno": wins / pairs}
+
+
+FADING = [Fading(100), Fading(1000)]
 COHORTS = [
     Cohort(40, 0.4),
     Cohort(40, 1.5),

@@ -7,7 +7,7 @@ import numpy as np
 
 import rocwise as rw
 
-from ..cohort import COHORTS, HORIZON
+from ..cohort import COHORTS, FADING, HORIZON
 from ..simulation import Outcome, Study, covers, rejects
 
 
@@ -79,11 +79,16 @@ def incident(cohort, time, event, score, copies, more):
         rw.incident_roc(time, event, x, horizon=0.5, tau=HORIZON, **more) for x in (score, *copies)
     )
     true = cohort.truths
-    return {
-        "Incident AUC, Cox weights": covers(found.auc, true["incident"]),
-        "Incident concordance, Cox weights": covers(found.concordance, true["uno"]),
-        "Two incident AUCs, Cox weights": rejects(rw.compare(*others).p),
+    outcomes = {
+        "Incident AUC": covers(found.auc, true["incident"]),
+        "Incident concordance": covers(found.concordance, true["uno"]),
+        "Two incident AUCs": rejects(rw.compare(*others).p),
+        "(Incident AUC, Cox weights)": Outcome("coverage", None),
     }
+    with suppress(rw.InputError):
+        cox = rw.incident_roc(time, event, score, horizon=0.5, method="cox", **more)
+        outcomes["(Incident AUC, Cox weights)"] = covers(cox.auc, true["incident"])
+    return outcomes
 
 
 @redrawn
@@ -102,6 +107,6 @@ STUDIES = [
     Study("concordances", COHORTS, concordances, 700),
     Study("curves", COHORTS, curves, 700),
     Study("Brier scores", COHORTS, brier_scores),
-    Study("incident", [cohort for cohort in COHORTS if not cohort.competing], incident, 400),
+    Study("incident", [*(x for x in COHORTS if not x.competing), *FADING], incident, 1000),
     Study("noise", COHORTS, noise, 700),
 ]

@@ -18,6 +18,7 @@ def examples(name):
     yield rw.time_brier(time, status, 1 / (2 + np.exp(-score)), cause=1, horizon=0.5, name=name)
     yield rw.incident_roc(time, status == 1, score, method="ranks", name=name)
     yield rw.incident_roc(time, status == 1, score, horizon=0.5, name=name)
+    yield rw.incident_roc(time, status == 1, score, horizon=0.5, method="cox", name=name)
     yield SurvivalStudy(
         {"concordance": {name: c, "b": other}, "time_roc": {name: curves}},
         {"concordance": rw.compare(c, other)},

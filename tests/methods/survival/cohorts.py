@@ -45,15 +45,18 @@ BY_RANK = {
     "auc competing": _made(rw.time_roc, "auc", horizon=HORIZON, cause=1),
     "auc competing, event-free": _made(rw.time_roc, "auc", horizon=HORIZON, **EVENT_FREE),
     "incident auc by ranks": _made(rw.incident_roc, "auc", horizon=2, method="ranks"),
+    "incident auc": _made(rw.incident_roc, "auc", horizon=2),
+    "incident auc between times": _made(rw.incident_roc, "auc", horizon=2.5),
+    "incident concordance, uno's": _made(rw.incident_roc, "concordance"),
 }
 FIGURES = BY_RANK | {
     "sensitivity": _tabled("sensitivity"),
     "ppv competing": _tabled("ppv", cause=1),
     "brier competing": _made(rw.time_brier, "brier", horizon=HORIZON, cause=1),
     "scaled brier": _made(rw.time_brier, "scaled_brier", horizon=HORIZON),
-    "incident auc": _made(rw.incident_roc, "auc", horizon=2),
-    "incident auc between times": _made(rw.incident_roc, "auc", horizon=2.5),
-    "incident concordance": _made(rw.incident_roc, "concordance"),
+    "cox auc": _made(rw.incident_roc, "auc", horizon=2, method="cox"),
+    "cox auc between times": _made(rw.incident_roc, "auc", horizon=2.5, method="cox"),
+    "cox concordance": _made(rw.incident_roc, "concordance", method="cox"),
 }
 
 

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -69,3 +70,21 @@ def test_options_that_cannot_apply_are_refused(cli, arguments, message):
     run = cli(*arguments)
     assert run.code == 2
     assert message in run.err
+
+
+def test_an_increasing_transform_changes_nothing_but_the_thresholds(cli, tmp_path):
+    def figures(found):
+        if isinstance(found, dict) and {"value", "low"} <= found.keys():
+            return [found["value"], found["low"], found["high"]]
+        parts = found.items() if isinstance(found, dict) else ()
+        return [x for key, part in parts if key != "threshold" for x in figures(part)]
+
+    data, file, found = frame(FILE), tmp_path / "cohort.csv", []
+    asked = "--time time --event status --score risk --score marker_b --horizon 3 --json"
+    more = "--incident smoothed --cutpoint youden --resamples 50"
+    for scores in (data.risk, np.exp(12 * data.risk)):
+        data.assign(risk=scores, status=data.status > 0).to_csv(file, index=False)
+        found.append(cli("survival", file, *asked.split(), *more.split()).json)
+    assert found[0]["incident_roc"]["risk"]["auc"]["value"] > 0.5
+    assert len(figures(found[0])) > 40
+    assert figures(found[0]) == figures(found[1])

@@ -97,7 +97,7 @@ def test_brier_score(case):
 
 @cases("survival", "incident_roc_cox")
 def test_incident_curve(case):
-    found = analyse(rw.incident_roc, case, horizon=case["inputs"]["horizon"])
+    found = analyse(rw.incident_roc, case, horizon=case["inputs"]["horizon"], method="cox")
     points = [np.sum(found.thresholds[1:] > cutoff) for cutoff in case["inputs"]["cutoffs"]]
     rates = {"sensitivity": found.tpr[points], "specificity": 1 - found.fpr[points]}
     check(case, {"cox_coefficient": found.coefficient, "auc": found.auc.value, **rates})

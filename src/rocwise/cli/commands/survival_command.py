@@ -52,7 +52,8 @@ class Analyses:
         str | None, option("With --cause: non_cases or event_free.", "Analysis", "NAME")
     ] = None
     incident: Annotated[
-        str | None, option("Add the incident/dynamic AUC.", "Analysis", "cox|ranks")
+        str | None,
+        option("Add the incident/dynamic AUC; prefer smoothed.", "Analysis", "smoothed|ranks|cox"),
     ] = None
     brier: Annotated[
         bool, option("Scores are risks by the horizon: add Brier's.", "Analysis", None, "--brier")
@@ -73,8 +74,8 @@ class Analyses:
             raise InputError("--cutpoint chooses the threshold. Give it or --threshold.")
         if self.brier and "lower" in directions:
             raise InputError("--brier needs risks of the event, so --direction cannot be lower.")
-        if self.incident not in (None, "cox", "ranks"):
-            raise InputError(f"--incident is {self.incident!r}. Choose cox or ranks.")
+        if self.incident not in (None, "smoothed", "ranks", "cox"):
+            raise InputError(f"--incident is {self.incident!r}. Choose smoothed, ranks or cox.")
         if self.incident and outcome.cause:
             raise InputError(
                 "--incident takes no --cause. For a cause-specific analysis, give the event as "
@@ -94,7 +95,7 @@ class Analyses:
             assert one is not None
             found["time_brier"] = rw.time_brier(horizon=one, **shared, **resampling)
         if self.incident:
-            at = one if self.incident == "cox" else None
+            at = None if self.incident == "ranks" else one
             found["incident_roc"] = rw.incident_roc(
                 method=self.incident, tau=self.tau, horizon=at, **ranked
             )

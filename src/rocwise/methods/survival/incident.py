@@ -15,7 +15,7 @@ from ...core.options import checked_options, choice
 from ...core.tally import Tally
 from ...kernels.arrays import Floats, Ints
 from ...view.charts import Axis, Chart, Line, Mark, Points, Rule, roc_space
-from ...view.content import Fact, Field, Method, Table, View
+from ...view.content import Exact, Fact, Field, Method, Table, View
 from ..curves.pictures import roc_line
 from ..result import Charts
 from . import wording
@@ -23,8 +23,14 @@ from .base import POINTS_IN_JSON, CurvePoints, SurvivalResult
 from .few_cases import Figure
 from .follow_up import read_follow_up
 from .incidence import ByCox, ByRanks
+from .mean_rank import BySmoothedRanks
 
-METHODS = {"cox": "Cox weights", "ranks": "ranks"}
+METHODS = {"smoothed": "smoothed ranks", "ranks": "ranks", "cox": "Cox weights"}
+_ESTIMATORS: dict[str, type[ByRanks | ByCox]] = {
+    "smoothed": BySmoothedRanks,
+    "ranks": ByRanks,
+    "cox": ByCox,
+}
 INTERVALS = ("score", "wald", "logit")
 _GROUPS_DRAWN = 10
 _MISFIT = 0.02
@@ -35,7 +41,7 @@ class IncidentAuc(SurvivalResult):
     """What [`incident_roc`][rocwise.incident_roc] returns. Its frame is the AUC at each time.
 
     Attributes:
-        method: `"cox"` or `"ranks"`.
+        method: `"smoothed"`, `"ranks"` or `"cox"`.
         tau: The last time at which an event counts; None for all.
     """
 
@@ -44,7 +50,7 @@ class IncidentAuc(SurvivalResult):
 
     @property
     def concordance(self) -> Estimate:
-        """The mean of the AUCs, each weighted by the share of pairs that its time decides."""
+        """The mean of the unsmoothed AUCs, each weighted by the share of pairs that it decides."""
         return self._concordance.estimate
 
     @cached
@@ -59,7 +65,7 @@ class IncidentAuc(SurvivalResult):
 
     @property
     def coefficient(self) -> float | None:
-        """The Cox model's log hazard ratio for one unit of the score; None by ranks."""
+        """The Cox model's log hazard ratio for one unit of the score; None without Cox weights."""
         estimator = self._estimator
         return estimator.cox.slope / estimator.cox.span if isinstance(estimator, ByCox) else None
 
@@ -77,7 +83,8 @@ class IncidentAuc(SurvivalResult):
 
     def _incident_view(self, title: str, *first: Fact, points: Table | None = None) -> View:
         span, how = wording.up_to(self.tau), f"by {METHODS[self.method]}"
-        facts = [*first, Fact("concordance", f"Concordance{span}", self.concordance, how)]
+        source = how if self.method == "cox" else "by ranks"
+        facts = [*first, Fact("concordance", f"Concordance{span}", self.concordance, source)]
         if self.coefficient is not None:
             facts.append(Fact("coefficient", "Cox coefficient", self.coefficient))
         assumed = ", which assume proportional hazards," if self.method == "cox" else ""
@@ -86,6 +93,13 @@ class IncidentAuc(SurvivalResult):
             f"times{span} into a concordance.",
             [wording.HEAGERTY_2005],
         )
+        if self.method == "smoothed":
+            estimate = Method(
+                "The incident/dynamic AUC at a time was the mean rank of the nearest events, each "
+                "among those still at risk, in a window that reached d^(2/3) of the d events each "
+                f"way. The ranks were averaged over the event times{span} into a concordance.",
+                [wording.HEAGERTY_2005, wording.SAHA_CHAUDHURI_2013],
+            )
         found = " and the ".join(f"{f.label} was {f.estimate}" for f in self._figures().values())
         return self._view(
             title=title,
@@ -120,7 +134,7 @@ class IncidentAuc(SurvivalResult):
 
     @cached
     def _estimator(self) -> ByCox | ByRanks:
-        return (ByCox if self.method == "cox" else ByRanks)(self.sample, self.tau)
+        return _ESTIMATORS[self.method](self.sample, self.tau)
 
     @cached
     def _concordance(self) -> Figure:
@@ -140,6 +154,8 @@ class IncidentAuc(SurvivalResult):
         x, y = self.times[self._thinned], self.aucs[self._thinned]
         label = f"{self.name}: concordance {self.concordance}"
         caption = "The incident/dynamic AUC at each event time."
+        if self.method == "smoothed":
+            caption += " Each is the mean rank of the nearest events."
         marks: list[Mark] = [Rule(y=0.5, series=None)]
         if self.method == "ranks" and len(x) > 2 * _GROUPS_DRAWN:
             # One event's rank is mostly noise, so a line joins the means of runs of them.
@@ -170,15 +186,27 @@ class IncidentCurve(CurvePoints, IncidentAuc):
         """The chance that who fails at the horizon outranks who outlives it."""
         return self._auc.estimate
 
+    @cached
+    def window(self) -> tuple[float, float] | None:
+        """The first and last times of the events that smoothed ranks use; None otherwise."""
+        if not isinstance(self._estimator, BySmoothedRanks):
+            return None
+        times = self.sample.time[self._estimator.cases_at(self.horizon)]
+        return float(times.min()), float(times.max())
+
     def settings(self) -> str:
         return f"{super().settings()} with the horizon {label_text(self.horizon)}"
 
     def view(self) -> View:
         when = wording.at_time(self.horizon)
         title = f"Incident/dynamic ROC curve of {self.name} {when}"
-        return self._incident_view(
-            title, Fact("auc", f"AUC {when}", self.auc), points=self._points()
-        )
+        facts = [Fact("auc", f"AUC {when}", self.auc)]
+        if self.window:
+            facts += [
+                Fact("window_start", "From the events at time", Exact(self.window[0])),
+                Fact("window_end", "To those at time", Exact(self.window[1])),
+            ]
+        return self._incident_view(title, *facts, points=self._points())
 
     def charts(self) -> Charts:
         return {"curve": self._curve_chart, **super().charts()}
@@ -215,7 +243,7 @@ def incident_roc(
     score: Any,
     *,
     horizon: float | None = None,
-    method: str = "cox",
+    method: str = "smoothed",
     tau: float | None = None,
     data: Any = None,
     positive: Any = None,
@@ -231,23 +259,30 @@ def incident_roc(
 ) -> IncidentAuc | IncidentCurve:
     """How well a score tells, among those still at risk, who fails next (Heagerty and Zheng 2005).
 
-    It shows how a score's value fades over follow-up. Cox weights give a smooth answer, but one
-    that holds, with its interval, only if the log hazard is linear in the score and the same at
-    all times: transform a skewed score first. They also run high where many times are tied. Ranks
-    assume nothing, and their concordance is Uno's C. A note says when the two disagree.
+    It shows how a score's value fades over follow-up. The default ranks each event among those
+    still at risk, and averages the ranks of the nearest events (Saha-Chaudhuri and Heagerty 2013).
+    It uses only the order of the scores, and its concordance is Uno's C. Where events are sparse,
+    the nearest may be far from the horizon: `window` says how far.
+
+    Cox weights give narrower intervals at a horizon, but hold only if the log hazard is linear in
+    the score and the same at all times. They run low for a skewed score, and high where many times
+    are tied. A note says when they disagree with the ranks.
 
     The other arguments are those of [`concordance`][rocwise.concordance]. For a cause-specific
     analysis of competing risks, list the competing events in `negative`.
 
     Args:
-        horizon: A time at which to give the curve too. By ranks, events must fall exactly on it.
-        method: `"cox"` or `"ranks"`.
+        horizon: A time at which to give the curve too.
+        method: `"smoothed"`; `"ranks"`, which does not smooth, so that events must fall exactly on
+            the horizon; or `"cox"`, as in R's risksetROC.
         tau: Give the AUCs, and average them, up to and at this time.
         interval: `"score"`, `"wald"` or `"logit"`.
 
     Examples:
         >>> import rocwise as rw
         >>> time, died = [2, 3, 5, 8, 9, 12], [1, 1, 0, 1, 1, 0]
+        >>> round(rw.incident_roc(time, died, [9, 5, 4, 6, 2, 1], horizon=4).auc.value, 3)
+        0.938
         >>> rw.incident_roc(time, died, [9, 5, 4, 6, 2, 1], method="ranks").aucs.tolist()
         [1.0, 0.75, 1.0, 1.0]
     """
@@ -274,7 +309,7 @@ def incident_roc(
         if method == "ranks" and at not in sample.time[sample.event]:
             raise InputError(
                 f"No event falls at horizon={label_text(at)}, so ranks give no curve there. "
-                "Give an event time, or use Cox weights."
+                "Give an event time, or leave the method out to smooth over the nearest events."
             )
         result = IncidentCurve(sample, options, method, last, at)
     result.coefficient  # noqa: B018 (a model without a fit raises here, not when printed)

@@ -30,6 +30,10 @@ HEAGERTY_2005 = (
     "Heagerty PJ, Zheng Y. Survival model predictive accuracy and ROC curves. "
     "Biometrics. 2005;61:92-105."
 )
+SAHA_CHAUDHURI_2013 = (
+    "Saha-Chaudhuri P, Heagerty PJ. Non-parametric estimation of a time-dependent predictive "
+    "accuracy curve. Biostatistics. 2013;14:42-59."
+)
 UNO_2011 = (
     "Uno H, Cai T, Pencina MJ, D'Agostino RB, Wei LJ. On the C-statistics for evaluating overall "
     "adequacy of risk prediction procedures with censored survival data. "
