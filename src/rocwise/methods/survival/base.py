@@ -63,8 +63,8 @@ class SurvivalResult(Result):
     def remedy(self, function: str) -> str:
         """What to do instead, for the error of a function that takes only a curve of `roc`."""
         return (
-            f"{function} cannot allow for censoring, and calling censored rows controls or leaving "
-            "them out would bias it. At a horizon, rw.at_threshold(rw.time_roc(...), threshold) "
+            "An ordinary ROC curve is no way round: it would ignore censoring, and bias the result "
+            f"of {function}. At a horizon, rw.at_threshold(rw.time_roc(...), threshold) "
             "gives sensitivity, specificity and predictive values. For predicted risks, "
             "rw.time_brier(time, event, risk, horizon=...) gives the Brier score and the observed "
             "risk, which over the mean predicted risk is O:E."
