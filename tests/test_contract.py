@@ -103,6 +103,30 @@ def test_frames_agree(family):
         assert list(by_pandas.columns) == by_polars.columns
 
 
+def estimates_in(content):
+    """The values of the estimates anywhere in a result's JSON."""
+    if isinstance(content, dict) and {"value", "low", "level"} <= set(content):
+        return [content["value"]]
+    inner = content.values() if isinstance(content, dict) else content
+    return (
+        [x for item in inner for x in estimates_in(item)] if type(content) in (dict, list) else []
+    )
+
+
+@each_family
+def test_the_table_of_estimates_lacks_no_inner_result(family):
+    for result in results(family):
+        table, content = result.to_pandas("estimates"), result.to_dict()
+        assert table["figure"].is_unique, type(result)
+        assert len(table) or " CI" not in str(result), type(result)
+        assert len(table) or not estimates_in(content), type(result)
+        for key in ("curves", "groups", "results"):
+            inner = content.get(key)
+            for each in inner.values() if isinstance(inner, dict) else ():
+                first = [x for x in estimates_in(each)[:1] if x is not None]
+                assert set(first) <= set(table["value"]), (type(result), key)
+
+
 @each_family
 def test_plots_use_the_callers_axes_and_change_no_setting(family):
     settings = mpl.rcParams.copy()

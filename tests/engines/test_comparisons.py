@@ -26,6 +26,19 @@ def test_several_scores_by_group(local):
     same_set(local(table), table, "y", ["a", "rating", "b"], by="site", counts="k")
 
 
+def test_each_pair_and_each_class_has_its_own_gaps(local):
+    gaps = {f"{x}_": lambda r, c, x=x: with_gaps(r, c[x], 0.2) for x in ("a", "b")}
+    table = study(600, **gaps)
+    options = {"missing": "drop", "counts": "k", "by": "site"}
+    found, _ = same_set(local(table), table, "y", ["rating", "a_", "b_"], **options)
+    frame = table.to_pandas()
+    sizes = [frame.dropna(subset=pair)["k"].sum() for pair in (["a_"], ["b_"], ["a_", "b_"])]
+    assert [pair.n for pair in found.comparison.pairs] == sizes
+    cases = frame[frame["y"] == 1]
+    lost = {"left_out": cases["k"][cases["a_"].isna()].sum(), "given": cases["k"].sum()}
+    assert found.curves["a_"].to_dict()["left_out_by_class"]["positive"] == lost
+
+
 def test_groups(lazy):
     table = study()
     found, expected = same_set(lazy(table), table, "y", "a", by="site")

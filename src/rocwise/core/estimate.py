@@ -15,7 +15,7 @@ class Estimate:
     Undefined parts are NaN. A costly interval is computed when it is first read.
 
     Attributes:
-        value: The estimate. `float(estimate)` gives it too.
+        value: The estimate. `float(estimate)` gives it too, and `bool(estimate)` is its truth.
         level: The interval's confidence level.
         method: The name of the interval's method.
 
@@ -106,6 +106,9 @@ class Estimate:
 
     def __float__(self) -> float:
         return float(self.value)
+
+    def __bool__(self) -> bool:
+        return bool(self.value)
 
     def __format__(self, spec: str) -> str:
         return format(self.value, spec) if spec else repr(self)

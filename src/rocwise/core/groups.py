@@ -20,6 +20,11 @@ def groups(by: Column, rows: Rows) -> Iterator[tuple[str, Bools]]:
         yield label_text(label), kept == code
 
 
+def name_in_group(name: str, group: str) -> str:
+    """What to call a score within one group, so that results made from it say whose they are."""
+    return f"{name} ({group})"
+
+
 def check_group_count(name: str, count: int) -> None:
     """Raise where a column has too many values to be a grouping."""
     if count > MOST_GROUPS:

@@ -2,15 +2,14 @@
 
 import os
 import weakref
-import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ..kernels.arrays import Array
-from .caching import Record
-from .errors import InputError
+from ..kernels.arrays import Array, Ints
+from .caching import Record, cached
+from .index import Index
 
 
 class Source:
@@ -38,13 +37,6 @@ class Source:
 _sources: weakref.WeakValueDictionary[int, Source] = weakref.WeakValueDictionary()
 
 
-def index_digest(index: Any) -> int | None:
-    """A number that changes when a pandas index is reordered or replaced, and holds no label."""
-    if index is None:
-        return None
-    return zlib.crc32(repr(index[:: max(1, len(index) // 2000)].tolist()).encode())
-
-
 @dataclass(frozen=True, eq=False)
 class Origin(Record):
     """The rows as they were given, before any was left out.
@@ -53,43 +45,46 @@ class Origin(Record):
         source: The frame or truth object.
         outcome: What `truth` encodes, such as the column's name with its positive label.
         truth: Each row's outcome as a number, and -1 where it is missing.
-        index: A digest of the rows' pandas index, if they had one.
+        index_of_rows: The rows' pandas index, which is not read until results are paired. A
+            pickle holds its `Index` instead, and so none of its labels.
+        named: Whether the truth is a column with a name.
+        keys: The entries that were used, where the source is a dict. Unlike a frame's columns, a
+            dict's entries need not be of the same rows.
     """
 
     source: Source
     outcome: str
     truth: Array
-    index: int | None = None
+    index_of_rows: Any = None
+    named: bool = False
+    keys: frozenset[str] | None = None
 
-    def same_rows(self, other: "Origin") -> bool:
-        """Whether both describe the same subjects, row for row. Raises where that is unclear."""
-        if len(self.truth) != len(other.truth):
-            return False
-        equal = np.array_equal(self.truth, other.truth)
-        reindexed = self.index != other.index and None not in (self.index, other.index)
-        if self.source.token == other.source.token:
-            if (equal or self.outcome != other.outcome) and not reindexed:
-                return True
-            raise InputError(
-                "These results come from one frame or array, but its truth or order changed "
-                "between them, so their rows may not match. "
-                "Compute both again, or say paired=False."
-            )
-        if equal and (self._sorted_by_class() or (reindexed and self._in_a_pattern())):
-            raise InputError(
-                "These results have equal truths, sorted by class or in a fixed pattern, so they "
-                "may be the same subjects or two separate samples. Say which: paired=True or "
-                "paired=False."
-            )
-        return equal
+    @cached
+    def index(self) -> Index | None:
+        """What the rows' pandas index tells, if they had one."""
+        given = self.index_of_rows
+        return given if given is None or isinstance(given, Index) else Index.of(given, self.truth)
 
-    def _in_a_pattern(self) -> bool:
-        """Whether the truth repeats every few rows, as it does for matched cases and controls."""
-        return any(np.array_equal(self.truth[step:], self.truth[:-step]) for step in range(2, 7))
+    def same_frame(self, other: "Origin") -> bool:
+        """Whether both come from one object, whose columns are all of the same rows."""
+        linked = self.keys is None or other.keys is None or bool(self.keys & other.keys)
+        return self.source.token == other.source.token and linked
 
-    def _sorted_by_class(self) -> bool:
-        known = self.truth[self.truth != -1]
-        run_starts = known[np.r_[True, known[1:] != known[:-1]]]
-        if len(run_starts) > 1000 or known.dtype.kind == "f":  # times, rather than classes
-            return bool(np.all(known[1:] >= known[:-1]) or np.all(known[1:] <= known[:-1]))
-        return len(np.unique(run_starts)) == len(run_starts)
+    def same_index(self, other: "Origin") -> bool:
+        """Whether both have the same labels in the same order, or neither has any."""
+        ours, theirs = self.index_of_rows, other.index_of_rows
+        if ours is None or theirs is None:
+            return ours is theirs
+        if not (isinstance(ours, Index) or isinstance(theirs, Index)) and ours.equals(theirs):
+            return True
+        assert self.index is not None
+        assert other.index is not None
+        return np.array_equal(self.index.hashes, other.index.hashes)
+
+    def at(self, rows: Ints) -> "Origin":
+        """These rows alone, in this order."""
+        index = self.index and replace(self.index, hashes=self.index.hashes[rows], bare=False)
+        return replace(self, truth=self.truth[rows], index_of_rows=index)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"index_of_rows": self.index}

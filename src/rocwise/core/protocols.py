@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, Self, runtime_checkable
 
-from ..kernels.arrays import Array, Bools, Floats
+from ..kernels.arrays import Array, Floats
 from .cells import Cells
 from .options import Options
 from .pivots import Pivot
@@ -29,8 +29,8 @@ class Comparable(Protocol):
     def measure(self, metric: str) -> Statistic:
         """One of those figures. Its `rows` decide the pairing; without rows it is unpaired."""
 
-    def restricted(self, keep: Bools) -> Self:
-        """The same analysis of those of its kept rows that `keep` marks."""
+    def restricted(self, keep: Array) -> Self:
+        """The same analysis of those of its kept rows that `keep` marks, or lists in order."""
 
 
 @runtime_checkable
@@ -126,8 +126,8 @@ class Thresholded(Protocol):
     def class_names(self) -> tuple[str, str]:
         """What to call the positive and the negative class."""
 
-    def restricted(self, keep: Bools) -> Self:
-        """The same curve from those of its kept rows that `keep` marks."""
+    def restricted(self, keep: Array) -> Self:
+        """The same curve from those of its kept rows that `keep` marks, or lists in order."""
 
 
 class Scored(Protocol):

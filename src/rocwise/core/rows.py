@@ -1,7 +1,7 @@
 """The rows that an analysis keeps, with their counts, sampling weights and clusters."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,27 @@ from .caching import Record, cached
 from .columns import Column, check_aligned, column
 from .errors import InputError, listing, plural
 from .options import choice
-from .origin import Origin, Source, index_digest
+from .origin import Origin, Source
+
+# The classes of a truth of two, each at the place of its code.
+TWO_CLASSES = ("negative", "positive")
+
+
+@dataclass(frozen=True)
+class Loss:
+    """How many of one class's rows were left out, and how many it had."""
+
+    left_out: int
+    given: int
+
+    @property
+    def share(self) -> float:
+        """The share of the class that was left out."""
+        return self.left_out / self.given if self.given else 0.0
+
+    def text(self, name: str) -> str:
+        """As in "10 of 40 positive (25%)"."""
+        return f"{self.left_out:,} of {self.given:,} {name} ({100 * self.share:.3g}%)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +44,8 @@ class Rows(Record):
         counts: Frequencies: a row stands for that many independent rows.
         weights: Sampling weights, scaled to a mean of 1.
         cluster: Each row's place in `cluster_labels`, some of which may have no row.
+        class_names: The class that each code of the origin's truth stands for, if it has classes.
+        losses: The rows left out by class. Empty where none of a known class was.
     """
 
     origin: Origin
@@ -33,6 +55,8 @@ class Rows(Record):
     weights: Floats | None = None
     cluster: Ints | None = None
     cluster_labels: tuple[Any, ...] = ()
+    class_names: tuple[str, ...] = ()
+    losses: Mapping[str, Loss] = field(default_factory=dict)
 
     @cached
     def size(self) -> int:
@@ -100,29 +124,47 @@ class Rows(Record):
         """The kept rows of an array that has one entry for each given row."""
         return values if self.kept is None else values[self.kept]
 
-    def where(self, keep: Bools, reason: str | None = None) -> "Rows":
-        """The rows marked in `keep`. With a `reason`, the others are counted as left out."""
-        kept = keep.copy()
-        if self.kept is not None:
+    def where(self, keep: Array, reason: str | None = None) -> "Rows":
+        """The rows marked in `keep`. With a `reason`, the others are counted as left out.
+
+        `keep` may instead list rows by their places, which also puts them in that order.
+        """
+        origin, kept = self.origin, None
+        if keep.dtype != bool:
+            origin = origin.at(self.take(np.arange(len(origin.truth)))[keep])
+        elif self.kept is None:
+            kept = keep.copy()
+        else:
             kept = self.kept.copy()
             kept[self.kept] = keep
-        lost = self.count(~keep) if reason else 0
+        left_out, losses = self.left_out, self.losses
+        if reason and (lost := self.count(~keep)):
+            left_out = {**left_out, reason: lost}
+            losses = _losses(self.class_names, self.take(origin.truth), keep, self.counts, losses)
         counts = None if self.counts is None else self.counts[keep]
         return replace(
             self,
+            origin=origin,
             kept=kept,
-            left_out={**self.left_out, reason: lost} if reason and lost else self.left_out,
+            left_out=left_out,
+            losses=losses,
             counts=counts,
             weights=None if self.weights is None else _mean_one(self.weights[keep], counts),
             cluster=None if self.cluster is None else self.cluster[keep],
         )
+
+    def loss_text(self) -> str:
+        """Each class's rows left out, from the class that lost the largest share."""
+        ordered = sorted(self.losses.items(), key=lambda item: -item[1].share)
+        return listing(loss.text(name) for name, loss in ordered)
 
     def notes(self) -> tuple[str, ...]:
         """What a reader should know of the rows."""
         notes = []
         if self.left_out:
             reasons = listing(f"{count:,} with {why}" for why, count in self.left_out.items())
-            notes.append(f"{plural(self.n_dropped, 'row')} left out: {reasons}.")
+            by_class = f" By class, they are {self.loss_text()}." * bool(self.losses)
+            notes.append(f"{plural(self.n_dropped, 'row')} left out: {reasons}.{by_class}")
         if self.cluster is not None and self.units() < 20:
             notes.append(f"With only {plural(self.units(), 'cluster')}, intervals are rough.")
         return tuple(notes)
@@ -139,6 +181,7 @@ def gather(
     missing: str = "raise",
     excluded: Mapping[str, Bools | None] | None = None,
     outcome: str = "",
+    class_names: Sequence[str] = (),
 ) -> Rows:
     """Check that the columns line up, and decide which rows are kept.
 
@@ -147,6 +190,7 @@ def gather(
         truth: Each row's outcome as a number, by which results are paired. It is not copied.
         excluded: Further rows to leave out, by reason.
         outcome: How `truth` was made from its column, such as the positive label.
+        class_names: The class of each code in `truth`, to count the rows left out by class.
     """
     choice("missing", missing, ("raise", "drop"))
     given = {"counts": counts, "weights": weights, "cluster": cluster}
@@ -173,9 +217,15 @@ def gather(
         truth = np.where(columns[0].missing, np.int8(-1), truth)
     first = columns[0]
     origin = Origin(
-        Source.of(first.source), f"{first.name}: {outcome}", truth, index_digest(first.index)
+        Source.of(first.source),
+        f"{first.name}: {outcome}",
+        truth,
+        next((c.index for c in every if c.index is not None), None),
+        first.name is not None,
+        frozenset(c.name for c in every if c.name) if isinstance(first.source, dict) else None,
     )
-    rows = Rows(origin, kept, left_out)
+    losses = {} if kept is None else _losses(class_names, truth, kept, frequency, {})
+    rows = Rows(origin, kept, left_out, class_names=tuple(class_names), losses=losses)
     if frequency is not None:
         rows = replace(rows, counts=rows.take(frequency))
     if weight is not None:
@@ -205,6 +255,32 @@ def _account(
         if count:
             left_out[why] = int(count)
     return kept, left_out
+
+
+def _losses(
+    names: Sequence[str],
+    truth: Array,
+    kept: Bools,
+    frequency: Floats | None,
+    earlier: Mapping[str, Loss],
+) -> dict[str, Loss]:
+    """Each class's loss, on top of the `earlier` ones. A row without a count counts as one."""
+    if not names:
+        return {}
+
+    def sizes(among: Bools | slice) -> Any:
+        codes = truth[among]
+        if frequency is None and len(names) == 2:  # many times faster than bincount
+            return [np.count_nonzero(codes == code) for code in (0, 1)]
+        amounts = None if frequency is None else np.nan_to_num(frequency[among], nan=1)
+        return np.bincount(codes + 1, amounts, len(names) + 1)[1:]  # a missing truth is -1
+
+    given, lost = sizes(slice(None)), sizes(~kept)
+    losses = {}
+    for code, name in enumerate(names):
+        before = earlier.get(name, Loss(0, int(given[code])))
+        losses[name] = Loss(before.left_out + int(lost[code]), before.given)
+    return losses if any(loss.left_out for loss in losses.values()) else {}
 
 
 def checked_amounts(given: Column, *, whole: bool) -> Floats:

@@ -18,7 +18,7 @@ from .errors import InputError
 from .influence import Influence
 from .labels import Labels, classes
 from .resampling import Resampler
-from .rows import Rows, gather
+from .rows import TWO_CLASSES, Rows, gather
 from .scores import Scale, sort_keys
 from .tally import Tally
 
@@ -153,15 +153,15 @@ class Sample(Record):
         mass = np.array([tp[point], tp[-1] - tp[point], fp[point], fp[-1] - fp[point]])
         return Cells(mass, units=self.rows.units())
 
-    def where(self, keep: Bools, reason: str | None = None) -> Self:
-        """The rows marked in `keep`. With a `reason`, the others are counted as left out."""
+    def where(self, keep: Array, reason: str | None = None) -> Self:
+        """Some of the rows: see `Rows.where`."""
         rows = self.rows.where(keep, reason)
         return replace(self, rows=rows, positive=self.positive[keep], key=self.key[keep])
 
     def group(self, member: Bools) -> Self:
         """One group's rows. Those that the whole sample left out are not counted against it."""
         part = self.where(member)
-        return replace(part, rows=replace(part.rows, left_out={}))
+        return replace(part, rows=replace(part.rows, left_out={}, losses={}))
 
     @cached
     def _ordering(self) -> Ordering:
@@ -216,6 +216,7 @@ def read_sample(
         missing=missing,
         excluded={"another label": split.other},
         outcome=repr(split.labels),
+        class_names=TWO_CLASSES,
     )
     title = name or scores.name or "score"
     sample = Sample(rows, rows.take(is_positive), rows.take(key.view()), scale, split.labels, title)

@@ -11,7 +11,7 @@ from ..core.columns import Column
 from ..core.errors import InputError
 from ..core.groups import check_group_count
 from ..core.labels import Labels, label_text, resolve_labels
-from ..core.rows import checked_amounts, gather
+from ..core.rows import TWO_CLASSES, Loss, checked_amounts, gather
 from ..core.sample import one_class_error
 from ..core.scores import sort_keys
 from .engine import Engine, Frame
@@ -29,6 +29,7 @@ class Census:
     scan: Scan
     class_sizes: tuple[int, int]
     left_out: Mapping[str, int]
+    losses: Mapping[str, Loss]
     group_names: tuple[str, ...]
 
 
@@ -57,7 +58,7 @@ def take_census(
         np.array([*(x in chosen for x in found), False])[codes] for chosen in vars(labels).values()
     )
     other = ~(is_positive | is_negative) & (codes >= 0)
-    rows = _gathered(kinds, columns, labelled, other, missing)
+    rows = _gathered(kinds, columns, labelled, is_positive, other, missing)
     m, n = (rows.count(rows.take(member)) for member in (is_positive, is_negative))
     if not (m and n):
         raise one_class_error(str(labelled["truth"]), m, n, rows.n_dropped)
@@ -76,7 +77,7 @@ def take_census(
         float(rows.take(np.array(kinds["weights_most"])).max()) if "weights" in columns else 1.0,
         sum(kinds["hash"]),
     )
-    return Census(scan, (m, n), rows.left_out, tuple(groups))
+    return Census(scan, (m, n), rows.left_out, rows.losses, tuple(groups))
 
 
 def _check_types(engine: Engine, columns: Mapping[str, str], types: Any, direction: str) -> None:
@@ -140,6 +141,7 @@ def _gathered(
     kinds: Mapping[str, list[Any]],
     columns: Mapping[str, str],
     labelled: Mapping[str, Column],
+    is_positive: Any,
     other: Any,
     missing: str,
 ) -> Any:
@@ -164,12 +166,13 @@ def _gathered(
     weights = columns.get("weights")
     return gather(
         every,
-        np.zeros(len(counts), np.int8),
+        np.where(other, 2, is_positive),
         data={weights: np.array(kinds.get("weights_most", ()), float)},
         counts=counts,
         weights=weights,
         missing=missing,
         excluded={"another label": other},
+        class_names=TWO_CLASSES,
     )
 
 

@@ -9,6 +9,7 @@ import narwhals as nw
 import numpy as np
 
 from ..core.errors import InputError
+from ..core.matching import NoSharedRows, same_subjects
 from ..core.sample import Sample
 from ..kernels.arrays import Floats
 from .blocks import losses
@@ -58,7 +59,7 @@ def paired_summaries(samples: Sequence[Sample], paired: bool | None) -> Paired |
     member = first.member or 0
     shared = [new[member] if new else old for old, new in zip(known, recomputed, strict=True)]
     if not shared[0].rows.count():
-        raise InputError("These results have no row in common. Leave out paired=True.")
+        raise NoSharedRows
     return Paired(shared, _covariance(shared, sums[member]), sums[member].gap < _SAME_RANK)
 
 
@@ -82,7 +83,7 @@ def _same_rows(a: Sample, b: Sample) -> bool:
     elif isinstance(a, Summary) or isinstance(b, Summary):
         alike = a.rows.count() + a.rows.n_dropped == b.rows.count() + b.rows.n_dropped
     else:
-        return a.rows.origin.same_rows(b.rows.origin)
+        return same_subjects(a.rows.origin, b.rows.origin)
     if alike:
         raise InputError(
             "These results come from different frames of the same size, so they may be the same "
@@ -119,7 +120,7 @@ def _run(known: Sequence[Summary], *, grouped: bool) -> tuple[list[list[Summary]
             raise changed_error()
     n_rows = engine.fetch(rows.select(nw.len()))[0][0]
     if not n_rows:
-        raise InputError("These results have no row in common. Leave out paired=True.")
+        raise NoSharedRows
     recomputed = [
         summaries(scans, place, each.name, grouped=grouped) if each.scan.n_rows > n_rows else []
         for place, each in enumerate(known)

@@ -60,7 +60,7 @@ def summarise(
         groups = [] if by is None else summaries([placed.scan], 0, name, grouped=True)
     if (whole.n_positive, whole.n_negative) != census.class_sizes:
         raise changed_error()
-    whole = replace(whole, rows=replace(whole.rows, left_out=census.left_out))
+    whole = replace(whole, rows=replace(whole.rows, left_out=census.left_out, losses=census.losses))
     return whole, dict(zip(placed.group_names, groups, strict=True))
 
 

@@ -41,9 +41,8 @@ class Result(Record, ABC):
     def frame(self) -> Table:
         """The table that a data frame holds by default: the estimates, or else the first table."""
         view = self.view()
-        return (
-            view.tables[0] if view.tables and not any(view.estimates()) else estimates_table(view)
-        )
+        headed = any(each.has_headline for each in (view, *view.inner().values()))
+        return view.tables[0] if view.tables and not headed else estimates_table(view)
 
     def print(self) -> None:
         """Print the result, as `print(result)` does."""

@@ -37,18 +37,26 @@ def _of_rows(samples: Sequence[Sample]) -> Iterator[Text]:
         yield Text(f"Too few events. {size}. {advice}", CONCERN)
     else:
         yield Text(f"Enough events. {size}.", CLEAR)
-    worst = max(samples, key=lambda sample: sample.rows.n_dropped)
+    worst = max(samples, key=_loss)
     if lost := worst.rows.n_dropped:
         share = lost / (lost + worst.n_positive + worst.n_negative)
+        by_class = f" By class, they are {worst.rows.loss_text()}." * bool(worst.rows.losses)
         yield Text(
-            f"Rows were left out: {lost:,} ({100 * share:.3g}%) for {worst.name}. If the reason is "
-            "related to the condition or the result, the figures are biased.",
+            f"Rows were left out: {lost:,} ({100 * share:.3g}%) for {worst.name}.{by_class} If the "
+            "reason is related to the condition or the result, the figures are biased.",
             CONCERN,
         )
     else:
         yield Text("No row was left out of the analysis.", CLEAR)
     if all(sample.rows.cluster is not None for sample in samples):
         yield Text("Dependent rows are allowed for: the intervals are by cluster.", CLEAR)
+
+
+def _loss(sample: Sample) -> tuple[float, int]:
+    """The largest share that was left out, of one class or of all rows, and the number."""
+    rows = sample.rows
+    overall = rows.n_dropped / (rows.n_dropped + rows.count())
+    return max([overall, *(loss.share for loss in rows.losses.values())]), rows.n_dropped
 
 
 def _of_analyses(made_of: Ingredients) -> Iterator[Text]:

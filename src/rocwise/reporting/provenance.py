@@ -7,6 +7,7 @@ from importlib.metadata import version
 
 from .. import __version__
 from ..core.errors import listing, plural
+from ..core.rows import Rows
 from ..core.sample import Sample
 from ..files import Dataset
 from .document import Flow
@@ -39,7 +40,13 @@ def flows(samples: Sequence[Sample], provenance: Provenance) -> Iterator[Flow]:
     alike: dict[object, list[Sample]] = {}
     for sample in samples:
         left_out = _left_out(sample, samples, provenance.data)
-        key = (*left_out, sample.n_positive, sample.n_negative, sample.labels)
+        key = (
+            *left_out,
+            *sample.rows.losses.values(),
+            sample.n_positive,
+            sample.n_negative,
+            sample.labels,
+        )
         alike.setdefault(key, []).append(sample)
     for same in alike.values():
         sample, rows = same[0], same[0].rows
@@ -54,10 +61,16 @@ def flows(samples: Sequence[Sample], provenance: Provenance) -> Iterator[Flow]:
             _left_out(sample, samples, provenance.data),
             (analysed, f"analysed{clusters}"),
             [
-                (sample.n_positive, f"with the condition ({positive})"),
-                (sample.n_negative, f"without the condition ({negative})"),
+                (sample.n_positive, f"with the condition ({positive}){_lost(rows, 'positive')}"),
+                (sample.n_negative, f"without the condition ({negative}){_lost(rows, 'negative')}"),
             ],
         )
+
+
+def _lost(rows: Rows, name: str) -> str:
+    if (loss := rows.losses.get(name)) is None:
+        return ""
+    return f", after {loss.left_out:,} of {loss.given:,} left out ({100 * loss.share:.3g}%)"
 
 
 def _left_out(

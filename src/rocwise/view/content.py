@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 from ..core.estimate import Estimate
@@ -109,13 +110,27 @@ class View:
     summary: str = ""
     methods: Sequence[Method] = ()
 
+    @property
+    def has_headline(self) -> bool:
+        """Whether any of its facts is an estimate."""
+        return any(isinstance(fact.value, Estimate) for fact in self.facts)
+
     def estimates(self, prefix: str = "") -> Iterator[tuple[str, Estimate]]:
-        """Every estimate among the facts, with those of the parts as "part.key"."""
-        for fact in self.facts:
-            if isinstance(fact.value, Estimate):
-                yield prefix + fact.key, fact.value
-        for key, part in self.inner().items():
-            yield from part.estimates(f"{prefix}{key}.")
+        """The estimates among the facts, with those of the parts as "part.key".
+
+        A view whose facts have none, such as that of several curves, gives those of its data and
+        tables instead, each by its path: "groups.north.curves.marker.auc".
+        """
+        own = [(prefix + f.key, f.value) for f in self.facts if isinstance(f.value, Estimate)]
+        parts = [x for key, part in self.inner().items() for x in part.estimates(f"{prefix}{key}.")]
+        if not own:
+            own = list(_within(self.data, prefix))
+            listed = {id(estimate) for _, estimate in (*own, *parts)}
+            tables = {table.key: table for table in self.tables if table.key}
+            own += [x for x in _within(tables, prefix) if id(x[1]) not in listed]
+        if not (own or parts):
+            own = [x for table in self.tables for x in _within(table, prefix)]
+        yield from (*own, *parts)
 
     def inner(self) -> dict[str, "View"]:
         """Each of the parts by its key, or by its name where several share a key."""
@@ -124,3 +139,19 @@ class View:
             for name, view in ({key: part} if isinstance(part, View) else part).items():
                 views[f"{key}.{name}" if name in views else name] = view
         return views
+
+
+def _within(content: Any, prefix: str) -> Iterator[tuple[str, Estimate]]:
+    """The estimates in any content of a view. A table's rows are named by their first cells."""
+    if isinstance(content, Estimate):
+        yield prefix.removesuffix("."), content
+    elif isinstance(content, View):
+        yield from content.estimates(prefix)
+    elif isinstance(content, Table):
+        for row in content.rows():
+            names = list(takewhile(lambda cell: isinstance(cell, str), row)) or row[:1]
+            cells = {each.key: cell for each, cell in zip(content.fields, row, strict=True)}
+            yield from _within(cells, prefix + "".join(f"{name}." for name in names))
+    elif isinstance(content, Mapping | list | tuple):
+        for key, item in content.items() if isinstance(content, Mapping) else enumerate(content):
+            yield from _within(item, f"{prefix}{key}.")

@@ -48,11 +48,16 @@ def test_a_pandas_index_shows_rows_that_an_equal_truth_hides():
     data = pd.DataFrame({"y": SORTED, "a": A, "b": B})
     first, order = rw.roc("y", "a", data=data), np.lexsort((B, SORTED))
     data.index, data["b"] = order, B[order]
-    with pytest.raises(rw.InputError, match="order changed"):
-        rw.compare(first, rw.roc("y", "b", data=data))
+    second = rw.roc("y", "b", data=data)
+    with pytest.raises(rw.InputError, match="too regular"):
+        rw.compare(first, second)
+    expected = rw.compare(*curves(A, B, truth=SORTED))
+    assert rw.compare(first, second, paired=True).p == pytest.approx(expected.p)
     matched = pd.DataFrame({"y": np.arange(80) % 2, "a": A})
+    assert not rw.compare(*(rw.roc("y", "a", data=x) for x in (matched[:40], matched[40:]))).paired
+    relabelled = matched.set_axis([f"p{row}" for row in range(80)])
     with pytest.raises(rw.InputError, match="fixed pattern"):
-        rw.compare(rw.roc("y", "a", data=matched[:40]), rw.roc("y", "a", data=matched[40:]))
+        rw.compare(*(rw.roc("y", "a", data=x) for x in (matched, relabelled)))
 
 
 def test_three_tables_are_compared_on_both_rates():

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.columns import column
 from ...core.errors import InputError, listing
+from ...core.labels import label_text
 from ...core.matrices import columns_of
 from ...core.options import RESAMPLES, checked_options
 from ...core.rows import gather
@@ -82,7 +83,10 @@ def multiclass(
         raise InputError("scores holds ordered categories. For a score a class, give numbers.")
     codes, found = outcome.levels()
     design = {"counts": counts, "weights": weights, "cluster": cluster}
-    rows = gather([outcome, *columns], codes, data=data, missing=missing, **design)
+    names = [label_text(label) for label in found]
+    rows = gather(
+        [outcome, *columns], codes, data=data, missing=missing, class_names=names, **design
+    )
     labels = matched_classes(outcome, found, columns, classes)
     place = np.array([labels.index(label) for label in found])[rows.take(codes)]
     ranking = Ranking(rows, place, tuple(labels), tuple(map(rows.take, keys)), scales)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 from numbers import Real
 from typing import Any, overload
 
 import numpy as np
 
 from ...core.errors import InputError, listing
+from ...core.matching import NoSharedRows
 from ...core.options import RESAMPLES, checked_options, choice
 from ...core.protocols import Comparable, ComparedOnSeveral, HasSettings, Joint, SuppliesJoint
 from ...core.statistic import Statistic
@@ -41,8 +43,10 @@ def compare(  # type: ignore[misc]
 ) -> Comparison | JointComparison:
     """Compare results of one kind: two by their difference, and more jointly and pair by pair.
 
-    Results are paired when they come from one frame or truth object, or have equal truths that are
-    not simply sorted by class. Paired results are compared on the rows that all of them kept.
+    Results are paired when they come from one frame or truth object, when their pandas indexes
+    show the same subjects in whatever order, or when they have equal truths that are not simply
+    sorted by class. Each pair is compared on the rows that both kept, and a joint test uses those
+    that all kept.
     Separate samples that share cluster labels are contrasted by cluster.
 
     Two AUCs are compared by DeLong's (1988) test. It is **not valid for nested models scored on
@@ -80,16 +84,17 @@ def compare(  # type: ignore[misc]
     first = results[0]
     labels = _names(results, names)
 
-    def contrast(metric: str) -> Contrast:
+    def contrast(
+        metric: str, places: Sequence[int] = range(len(results)), paired: bool | None = paired
+    ) -> Contrast:
+        chosen, called = [results[i] for i in places], [labels[i] for i in places]
         figure = first.measure(choice("metric", metric, _shared_metrics(results)))
         if margin is not None and margin >= figure.bounds[1] - figure.bounds[0]:
             raise InputError(
                 f"margin is {margin:g}, which no difference in {figure.label} can pass. "
                 f"For {margin:g}%, give {margin / 100:g}."
             )
-        supplied = (
-            first.joint(results, metric, paired) if isinstance(first, SuppliesJoint) else None
-        )
+        supplied = first.joint(chosen, metric, paired) if isinstance(first, SuppliesJoint) else None
         methods = [figure.test, *supplied.variants] if supplied else _methods(figure)
         resampled = ["bootstrap", "venkatraman", *([] if figure.influence or supplied else methods)]
         options = checked_options(
@@ -103,13 +108,27 @@ def compare(  # type: ignore[misc]
             argument="method",
         )
         supplied = supplied and supplied.variants.get(options.interval, supplied)
-        lined_up, is_paired, notes = _lined_up(results, metric, paired, supplied)
-        return Contrast(lined_up, labels, metric, is_paired, options, bool(method), supplied, notes)
+        lined_up, is_paired, notes = _lined_up(chosen, metric, paired, supplied)
+        return Contrast(lined_up, called, metric, is_paired, options, bool(method), supplied, notes)
 
-    main = contrast(metric or _shared_metrics(results)[0])
+    def jointly(metric: str) -> JointComparison:
+        try:
+            whole = contrast(metric)
+        except NoSharedRows:
+            whole = None
+        if whole and _sizes(whole.results, metric) == _sizes(results, metric):
+            return JointComparison(whole)
+        pairs = [contrast(metric, pair, True) for pair in combinations(range(len(results)), 2)]
+        if whole is None or any(np.isnan(figure.value) for figure in whole.figures):
+            unknown = Joint(results, np.full((len(results),) * 2, np.nan), True, "")
+            whole = replace(pairs[0], results=results, names=labels, supplied=unknown, notes=())
+        return JointComparison(whole, of_pairs=tuple(pairs))
+
+    compared = metric or _shared_metrics(results)[0]
     more = first.companions() if metric is None and isinstance(first, ComparedOnSeveral) else ()
     if len(results) > 2:
-        return JointComparison(main, {each: JointComparison(contrast(each)) for each in more})
+        return replace(jointly(compared), also={each: jointly(each) for each in more})
+    main = contrast(compared)
     if method == "venkatraman":
         return _whole_curves(main)
     also = {each: Comparison(contrast(each), alternative, margin) for each in more}
@@ -125,14 +144,22 @@ def _lined_up(
     if not (are_paired(rows) if paired is None else paired):
         return results, False, ()
     shared = on_shared_rows(results, rows, metric)
-    known = [each for each in (*rows, shared[0].measure(metric).rows) if each is not None]
+    used = [each for result in shared if (each := result.measure(metric).rows)]
     notes = []
-    if (used := known[-1].count()) < max(each.count() for each in known):
-        notes.append(shared_rows_note(used))
-    truths = [known[-1].take(each.origin.truth) for each in known[:-1]]
+    if used[0].count() < max(each.count() for each in rows if each):
+        notes.append(shared_rows_note(used[0].count()))
+    truths = [each.take(each.origin.truth) for each in used]
     if not all(np.array_equal(truths[0], truth) for truth in truths[1:]):
-        notes.append("The truths differ between these results. Rows were paired by their position.")
+        given = [each.origin for each in rows if each]
+        moved = any(new.origin is not old for new, old in zip(used, given, strict=True))
+        by = "index" if moved else "position"
+        notes.append(f"The truths differ between these results. Rows were paired by their {by}.")
     return shared, True, tuple(notes)
+
+
+def _sizes(results: Sequence[Comparable], metric: str) -> list[int | None]:
+    rows = (result.measure(metric).rows for result in results)
+    return [None if each is None else each.count() for each in rows]
 
 
 def _whole_curves(contrast: Contrast) -> Comparison:

@@ -56,6 +56,16 @@ class Contrast(Record):
         """The clusters, where separate samples share some."""
         return [] if self.paired else shared_clusters([figure.rows for figure in self.figures])
 
+    @property
+    def resampled(self) -> bool:
+        """Whether the covariance comes from the bootstrap, by choice or for want of another."""
+        known = self._own_errors or all(figure.influence for figure in self.figures)
+        return not self.supplied and (self.options.interval == "bootstrap" or not known)
+
+    @property
+    def _own_errors(self) -> bool:
+        return not (self.paired or self.clusters) and all(figure.own for figure in self.figures)
+
     @cached
     def covariance(self) -> Floats:
         """The figures' covariance matrix."""
@@ -64,13 +74,11 @@ class Contrast(Record):
             return self.supplied.covariance
         if any(math.isnan(figure.value) for figure in figures):
             return np.full((len(figures), len(figures)), np.nan)
-        if self.options.interval == "bootstrap":
+        if self.resampled:
             return self._bootstrap_covariance()
-        if not (self.paired or self.clusters) and all(figure.own for figure in figures):
+        if self._own_errors:
             return np.diag([figure.own().se ** 2 for figure in figures if figure.own])
         makers = [figure.influence for figure in figures if figure.influence]
-        if len(makers) < len(figures):
-            return self._bootstrap_covariance()
         if figures[0].rows and figures[0].rows.size >= LARGE:
             influences = in_parallel(lambda make: make(), makers)
         else:
@@ -89,7 +97,7 @@ class Contrast(Record):
         variance = a + b - 2 * shared
         degenerate = variance <= _NEGLIGIBLE * (a + b)
         if degenerate and self._same_figure(first, second):
-            return Wald(0.0, 0.0, method=method)
+            return Wald(0.0, 0.0, method=self.supplied.method if self.supplied else method)
         span = first.bounds[1] - first.bounds[0]
         wald = Wald(
             first.value - second.value,

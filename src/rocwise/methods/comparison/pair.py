@@ -103,11 +103,11 @@ class Comparison(Result):
 
     def view(self) -> View:
         contrast, (first, second) = self.contrast, self.names
-        label, test = contrast.figures[0].label, wording.test_name(self.method, contrast)
+        label, test = contrast.figures[0].label, self.test_name()
         figures = [(name, estimate) for name, estimate in self.figures.items()]
         return View(
             title=f"Comparison of {label}: {first} minus {second}",
-            lead=wording.lead(self.method, contrast),
+            lead=wording.lead(test.text, contrast),
             facts=list(self._facts()),
             tables=[
                 Table.of_rows("figures", "", {"name": "", "figure": capitalized(label)}, figures)
@@ -123,14 +123,12 @@ class Comparison(Result):
             },
             notes=self.notes,
             summary=" ".join(each._summary() for each in (self, *self.also.values())),
-            methods=[
-                Method(
-                    f"Differences in {label} were assessed by {test.text}, as "
-                    f"{'paired' if self.paired else 'separate'} samples.",
-                    test.sources,
-                )
-            ],
+            methods=[each._method() for each in (self, *self.also.values())],
         )
+
+    def test_name(self) -> Method:
+        """The test that was used, as a phrase with its sources."""
+        return wording.test_name(self.method, self.pivot, self.contrast)
 
     def charts(self) -> Charts:
         return {"difference": self._chart}
@@ -144,6 +142,20 @@ class Comparison(Result):
         if self.alternative == "non-inferiority":
             return above if self.contrast.figures[0].higher_is_better else below
         return max(above, below, key=lambda hypothesis: self.pivot.p(*hypothesis))
+
+    def _method(self) -> Method:
+        test, label = self.test_name(), self.contrast.figures[0].label
+        what = "between the ROC curves" if self.method == "venkatraman" else f"in {label}"
+        text = f"Differences {what} were assessed by {test.text}, {wording.samples(self.contrast)}."
+        if self.margin is not None:
+            tests = (
+                "two one-sided tests" if self.alternative == "equivalence" else "a one-sided test"
+            )
+            text += f" {self.alternative.capitalize()} was judged by {tests}"
+            text += f" at a margin of {self.margin:g}."
+        elif self.alternative != "two-sided":
+            text += " The test was one-sided."
+        return Method(text, test.sources)
 
     def _facts(self) -> Iterator[Fact]:
         yield Fact("difference", "Difference", self.difference)

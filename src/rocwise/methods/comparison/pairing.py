@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 from itertools import combinations
+from typing import TypeVar
 
 import numpy as np
 
 from ...core.errors import InputError
+from ...core.matching import NoSharedRows, UnclearLabels, matching_rows, same_subjects
 from ...core.protocols import Comparable
 from ...core.rows import Rows
-from ...kernels.arrays import Bools
+from ...kernels.arrays import Bools, Ints
+
+T = TypeVar("T", bound=Comparable)
 
 
 def are_paired(rows: Sequence[Rows | None]) -> bool:
     """Whether the results describe the same subjects. Subgroups of one frame do not."""
-    verdicts = {
-        a is not None and b is not None and a.origin.same_rows(b.origin) and _overlap(a, b)
-        for a, b in combinations(rows, 2)
-    }
+    verdicts = {a is not None and b is not None and _paired(a, b) for a, b in combinations(rows, 2)}
     if len(verdicts) > 1:
         raise InputError(
             "Some of these results are of the same subjects and some are not. "
@@ -28,31 +29,46 @@ def are_paired(rows: Sequence[Rows | None]) -> bool:
 def on_shared_rows(
     results: Sequence[Comparable], rows: Sequence[Rows | None], metric: str
 ) -> list[Comparable]:
-    """The results on the rows that all of them kept."""
+    """The results on the rows that all of them kept, in one order."""
     known = [each for each in rows if each is not None]
     if len(known) < len(rows):
         raise InputError(
             "Totals alone cannot be paired, since they do not say who is who. "
             "Build the results from each subject's row, or leave out paired=True."
         )
-    if len(lengths := sorted({len(each.origin.truth) for each in known})) > 1:
-        raise InputError(
-            f"Paired results need the same rows, but these came from {lengths[0]:,} and "
-            f"{lengths[-1]:,}. Give every score for all rows, with gaps and missing='drop'."
-        )
-    shared = list(results)
-    if any(each.kept is not None for each in known):
+    shared = in_one_order(results, known)
+    if any(new is not old for new, old in zip(shared, results, strict=True)):
+        known = _rows_of(shared, metric)
+    _check_lengths([len(each.origin.truth) for each in known])
+    # An analysis of fewer rows may leave out yet more, such as cases that lost their controls.
+    while any(each.kept is not None for each in known):
         everywhere = np.logical_and.reduce([_kept(each) for each in known])
         if not everywhere.any():
-            raise InputError("These results have no row in common. Leave out paired=True.")
+            raise NoSharedRows
         keeps = [each.take(everywhere) for each in known]
-        shared = [r if k.all() else r.restricted(k) for r, k in zip(results, keeps, strict=True)]
-    first, *others = (result.measure(metric).rows for result in shared)
-    for other in others:
-        assert first is not None
-        assert other is not None
-        _check_same_design(first, other)
+        if all(keep.all() for keep in keeps):
+            break
+        shared = [r if k.all() else r.restricted(k) for r, k in zip(shared, keeps, strict=True)]
+        known = _rows_of(shared, metric)
+    for other in known[1:]:
+        _check_same_design(known[0], other)
     return shared
+
+
+def in_one_order(results: Sequence[T], rows: Sequence[Rows]) -> list[T]:
+    """Results of the same subjects, row for row. Those that are so already stay as they are."""
+    first = next((x for x in rows if x.origin.index_of_rows is not None), rows[0]).origin
+    found = [None if x.origin is first else matching_rows(first, x.origin) for x in rows]
+    if all(each is None for each in found):
+        return list(results)
+    size = len(first.truth)
+    _check_lengths([len(x.origin.truth) for x, at in zip(rows, found, strict=True) if at is None])
+    given = [np.arange(size) if each is None else each for each in found]
+    places = np.array([_among_kept(x, at) for x, at in zip(rows, given, strict=True)])
+    places = places[:, (places >= 0).all(axis=0)]
+    if not places.size:
+        raise NoSharedRows
+    return [result.restricted(at) for result, at in zip(results, places, strict=True)]
 
 
 def shared_clusters(rows: Sequence[Rows | None]) -> list[object]:
@@ -70,8 +86,37 @@ def _kept(rows: Rows) -> Bools:
     return np.ones(rows.size, bool) if rows.kept is None else rows.kept
 
 
-def _overlap(a: Rows, b: Rows) -> bool:
-    return a.kept is None or b.kept is None or bool(np.any(a.kept & b.kept))
+def _paired(a: Rows, b: Rows) -> bool:
+    try:
+        if not same_subjects(a.origin, b.origin):
+            return False
+    except UnclearLabels:
+        if shared_clusters([a, b]):  # the contrast by cluster holds, whichever row is which
+            return False
+        raise
+    if a.kept is None and b.kept is None:
+        return True
+    found = matching_rows(a.origin, b.origin)
+    return bool(np.any(_kept(a) & (_kept(b) if found is None else _among_kept(b, found) >= 0)))
+
+
+def _among_kept(rows: Rows, given: Ints) -> Ints:
+    """Given rows by their places among the kept ones. A row that is not kept, or -1, is -1."""
+    kept = _kept(rows)
+    places: Ints = np.r_[np.where(kept, np.cumsum(kept) - 1, -1), -1][given]
+    return places
+
+
+def _rows_of(results: Sequence[Comparable], metric: str) -> list[Rows]:
+    return [rows for result in results if (rows := result.measure(metric).rows) is not None]
+
+
+def _check_lengths(lengths: Sequence[int]) -> None:
+    if min(lengths) < max(lengths):
+        raise InputError(
+            f"Paired results need the same rows, but these came from {min(lengths):,} and "
+            f"{max(lengths):,}. Give every score for all rows, with gaps and missing='drop'."
+        )
 
 
 def _check_same_design(a: Rows, b: Rows) -> None:

@@ -9,12 +9,13 @@ import numpy as np
 
 from ...core.caching import cached
 from ...core.distributions import chi_square_p
+from ...core.errors import listing, plural
 from ...core.estimate import Estimate
 from ...core.multiplicity import holm
 from ...core.pivots import Wald
 from ...view.charts import Chart, forest
 from ...view.content import Fact, Method, P, Table, View
-from ...view.wording import capitalized, p_text
+from ...view.wording import capitalized, p_text, shared_rows_note
 from ..result import Charts, Result
 from . import wording
 from .contrast import Contrast, welch_df
@@ -29,14 +30,16 @@ class JointComparison(Result):
 
     Attributes:
         also: The comparisons of further figures by metric, such as a table's specificity.
+        of_pairs: Each pair on the rows that both kept, where the results kept different rows.
     """
 
     contrast: Contrast
     also: Mapping[str, "JointComparison"] = field(default_factory=dict)
+    of_pairs: tuple[Contrast, ...] = ()
 
     @property
     def figures(self) -> dict[str, Estimate]:
-        """Each result's figure by name, on the rows that were compared."""
+        """Each result's figure by name, on the rows of the joint test."""
         contrast = self.contrast
         return {n: f.estimate for n, f in zip(contrast.names, contrast.figures, strict=True)}
 
@@ -47,14 +50,15 @@ class JointComparison(Result):
 
     @property
     def n(self) -> int | None:
-        """The number of rows compared, or None for totals alone."""
+        """The number of rows in the joint test, if it has rows. Each pair has its own `n`."""
         return wording.size(self.contrast)
 
     @cached
     def pairs(self) -> tuple[Comparison, ...]:
         """Every pair, with its own `p` and Holm's `p_adjusted`. Intervals are not adjusted."""
         places = combinations(range(len(self.contrast.results)), 2)
-        pairs = [Comparison(self.contrast, places=pair) for pair in places]
+        own = [Comparison(each) for each in self.of_pairs]
+        pairs = own or [Comparison(self.contrast, places=pair) for pair in places]
         adjusted = holm(np.array([pair.p for pair in pairs])).tolist()
         return tuple(replace(pair, p_adjusted=p) for pair, p in zip(pairs, adjusted, strict=True))
 
@@ -87,9 +91,11 @@ class JointComparison(Result):
 
     def view(self) -> View:
         contrast, label = self.contrast, self.contrast.figures[0].label
-        method = self.pairs[0].method
-        test = wording.test_name(method, contrast)
-        joint = "a joint Wald test" if self._by_wald else "the smallest Holm-adjusted p-value"
+        method, joint = self.pairs[0].method, self._joint_test
+        tests = {test.text: test.sources for test in (pair.test_name() for pair in self.pairs)}
+        test = " or by ".join(tests)
+        sources = dict.fromkeys(source for each in tests.values() for source in each)
+        rows = " Each pair was compared on the rows complete for both." * bool(self.of_pairs)
         wald = [
             Fact("statistic", "Chi-square", self.statistic),
             Fact("df", "Degrees of freedom", self.df),
@@ -99,7 +105,7 @@ class JointComparison(Result):
         summary = f"The joint test of equal {label} gave {p_text(self.p)}."
         return View(
             title=f"Comparison of {label}: {', '.join(contrast.names)}",
-            lead=wording.lead(method, contrast),
+            lead=wording.lead(test, contrast),
             facts=[
                 *(wald if self._by_wald else []),
                 Fact("p", "p that all are equal", P(self.p), joint),
@@ -119,19 +125,19 @@ class JointComparison(Result):
             methods=[
                 Method(
                     f"Differences in {label} were assessed overall by {joint}, and for each pair "
-                    f"by {test.text} with Holm's adjustment, as "
-                    f"{'paired' if self.paired else 'separate'} samples.",
-                    [*test.sources, wording.HOLM_1979],
-                )
+                    f"by {test}, with Holm's adjustment, {wording.samples(contrast)}.{rows}",
+                    [*sources, wording.HOLM_1979],
+                ),
+                *(each for other in others.values() for each in other.methods),
             ],
         )
 
     def frame(self) -> Table:
-        keys = ("first", "second", "difference", "statistic", "p", "p_adjusted")
-        labels = ("First", "Second", "Difference", "Statistic", "p", "p (Holm)")
+        keys = ("first", "second", "difference", "statistic", "p", "p_adjusted", "n")
+        labels = ("First", "Second", "Difference", "Statistic", "p", "p (Holm)", "Rows")
         rows = [
-            (*pair.names, pair.difference, pair.statistic, P(pair.p), P(pair.p_adjusted or 0.0))
-            for pair in self.pairs
+            (*x.names, x.difference, x.statistic, P(x.p), P(x.p_adjusted or 0.0), x.n)
+            for x in self.pairs
         ]
         return Table.of_rows("pairs", "Pairs", dict(zip(keys, labels, strict=True)), rows)
 
@@ -142,7 +148,7 @@ class JointComparison(Result):
     def _error_df(self) -> float:
         """The covariance's degrees of freedom, where so few that chi-square rejects too often."""
         contrast = self.contrast
-        if contrast.supplied:
+        if contrast.supplied and (contrast.supplied.pooled or contrast.supplied.df < math.inf):
             return contrast.supplied.df
         sizes = [n for f in contrast.figures[: 1 if self.paired else None] for n in f.class_units]
         known = welch_df([1 / max(n, 1) for n in sizes], sizes)
@@ -150,7 +156,22 @@ class JointComparison(Result):
 
     @property
     def _by_wald(self) -> bool:
+        if self.of_pairs and np.isnan(self.contrast.covariance).any():
+            return False
         return all(isinstance(pair.pivot, Wald) for pair in self.pairs)
+
+    @property
+    def _joint_test(self) -> str:
+        if not self._by_wald:
+            return "the smallest Holm-adjusted p-value"
+        supplied = self.contrast.supplied
+        if supplied and supplied.pooled:
+            name = "an F test"
+        elif self._error_df < math.inf:
+            name = "a joint Wald test referred to F, as Hotelling's T² is"
+        else:
+            name = "a joint Wald test"
+        return f"{name}, on the rows complete for all" if self.of_pairs else name
 
     @cached
     def _wald(self) -> tuple[float, int]:
@@ -167,9 +188,20 @@ class JointComparison(Result):
         return float(np.sum(gaps**2 / spreads[real])), int(real.sum())
 
     def _notes(self) -> Iterator[str]:
-        yield from self.contrast.notes
+        sizes = sorted({pair.n or 0 for pair in self.pairs})
+        replaced = [shared_rows_note(n) for n in (self.n or 0, *sizes) if self.of_pairs]
+        if self.of_pairs:
+            span = listing((f"{n:,}" for n in sorted({sizes[0], sizes[-1]})), "to")
+            yield f"Each pair is compared on all the rows that both kept: {span}."
+        if self.of_pairs and self.n:
+            yield (
+                f"The {'joint test and the ' * self._by_wald}figures listed with the comparison "
+                f"use the {plural(self.n, 'row')} that every result kept, so they may differ from "
+                "each result's own."
+            )
+        yield from (note for note in self.contrast.notes if note not in replaced)
         for pair in self.pairs:
-            own = [note for note in pair.notes if note not in self.contrast.notes]
+            own = [note for note in pair.notes if note not in (*self.contrast.notes, *replaced)]
             yield from ("{} and {}: {}".format(*pair.names, note) for note in own)
         for other in self.also.values():
             yield from other.notes

@@ -1,6 +1,9 @@
 """How a comparison names its design and its test."""
 
+import math
+
 from ...core.options import Options
+from ...core.pivots import Pivot, Widened
 from ...view.content import Method
 from ...view.wording import DELONG_1988, EFRON_1993
 from .contrast import Contrast
@@ -20,22 +23,43 @@ _VENKATRAMAN = {
 }
 
 
-def test_name(method: str, contrast: Contrast) -> Method:
-    """A test as a phrase for a sentence, with its sources."""
+def test_name(method: str, pivot: Pivot, contrast: Contrast) -> Method:
+    """The test that `pivot` really is, as a phrase for a sentence, with its sources."""
     options: Options = contrast.options
     drawn = f"{options.resamples:,} resamples, seed {options.seed}"
+    if method == "influence" and contrast.resampled:
+        method = "bootstrap"
+    by_t, rows = pivot.df < math.inf, contrast.figures[0].rows
+    student = "a paired t test" if contrast.paired else "Welch's t test"
+    welch = " with Welch's degrees of freedom" * by_t
+    scaled = ", at the design's effective sample size" * bool(rows and not rows.simple)
+    correlated = contrast.resampled and (contrast.paired or bool(contrast.clusters))
     known = {
-        "delong": Method("DeLong's test", [DELONG_1988]),
-        "influence": Method("a Wald test on influence values"),
+        "delong": Method(f"DeLong's test{welch}", [DELONG_1988]),
+        "influence": Method(f"{student if by_t else 'a Wald test'} on influence values"),
         "bootstrap": Method(f"a bootstrap test ({drawn})", [EFRON_1993]),
-        "mover": Method("combining each one's own confidence limits (MOVER)", [_ZOU_2008]),
-        "mcnemar": Method("McNemar's test, with Tango's (1998) score interval"),
+        "mover": Method(
+            "combining each one's own confidence limits (MOVER)"
+            + f", with their correlation from the bootstrap ({drawn})" * correlated,
+            [_ZOU_2008, *[EFRON_1993] * correlated],
+        ),
+        "mcnemar": Method(f"McNemar's test, with Tango's (1998) score interval{scaled}"),
         "venkatraman": Method(
             f"Venkatraman's permutation test of whole curves ({drawn})",
             [_VENKATRAMAN[contrast.paired]],
         ),
     }
-    return known.get(method, Method(method, contrast.supplied.sources if contrast.supplied else ()))
+    test = known.get(method, Method(method, contrast.supplied.sources if contrast.supplied else ()))
+    if isinstance(pivot, Widened) and method != "venkatraman":
+        return Method(f"{test.text}, its interval widened by MOVER", [*test.sources, _ZOU_2008])
+    return test
+
+
+def samples(contrast: Contrast) -> str:
+    """The design, to end a Methods sentence."""
+    if contrast.paired:
+        return "as paired samples"
+    return f"as separate samples{' that share clusters' * bool(contrast.clusters)}"
 
 
 def design(contrast: Contrast) -> str:
@@ -55,8 +79,8 @@ def size(contrast: Contrast) -> int | None:
     return counts[0] if contrast.paired else sum(counts)
 
 
-def lead(method: str, contrast: Contrast) -> str:
+def lead(test: str, contrast: Contrast) -> str:
     """The design, the test and the size in a line."""
     n = size(contrast)
     rows = "" if n is None else f"; {n:,} rows"
-    return f"{design(contrast).capitalize()}, by {test_name(method, contrast).text}{rows}"
+    return f"{design(contrast).capitalize()}, by {test}{rows}"

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.caching import cached
 from ...core.estimate import Estimate
-from ...core.groups import MOST_GROUPS
+from ...core.groups import MOST_GROUPS, name_in_group
 from ...kernels.arrays import Bools, Floats
 from ...view.charts import Chart, forest, roc_space
 from ...view.content import Fact, Table, View
@@ -64,9 +64,12 @@ class AdjustedCurve(CovariateCurve):
         sample, terms = self.study.sample, self.study.terms
         if self.residuals is not None or terms.pattern.max() >= MOST_GROUPS:
             return {}
+        names = map(terms.stratum_name, np.unique(terms.pattern, return_index=True)[1])
         return {
-            terms.stratum_name(row): Curve(sample.group(terms.pattern == code), self.options)
-            for code, row in enumerate(np.unique(terms.pattern, return_index=True)[1])
+            name: Curve(sample.group(terms.pattern == code), self.options).renamed(
+                name_in_group(self.name, name)
+            )
+            for code, name in enumerate(names)
         }
 
     @cached

@@ -5,6 +5,7 @@ from typing import Any
 
 from ...core.columns import column
 from ...core.errors import InputError
+from ...core.groups import name_in_group
 from ...core.options import RESAMPLED, RESAMPLES, checked_options
 from ...engines.reading import read_groups
 from ..comparison.comparing import MOST_RESULTS, compare
@@ -99,7 +100,11 @@ def roc_curves(
     if by is None:
         return assembled(curves, comparing)
     grouping = by if isinstance(by, str) else column(by, "group", data).name
-    return assembled(curves, comparing, grouping or "group", split)
+    grouping = grouping or "group"
+    for label, group_curves in split.items():
+        for name, curve in group_curves.items():
+            group_curves[name] = curve.renamed(name_in_group(name, f"{grouping}: {label}"))
+    return assembled(curves, comparing, grouping, split)
 
 
 def assembled(
@@ -116,7 +121,7 @@ def assembled(
             between[name] = compare(*usable.values(), paired=False, names=list(usable))
     comparison: Comparison | JointComparison | None = None
     if len(curves) > 1 and all(curve.n_positive and curve.n_negative for curve in curves.values()):
-        comparison = compare(*curves.values(), paired=True, **comparing)
+        comparison = compare(*curves.values(), paired=True, names=list(curves), **comparing)
     within = {label: assembled(group, comparing) for label, group in (split or {}).items()}
     return CurveSet(curves, comparison, by, within, between)
 

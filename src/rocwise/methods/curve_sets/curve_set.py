@@ -35,7 +35,9 @@ class CurveSet(Result):
     between: Mapping[str, Comparison | JointComparison] = field(default_factory=dict)
 
     def view(self) -> View:
-        curves = {name: curve.view() for name, curve in self.curves.items()}
+        views = {name: curve.view() for name, curve in self.curves.items()}
+        # In JSON a group's curve lies under the group's label, and so keeps the score's own name.
+        curves = {name: replace(x, data={**x.data, "name": name}) for name, x in views.items()}
         parts = {} if self.comparison is None else {"comparison": self.comparison.view()}
         first = next(iter(self.curves.values()))
         positive, negative = first.class_names()
@@ -49,6 +51,8 @@ class CurveSet(Result):
             f"The AUCs of subgroups by {self.by} were compared as separate samples, with no "
             "adjustment for their number."
         )
+        within = [group.comparison for group in self.groups.values() if group.comparison]
+        tests = [each.view() for each in (*within, *self.between.values())]
         return View(
             title="ROC curves" if len(curves) > 1 else f"ROC curve of {first.name}",
             lead=f"Positive: {positive}. Negative: {negative}.",
@@ -57,7 +61,10 @@ class CurveSet(Result):
             data=data,
             notes=self.notes,
             summary=" ".join([*(view.summary for view in every), self.subgroup_summary()]).strip(),
-            methods=[*distinct_methods(every), *([Method(grouped)] if self.between else [])],
+            methods=[
+                *distinct_methods([*every, *tests]),
+                *([Method(grouped)] if self.between else []),
+            ],
         )
 
     def frame(self) -> Table:
@@ -152,7 +159,10 @@ class CurveSet(Result):
         sets = {f"{self.by}: {label}": group for label, group in self.groups.items()} or {"": self}
         charts: list[Chart] = []
         for title, each in sets.items():
-            own = [curve.charts()[kind]() for curve in each.curves.values()]
+            own = [
+                (curve.renamed(name) if self.groups else curve).charts()[kind]()
+                for name, curve in each.curves.items()
+            ]
             shared = [overlay(own)] if kind in ("curve", "band") else [overlay([x]) for x in own]
             charts += [replace(chart, title=title) for chart in shared]
         return charts[0] if len(charts) == 1 else Panels(charts, caption=charts[0].caption)

@@ -191,6 +191,7 @@ class Curve(Result):
                 "n_negative": self.n_negative,
                 "n_dropped": self.n_dropped,
                 "left_out": sample.rows.left_out,
+                "left_out_by_class": {k: vars(x) for k, x in sample.rows.losses.items()},
                 "n_points": sample.tally.n_levels + 1,
             },
             notes=self.notes,
@@ -239,6 +240,10 @@ class Curve(Result):
     def on(self, sample: Sample) -> Self:
         """The same analysis of other rows."""
         return replace(self, _basis=sample)
+
+    def renamed(self, name: str) -> Self:
+        """The same curve under another name."""
+        return self.on(replace(self._basis, name=name))
 
     def rows_for(self, purpose: str) -> Sample:
         """The rows, or an error that says how to collect them for `purpose`."""

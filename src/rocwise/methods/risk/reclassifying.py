@@ -20,11 +20,12 @@ from ...core.statistic import Statistic
 from ...kernels.arrays import Floats, Ints
 from ...view.charts import Axis, Chart, Line, Mark, Points, Rule
 from ...view.content import Fact, Field, Method, Table, View
-from ...view.wording import WILSON_1927, design_methods, interval_method
+from ...view.wording import WILSON_1927, design_methods, interval_method, shared_rows_note
+from ..comparison.pairing import in_one_order
 from ..curves.curve import Curve
 from ..curves.wording import size_notes
 from ..result import Charts, Result
-from .risks import on_same_subjects, risk_line
+from .risks import on_same_subjects, require_risks, risk_line
 from .shares import Shares, cells_of
 from .skewed import skewed_score
 
@@ -238,7 +239,7 @@ def reclassification(
 
     Args:
         old: A result of [`roc`][rocwise.roc] whose scores are the old model's risks.
-        new: The new model's, for the same subjects.
+        new: The new model's, for the same subjects. Rows are matched as in `compare`.
         categories: The limits between categories of risk, such as (0.05, 0.2). A risk on a limit is
             in the higher category. Without them, any move counts.
         level: The confidence level; by default the old curve's.
@@ -252,7 +253,10 @@ def reclassification(
         >>> round(rw.reclassification(old, new, categories=0.5).nri.value, 3)
         0.667
     """
-    (old, new), remarks = on_same_subjects([old, new], "reclassification")
+    rows = [require_risks(curve, "reclassification").sample.rows for curve in (old, new)]
+    (old, new), _ = on_same_subjects(in_one_order([old, new], rows), "reclassification")
+    used = old.sample.rows.count()
+    remarks = (shared_rows_note(used),) * (used < max(each.count() for each in rows))
     level = old.options.level if level is None else level
     intervals = ("score", "wald", "bootstrap", "bca")
     options = checked_options(level, interval, intervals, resamples, seed, stratified)

@@ -48,13 +48,13 @@ class Study(Result):
     @cached
     def tables(self) -> dict[str, TwoByTwo]:
         """The 2×2 tables at the cut-offs."""
-        return {name: self._at_cutoff(curve) for name, curve in self.roc.curves.items()}
+        return {name: self._at_cutoff(name, curve) for name, curve in self.roc.curves.items()}
 
     @cached
     def predictive(self) -> dict[str, TwoByTwo]:
         """The tables at the stated prevalence; empty without one."""
         curves = {} if self.prevalence is None else self.roc.curves
-        return {name: self._at_cutoff(curve, self.prevalence) for name, curve in curves.items()}
+        return {name: self._at_cutoff(name, x, self.prevalence) for name, x in curves.items()}
 
     @cached
     def precision_recall(self) -> dict[str, PrecisionRecall]:
@@ -66,7 +66,7 @@ class Study(Result):
         """Each group's table by its label, at the one cut-off that all groups share."""
         groups = self.roc.groups
         return {
-            name: {label: self._at_cutoff(group.curves[name]) for label, group in groups.items()}
+            name: {label: self._at_cutoff(name, x.curves[name]) for label, x in groups.items()}
             for name in (self.roc.curves if groups else ())
         }
 
@@ -160,9 +160,9 @@ class Study(Result):
                 }
             )
 
-    def _at_cutoff(self, curve: Curve, prevalence: float | None = None) -> TwoByTwo:
-        chosen = self.cutpoints.get(curve.name)
-        threshold = self.thresholds[curve.name] if chosen is None else chosen.threshold
+    def _at_cutoff(self, name: str, curve: Curve, prevalence: float | None = None) -> TwoByTwo:
+        chosen = self.cutpoints.get(name)
+        threshold = self.thresholds[name] if chosen is None else chosen.threshold
         return at_threshold(curve, threshold, prevalence=prevalence)
 
     def _calibration_table(self) -> Iterator[Table]:

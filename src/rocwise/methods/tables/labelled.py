@@ -8,6 +8,7 @@ import numpy as np
 from ...core import labels
 from ...core.columns import Column, column
 from ...core.errors import InputError, listing
+from ...core.labels import label_text
 from ...core.options import Options
 from ...core.rows import gather
 from ...core.sample import one_class_error
@@ -130,7 +131,8 @@ def _matrix(
         raise InputError(f"The label {unknown[0]!r} is not among classes=. List every class.")
     true, said = (np.array([*map(place.get, found), -1])[codes] for codes, found in levels.values())
     # Pairing goes by the truth's own codes, which the predicted labels do not change.
-    rows = gather([truth, predicted], levels[truth][0], **design)
+    names = [label_text(label) for label in levels[truth][1]]
+    rows = gather([truth, predicted], levels[truth][0], class_names=names, **design)
     title = name or predicted.name or "test"
     return ConfusionMatrix(
         rows, rows.take(true), rows.take(said), tuple(order), ordered, options, title

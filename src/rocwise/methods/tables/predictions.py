@@ -10,7 +10,7 @@ from ...core.columns import Column
 from ...core.errors import InputError, listing
 from ...core.labels import UNDECIDED, Classes, Labels, classes, label_text
 from ...core.options import Options
-from ...core.rows import gather
+from ...core.rows import TWO_CLASSES, gather
 from ...core.sample import Sample
 from ...core.scores import Scale
 from ...kernels.arrays import Bools
@@ -51,6 +51,7 @@ def read_calls(
         codes if split.other is None else np.where(split.other, np.int8(2), codes),
         excluded={"another label": split.other, f"another label in {predicted}": calls.other},
         outcome=repr(split.labels),
+        class_names=TWO_CLASSES,
         **design,
     )
     key, title = rows.take(calls.positive).astype(np.int64), name or predicted.name or "test"
