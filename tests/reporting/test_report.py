@@ -99,7 +99,7 @@ def test_a_threshold_may_be_spelled_like_a_cell(cli, tmp_path, typed):
 
 
 def test_letters_that_no_font_has_are_left_to_the_viewer_or_named_once(tmp_path, monkeypatch):
-    monkeypatch.setattr("rocwise.render.marks._installed_wide_fonts", list)
+    monkeypatch.setattr("rocwise.render.labels._installed_wide_fonts", list)
     report = rw.report(rw.partial_auc(rw.roc([0, 1, 0, 1], range(4), name="腫瘍")))
     with pytest.warns(UserWarning, match="No font here"):
         _, svg, _ = report.save_figures(tmp_path)

@@ -1,62 +1,35 @@
 """Each kind of mark, drawn with matplotlib."""
 
 from dataclasses import dataclass
-from functools import cache, singledispatch
+from functools import singledispatch
 from typing import Any
 
 import numpy as np
-from matplotlib import font_manager, rcParams
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
 from ..view.charts import Bars, Grid, Line, Mark, Points, Region, Ribbon, Rule
+from .labels import as_written, wrapped
 
-# Okabe and Ito's colours, which colour-blind readers tell apart. Dashes do the same in grey.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9")
-_DASHES = ("-", (0, (4, 1.5)), (0, (5, 1.2, 1, 1.2)), (0, (1, 1)), (0, (8, 2)))
-_SYMBOLS = "os^DvP"
-_HATCHES = ("", "////", "\\\\\\\\", "....", "xxxx")
-_WIDE_FONTS = (
-    "Noto Sans CJK JP",
-    "Noto Sans CJK SC",
-    "Microsoft YaHei",
-    "Yu Gothic",
-    "Malgun Gothic",
-    "PingFang SC",
-    "Arial Unicode MS",
-    "Droid Sans Fallback",
+# Okabe and Ito's colours, which colour-blind readers tell apart, and five darker ones. The counts
+# of colours, dashes and symbols share no factor, so that a colour returns with another dash.
+_COLOURS = (
+    *("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9"),
+    *("#882255", "#999933", "#332288", "#8C510A", "#9955DD"),
 )
-
-
-@cache
-def _installed_wide_fonts() -> list[str]:
-    installed = {font.name for font in font_manager.fontManager.ttflist}
-    return [name for name in _WIDE_FONTS if name in installed]
-
-
-def as_written() -> dict[str, Any]:
-    """Text properties under which a label shows as it was written: no TeX, and any script."""
-    families = [*rcParams["font.family"], *_installed_wide_fonts()]
-    return {"parse_math": False, "usetex": False, "fontfamily": families}
-
-
-def has_letters(text: str) -> bool:
-    """Whether the fonts of `as_written` can draw all of a text."""
-    if text.isascii():
-        return True
-    families = (font_manager.FontProperties(family=[name]) for name in as_written()["fontfamily"])
-    fonts = [font_manager.get_font(font_manager.findfont(family)) for family in families]
-    letters = {ord(letter) for letter in text if not letter.isascii()}
-    return all(any(font.get_char_index(letter) for font in fonts) for letter in letters)
+_DASHES = ("-", (0, (4, 1.5)), (0, (5, 1.2, 1, 1.2)), (0, (1, 1)), (0, (8, 2)))
+_SYMBOLS = "os^DvPX"
+_HATCHES = ("", "////", "\\\\\\\\", "....", "xxxx")
 
 
 @dataclass(frozen=True)
 class Pen:
-    """Where and in which series' style a mark is drawn."""
+    """Where and in which series' style a mark is drawn, and how many `bands` the chart has."""
 
     ax: Axes
     series: int | None
     complement: bool
+    bands: int
 
     @property
     def colour(self) -> str:
@@ -92,7 +65,8 @@ def _line(mark: Line, pen: Pen) -> Any:
 
 @draw_mark.register
 def _ribbon(mark: Ribbon, pen: Pen) -> Any:
-    shade = to_rgba(pen.colour, 0.08 if mark.faint else 0.17)
+    # Many bands at full strength would hide their curves.
+    shade = to_rgba(pen.colour, (0.08 if mark.faint else 0.17) * min(1, 4 / pen.bands))
     return pen.ax.fill_between(pen.x(mark.x), mark.low, mark.high, facecolor=shade, linewidth=0)
 
 
@@ -113,8 +87,9 @@ def _points(mark: Points, pen: Pen) -> Any:
     leftward = pen.x(x) > 0.75 * max(ax.get_xlim()) + 0.25 * min(ax.get_xlim())
     for text, *at, left in zip(mark.texts, x, y, leftward, strict=False):
         place: dict[str, Any] = {"ha": "right" if left else "left", "textcoords": "offset points"}
-        shift = (-6 if left else 6, -11)
-        ax.annotate(text, tuple(at), shift, fontsize="small", zorder=6, **place, **as_written())
+        place |= {"va": "top", "xytext": (-6 if left else 6, -4), "zorder": 6}
+        lines = wrapped(text, 1.5, "small")
+        ax.annotate(lines, tuple(at), fontsize="small", **place, **as_written())
     return ax.scatter(
         x,
         y,

@@ -156,6 +156,19 @@ def forest(
     )
 
 
+def in_parts(chart: Chart, count: int) -> list[Chart]:
+    """A forest as `count` runs of its rows, all on one x axis. Any other chart stays whole."""
+    ticks, margin = chart.y.ticks, chart.margin
+    if count < 2 or not ticks or not margin:
+        return [chart]
+    rows, parts = sorted(ticks), []
+    for part in range(count):
+        run = rows[part * len(rows) // count : (part + 1) * len(rows) // count]
+        y = replace(chart.y, limits=(run[-1] + 0.5, run[0] - 0.5), ticks={k: ticks[k] for k in run})
+        parts.append(replace(chart, y=y, margin={k: margin[k] for k in run if k in margin}))
+    return parts
+
+
 def overlay(pictures: Sequence[Picture]) -> Chart:
     """Charts on the same axes as one, each with series of its own. Grey marks appear once."""
     charts = [picture for picture in pictures if isinstance(picture, Chart)]

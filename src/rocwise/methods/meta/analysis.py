@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -301,7 +301,6 @@ class MetaAnalysis(Result):
             )
             for i, rate in enumerate(RATES)
         )
-        right = replace(right, y=replace(right.y, label="", ticks={}))
         caption = (
             "Each study's sensitivity and specificity with Wilson's intervals, the pooled figures, "
             "and the prediction intervals for a new study."

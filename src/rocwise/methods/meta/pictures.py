@@ -11,8 +11,6 @@ from ...view.charts import Axis, Chart, Line, Points, forest
 from .sampling import Prediction
 from .studies import Studies
 
-_MOST_NAMED = 100
-
 
 def areas(studies: Studies) -> Floats:
     """The areas of the studies' symbols, which grow with their sizes."""
@@ -39,8 +37,5 @@ def pooled_forest(
     ]
     ticks: dict[float, str] = {row: "Pooled", row + 1: "A new study"}
     texts = {row: "{} ({} to {})".format(*pooled.texts()), row + 1: str(prediction)}
-    if len(names) > _MOST_NAMED:
-        y = Axis("Studies", (row + 1.5, -0.5), ticks={row: "Pooled"})
-        return replace(chart, y=y, marks=marks, margin=None)
     y = Axis("", (row + 1.5, -0.5), ticks={**dict(enumerate(names)), **ticks})
     return replace(chart, y=y, marks=marks, margin={**(chart.margin or {}), **texts})
