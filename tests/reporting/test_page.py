@@ -1,6 +1,7 @@
 """The page in a real browser."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -69,7 +70,7 @@ def test_the_explorer_opens_at_the_stated_cut_off(visit, file):
 def test_the_keyboard_steps_through_the_librarys_tables(visit, file, name, prevalence):
     page, curve = visit(file), CURVES.curves[name]
     page.select_option("select", label=name)
-    page.fill("[type=number]", "" if prevalence is None else "2")
+    page.fill("[type=text]", "" if prevalence is None else "2")
     page.press("[type=range]", "Home")
     for threshold in curve.thresholds.tolist():
         assert_shows(page, rw.at_threshold(curve, threshold, prevalence=prevalence))
@@ -107,3 +108,69 @@ def test_print_leaves_out_what_needs_a_screen_and_cuts_no_table(visit, file):
     page.emulate_media(media="print")
     assert not page.is_visible(".explorer")
     assert page.evaluate("document.documentElement.scrollWidth") <= 660
+
+
+@pytest.mark.parametrize("typed", ["2,5", "2.5", " 2,5 % ", "25e-1"])
+def test_a_prevalence_is_read_with_either_decimal_mark(visit, file, typed):
+    page = visit(file)
+    page.locator("[type=text]").press_sequentially(typed)
+    assert_shows(page, rw.at_threshold(CURVES.curves[NAME], 0.75, prevalence=0.025))
+    assert "a prevalence of 2.5%" in page.inner_text(".remark")
+    assert page.inner_text(".problem") == ""
+
+
+def test_a_prevalence_that_cannot_be_read_gives_no_predictive_values(visit, file):
+    page, table = visit(file), rw.at_threshold(CURVES.curves[NAME], 0.75)
+    for typed in ("5-10", "1/200", "1,2,3", "2 5", "0x10", "<b>", "0", "100", "-3"):
+        page.fill("[type=text]", "2")
+        page.fill("[type=text]", typed)
+        assert f"“{typed}” cannot be read" in page.inner_text(".problem")
+        assert [page.inner_text(f"[data-figure={key}]") for key in ("ppv", "npv")] == ["–", "–"]
+        assert "Predictive values are for" not in page.inner_text(".remark")
+    page.fill("[type=text]", "")
+    assert_shows(page, table)
+
+
+@pytest.mark.parametrize("way", ["back", "reload"])
+def test_the_controls_agree_with_the_figures_on_return(visit, file, way):
+    page = visit(file)
+    page.select_option("select", label="falling")
+    page.locator("[type=text]").press_sequentially("2")
+    page.press("[type=range]", "ArrowRight")
+    if way == "back":
+        page.goto("about:blank")
+        page.go_back()
+    else:
+        page.reload()
+    page.wait_for_timeout(200)  # A browser restores the controls after the page has loaded.
+    name, at, typed = (page.input_value(x) for x in ("select", "[type=range]", "[type=text]"))
+    curve, prevalence = CURVES.curves[name], float(typed) / 100 if typed else None
+    assert_shows(page, rw.at_threshold(curve, curve.thresholds[int(at)], prevalence=prevalence))
+
+
+def test_copied_references_keep_the_numbers_that_the_methods_cite(visit, file):
+    page = visit(file)
+    copied = page.evaluate(
+        """getSelection().selectAllChildren(document.querySelector("ol")), `${getSelection()}`"""
+    )
+    cited = re.findall(r"(?<=[\[,])\d+(?=[\],])", page.inner_text("[data-tag=Methods]"))
+    numbers = [line.partition(". ")[0] for line in copied.strip().splitlines()]
+    assert numbers == sorted(set(cited), key=int)
+    assert page.evaluate("getComputedStyle(document.querySelector('ol')).listStyleType") == "none"
+
+
+def test_a_long_forest_comes_in_pieces_that_fit_a_page_and_can_be_read(visit, tmp_path):
+    tp, tn = np.random.default_rng(0).integers(20, 45, (2, 60))
+    review = rw.meta_analysis(tp=tp, fn=50 - tp, fp=50 - tn, tn=tn, method="normal")
+    rw.report(review).save(tmp_path / "review.html")
+    sizes = """[...document.querySelectorAll("img.wide")].map(
+        x => [x.height, x.height / x.naturalHeight, x.width / x.naturalWidth])"""
+    page = visit(tmp_path / "review.html", width=340)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 340
+    assert min(scale for _, _, scale in page.evaluate(sizes)) > 0.5
+    page.set_viewport_size({"width": 660, "height": 900})
+    page.emulate_media(media="print")
+    heights, *scales = np.transpose(page.evaluate(sizes))
+    assert len(heights) == 4
+    assert heights.max() < 96 * 9
+    assert np.min(scales) > 0.7

@@ -14,6 +14,7 @@ from .paths import PathLike, Paths, each, matches
 _REMEDIES = {
     errno.ENOSPC: "the disk is full. Free some space, or choose another disk",
     errno.EDQUOT: "the disk quota is used up. Free some space, or choose another disk",
+    errno.EFBIG: "it is larger than a file may be here. Raise `ulimit -f`, or choose another disk",
     errno.EROFS: "the disk is read-only. Choose another folder",
     errno.ENAMETOOLONG: "the name is too long. Choose a shorter one",
     errno.EACCES: "permission was denied. Close it if it is open, or choose another place",
@@ -101,5 +102,5 @@ def _explained(name: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        cause = _REMEDIES.get(error.errno or 0, error.strerror or str(error))
+        cause = _REMEDIES.get(error.errno or 0, f"{error.strerror or error}. Choose another place")
         raise InputError(f"Cannot write {name!r}: {cause}.") from error

@@ -52,7 +52,7 @@ class Report:
 
         files = []
         try:
-            Path(folder).mkdir(exist_ok=True)
+            Path(folder).expanduser().mkdir(exist_ok=True)
         except OSError as error:
             raise InputError(
                 f"Cannot make the folder {str(folder)!r}: {error.strerror}."

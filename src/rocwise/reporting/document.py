@@ -26,6 +26,10 @@ class Items:
     items: Sequence[str]
     numbered: bool = False
 
+    def lines(self) -> list[str]:
+        """The items, each with its number as part of its text, so that a copy keeps it."""
+        return [f"{n}. {item}" if self.numbered else item for n, item in enumerate(self.items, 1)]
+
 
 @dataclass(frozen=True)
 class Content:

@@ -5,17 +5,26 @@ import io
 from base64 import b64encode
 from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
 from markupsafe import Markup
 
 from ..core import progress
-from ..render.figures import save
+from ..render.figures import pieces, save
 from ..render.markup import templates
-from ..view.charts import Chart, Panels
+from ..view.charts import Chart
 from .document import Document, Figure
 
 # Past this size a drawing is dense enough that a bitmap of it is smaller.
 _LARGEST_SVG = 150_000
+# In inches: a wider drawing is too small to read when two share a line.
+_WIDEST_PAIRED = 5.6
+
+
+class _Image(NamedTuple):
+    address: str
+    inches: float
+    wide: bool
 
 
 def write(document: Document, path: Path) -> None:
@@ -26,12 +35,10 @@ def write(document: Document, path: Path) -> None:
 def to_page(document: Document) -> str:
     """The page as text."""
 
-    def images(figure: Figure) -> list[tuple[str, bool]]:
-        """Each panel apart, so that they stack on a narrow screen, and whether it is wide."""
+    def images(figure: Figure) -> list[_Image]:
+        """Its pieces apart, so that they stack on a narrow screen and print between pages."""
         progress.advance("Drawing", document.number(figure) - 1, len(document.figures()))
-        picture = figure.picture
-        charts = picture.charts if isinstance(picture, Panels) else [picture]
-        return [(_address(chart), chart.margin is not None) for chart in charts]
+        return [_image(chart) for chart in pieces(figure.picture)]
 
     assets = files(__package__) / "templates"
     style, script = ((assets / name).read_text("utf-8") for name in ("page.css", "explorer.js"))
@@ -46,10 +53,11 @@ def to_page(document: Document) -> str:
     )
 
 
-def _address(chart: Chart) -> str:
+def _image(chart: Chart) -> _Image:
     file, media = io.BytesIO(), "svg+xml"
-    save(chart, file, "svg", dpi=150)
+    inches = save(chart, file, "svg", dpi=150)
     if file.tell() > _LARGEST_SVG:
         file, media = io.BytesIO(), "png"
         save(chart, file, "png", dpi=150)
-    return f"data:image/{media};base64,{b64encode(file.getvalue()).decode()}"
+    address = f"data:image/{media};base64,{b64encode(file.getvalue()).decode()}"
+    return _Image(address, round(inches, 2), chart.margin is not None or inches > _WIDEST_PAIRED)

@@ -8,14 +8,16 @@ from typing import Any
 import docx
 from docx.shared import Inches, Pt, RGBColor
 
-from ..render.figures import save
+from ..render.figures import pieces, save
 from ..render.text import literal, table_texts
+from ..view.charts import Picture
 from ..view.content import Table, View
 from ..view.wording import value_text
 from .document import Block, Content, Document, Figure, Flow, Items, Text
 
 _MOST_ROWS = 250
 _PAGE = (6.0, 7.5)  # inches that a figure may fill
+_WIDEST_PAIRED = 5.0  # inches of a panel that can still be read at half the width of the page
 
 
 def write(document: Document, path: Path) -> None:
@@ -34,7 +36,10 @@ def write(document: Document, path: Path) -> None:
             file.add_heading(literal(section.title), 1)
             for block in section.blocks:
                 _add(file, block, document)
-    file.save(str(path))
+    # From memory, since an archive that fails on the disk raises again when it is discarded.
+    packed = io.BytesIO()
+    file.save(packed)
+    path.write_bytes(packed.getvalue())
 
 
 def _add(file: Any, block: Block, document: Document) -> None:
@@ -44,23 +49,35 @@ def _add(file: Any, block: Block, document: Document) -> None:
             if tag:
                 paragraph.add_run(f"{tag}: ").bold = True
             paragraph.add_run(literal(text))
-        case Items(title, items, numbered):
+        case Items(title, _, numbered):
             file.add_heading(title, 2)
-            for item in items:
-                file.add_paragraph(literal(item), "List Number" if numbered else "List Bullet")
+            for line in block.lines():
+                file.add_paragraph(literal(line), "List" if numbered else "List Bullet")
         case Content(view):
             _add_view(file, view)
         case Flow():
             _add_table(file, block.table())
         case Figure(_, picture):
-            image = io.BytesIO()
-            save(picture, image, "png")
-            shape = file.add_picture(image)
-            scale = min(0.85, Inches(_PAGE[0]) / shape.width, Inches(_PAGE[1]) / shape.height)
-            shape.width, shape.height = int(scale * shape.width), int(scale * shape.height)
-            file.paragraphs[-1].paragraph_format.keep_with_next = True
+            _add_picture(file, picture)
             caption = f"Figure {document.number(block)}. {literal(picture.caption)}"
             file.add_paragraph(caption, "Caption")
+
+
+def _add_picture(file: Any, picture: Picture) -> None:
+    """Each piece as an image of its own, so that none is shrunk to fit the others on its page."""
+    charts, free = pieces(picture), 0.0
+    for chart in charts:
+        image = io.BytesIO()
+        width = save(chart, image, "png")
+        paired = len(charts) > 1 and chart.margin is None and width < _WIDEST_PAIRED
+        width = min(0.85 * width, 0.49 * _PAGE[0] if paired else _PAGE[0])
+        if width > free:
+            paragraph, free = file.add_paragraph(), _PAGE[0]
+        free -= width
+        shape = paragraph.add_run().add_picture(image, Inches(width))
+        scale = min(1, Inches(_PAGE[1]) / shape.height)
+        shape.width, shape.height = int(scale * shape.width), int(scale * shape.height)
+    paragraph.paragraph_format.keep_with_next = True
 
 
 def _add_view(file: Any, view: View) -> None:

@@ -52,10 +52,10 @@ class _Sheet:
         match block:
             case Text(text, tag):
                 self.paragraph(f"{tag}: {text}" if tag else text)
-            case Items(title, items, numbered):
+            case Items(title):
                 self.heading(title)
-                for number, item in enumerate(items, 1):
-                    self.paragraph(f"{number}. {item}" if numbered else item)
+                for line in block.lines():
+                    self.paragraph(line)
             case Content(view):
                 self.view(view)
             case Flow():

@@ -56,10 +56,22 @@ function estimateText([value, low, high]) {
   return fixed(value, places) + limits;
 }
 
+// A percentage with either decimal mark, as a share: null for no text, and NaN for any other text.
+function readPrevalence(text) {
+  if (!text.trim()) return null;
+  const typed = /^((?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?)\s*%?$/i.exec(text.normalize("NFKC").trim());
+  const share = typed ? Number(typed[1].replace(",", ".")) / 100 : NaN;
+  return share > 0 && share < 1 ? share : NaN;
+}
+
+function percentage(share) {
+  return Number((100 * share).toPrecision(12));
+}
+
 function explore(root) {
   const find = (selector) => root.querySelector(selector);
   const data = JSON.parse(find("script").textContent);
-  const [choice, plot, slider, field] = ["select", "svg", "[type=range]", "[type=number]"].map(find);
+  const [choice, plot, slider, field] = ["select", "svg", "[type=range]", "[type=text]"].map(find);
   let curve, places;
 
   function choose() {
@@ -77,8 +89,8 @@ function explore(root) {
     const at = slider.valueAsNumber;
     const [tp, fp] = [curve.tp[at], curve.fp[at]];
     const cells = { tp, fp, fn: Math.max(0, curve.positives - tp), tn: Math.max(0, curve.negatives - fp) };
-    const typed = field.valueAsNumber / 100;
-    const prevalence = typed > 0 && typed < 1 ? typed : null;
+    const prevalence = readPrevalence(field.value);
+    const unread = Number.isNaN(prevalence);
     const rule = at ? `Positive when ${curve.name} ${curve.rules[at]}` : "Nobody is called positive";
     find(".rule").textContent = rule;
     slider.setAttribute("aria-valuetext", rule);
@@ -88,12 +100,16 @@ function explore(root) {
     }
     for (const [key, estimate] of Object.entries(figures(cells, prevalence, curve.deviate))) {
       const cell = find(`[data-figure=${key}]`);
-      cell.textContent = estimateText(estimate);
-      cell.dataset.exact = JSON.stringify(estimate);
+      const unknown = unread && ["ppv", "npv"].includes(key);
+      cell.textContent = unknown ? "–" : estimateText(estimate);
+      cell.dataset.exact = JSON.stringify(unknown ? [] : estimate);
     }
+    field.setAttribute("aria-invalid", unread);
+    const advice = "Type one number above 0 and below 100, such as 2.5, or leave it empty.";
+    find(".problem").textContent = unread ? `“${field.value.trim()}” cannot be read as a prevalence. ${advice}` : "";
+    const basis = prevalence === null ? "the sample's prevalence" : `a prevalence of ${percentage(prevalence)}%`;
     find(".remark").textContent = [
-      prevalence === null && field.value ? "A prevalence lies between 0 and 100." : "",
-      `Predictive values are for ${prevalence === null ? "the sample's" : "that"} prevalence.`,
+      unread ? "" : `Predictive values are for ${basis}.`,
       curve.deviate ? `Limits are ${curve.level} CIs.` : "Intervals by weight or cluster need the rows.",
       curve.thinned ? "These are some of the thresholds; each one's counts are exact." : "",
     ].join(" ");
@@ -110,7 +126,7 @@ function explore(root) {
 
   for (const { name } of data.curves) choice.add(new Option(name));
   find(".choice").hidden = data.curves.length < 2;
-  if (data.prevalence !== null) field.value = Number((100 * data.prevalence).toPrecision(12));
+  if (data.prevalence !== null) field.value = percentage(data.prevalence);
   choice.addEventListener("change", choose);
   for (const input of [slider, field]) input.addEventListener("input", show);
   for (const name of ["pointerdown", "pointermove"]) plot.addEventListener(name, drag);
