@@ -37,6 +37,15 @@ VARIANTS = {
     "line break in a value": CLEAN.replace("37", '"not\nknown"'),
     "long text": CLEAN.replace("37", "x" * 200_000),
     "inch marks": CLEAN.replace("37", '5" tall').replace("51", '6" tall'),
+    "single spaces": CLEAN.replace(",", " "),
+    "R's write.table": CLEAN.replace("id,", "").replace(",", " ").replace("Poor", '"Poor"'),
+    "write.csv2 with spaces": CLEAN.replace(",", " ").replace(".", ","),
+    "aligned to the right": "\n".join(
+        "".join(cell.rjust(8) for cell in line.split(",")) for line in CLEAN.splitlines()
+    ),
+    "aligned, with spaces in names": CLEAN.replace(",", "   ").replace("age", "age in years  "),
+    "a title that names the columns": "The outcome by score\n" + CLEAN,
+    "an exact name beside another spelling": CLEAN.replace("age", "Score"),
     "row names from R": CLEAN.replace("id,", "").replace(",", "\t"),
 }
 
@@ -140,9 +149,11 @@ def test_a_mark_that_first_shows_late_is_honoured(write):
         (HEADER, "no rows of data"),
         ("Title\n" + CLEAN.replace("score", "scores"), "no column 'score' .*mean 'scores'"),
         ("Title\n" + CLEAN.replace("outcome,score", "a,b"), "columns are 'id', 'a', 'b' and 'age'"),
-        (CLEAN.replace("age", "Score "), r"'score' \(column 3\) and 'Score' \(column 4\)"),
+        (CLEAN.replace("age", "score "), r"'score' \(column 3\) and 'score' \(column 4\)"),
+        (CLEAN.replace("score,age", "Score,SCORE"), r"'Score' \(column 3\) and 'SCORE' "),
         (BODY, "no header"),
-        (CLEAN.replace(",", " "), "separated by commas"),
+        (CLEAN.replace(",", " ").replace("score", "scores"), "mean 'scores'"),
+        (CLEAN.replace(",", " ").replace("0.7 ", ""), "3 fields on line 3 .* as NA"),
     ],
 )
 def test_a_table_that_cannot_be_found_says_why(write, text, message):
@@ -166,7 +177,7 @@ def test_large_regular_files_are_not_read_record_by_record(write, monkeypatch):
 def test_every_shared_sample_gives_the_clean_result():
     if "ROCWISE_REFERENCE" not in os.environ:
         pytest.skip("ROCWISE_REFERENCE is not set")
-    paths = sorted((Path(os.environ["ROCWISE_REFERENCE"]) / ".." / "samples").iterdir())
+    paths = sorted((Path(os.environ["ROCWISE_REFERENCE"]) / ".." / "samples").glob("*.[cx]*"))
     assert len(paths) >= 20
     for path in paths:
         data = rw.read(path, ["outcome", "s100b"])
@@ -177,9 +188,9 @@ def test_every_shared_sample_gives_the_clean_result():
 
 def test_an_unknown_name_or_label_points_to_a_guessed_encoding(write):
     path = write("x,état\n1,Décédé\n", encoding="cp1252")
-    with pytest.raises(InputError, match=r"no column 'y'.*--encoding"):
+    with pytest.raises(InputError, match=r"no column 'y'.*encoding="):
         rw.read(path, ["y"])
-    with pytest.raises(InputError, match=r"no label '2'.*--encoding"):
+    with pytest.raises(InputError, match=r"no label '2'.*encoding="):
         rw.read(path, ["x"]).label("x", "2")
 
 
@@ -196,3 +207,26 @@ def test_a_remark_past_the_header_does_not_shift_the_columns(write):
 
 def test_missing_codes_in_the_first_row_are_not_units(write):
     assert rw.read(write("a,b\nnd,nd\n1,2\n3,4\n"), ["a", "b"], na=["ND"]).n_read == 3
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        'Good,1,"see chart\nPoor,2,nodule 2"\nGood,3,ok',
+        'Good,1,"see chart\nPoor,2,ok\nPoor,,\nGood,3,nodule 2"',
+    ],
+)
+def test_rows_between_two_stray_quotes_are_not_lost(write, rows):
+    with pytest.raises(InputError, match="A quote on line 2"):
+        read(write(f"outcome,score,note\n{rows}\n"))
+
+
+def test_a_note_of_several_lines_with_commas_is_one_field(write):
+    note = '"seen twice, once by phone\nfever, cough, rash\nwell now"'
+    assert read(write(f"outcome,score,note\nGood,1,{note}\nPoor,2,ok\n")).n_read == 2
+
+
+@pytest.mark.parametrize("first", ["P-17,lost,see notes", "Ann,lost,not done"])
+def test_a_subject_without_results_is_not_taken_for_units(write, first):
+    with pytest.raises(InputError, match=r"line 2 .* not a number"):
+        read(write(f"id,outcome,score\n{first}\nP-1,Good,0.2\nP-2,Poor,0.7\nP-3,Poor,0.9\n"))

@@ -61,7 +61,7 @@ def test_two_decimal_marks_in_one_column_are_an_error(read_cells):
 
 
 def test_a_stated_decimal_mark_is_enforced(read_cells):
-    with pytest.raises(InputError, match="--decimal names a decimal comma"):
+    with pytest.raises(InputError, match="the stated mark is a decimal comma"):
         read_cells(["0.13"], decimal=",")
 
 
@@ -73,7 +73,7 @@ def test_percentages_beside_bare_numbers_are_an_error(read_cells):
 @pytest.mark.parametrize(("cell", "separator"), [("1,234", ","), ("1,234", ";"), ("1.234", ";")])
 def test_a_column_whose_order_depends_on_the_mark_needs_decimal(read_cells, cell, separator):
     cells = [cell, "987"]
-    with pytest.raises(InputError, match=r"could be 1\.234 or 1234.*--decimal"):
+    with pytest.raises(InputError, match=r"could be 1\.234 or 1234.*decimal=','"):
         read_cells(cells, separator)
     readings = {read_cells(cells, separator, decimal=mark)["x"][0] for mark in ".,"}
     assert readings == {1.234, 1234}
@@ -84,7 +84,7 @@ def test_a_column_of_doubtful_scale_can_be_ranked_but_not_quoted(read_cells):
     assert data["x"].tolist() == [1.234, 12.5]
     assert "same order" in data.notes[0]
     for require in (data.require_scale, data.require_measured):
-        with pytest.raises(InputError, match=r"A cut-off depends on .*--decimal"):
+        with pytest.raises(InputError, match=r"A cut-off depends on .*decimal=','"):
             require("x", "A cut-off")
 
 
@@ -93,9 +93,17 @@ def test_a_point_in_a_comma_separated_file_is_a_decimal_point(read_cells):
     assert (data["x"].tolist(), data.notes) == ([1.234, 987], ())
 
 
-def test_a_lone_thousands_separator_is_noted(read_cells):
-    data = read_cells(["12.5", "1,234"])
-    assert data["x"].tolist() == [12.5, 1234]
+@pytest.mark.parametrize(("cells", "mark"), [(["12.5", "1,234"], "."), (["12,5", "1.234"], ",")])
+def test_a_lone_mark_of_the_other_kind_needs_an_answer(read_cells, cells, mark):
+    with pytest.raises(InputError, match=r"could be 1\.234 or 1234") as refusal:
+        read_cells(cells)
+    assert [(x.name, x.value) for x in refusal.value.remedies] == [("decimal", mark)]
+    assert read_cells(cells, decimal=mark)["x"].tolist() == [12.5, 1234]
+
+
+def test_a_cell_with_both_marks_shows_the_thousands_separator(read_cells):
+    data = read_cells(["12.5", "1,234", "2,000.5"])
+    assert data["x"].tolist() == [12.5, 1234, 2000.5]
     assert "'1,234' was read as a thousands separator" in data.notes[0]
 
 
@@ -139,8 +147,12 @@ def test_limits_stop_what_needs_true_values(read_cells):
 
 def test_measured_values_past_a_limit_are_an_error_with_a_remedy_that_works(read_cells):
     cells = ["<0.05", "0.03", "0.2"]
-    with pytest.raises(InputError, match=r"such as 0.03, so their order is unknown.*--na '<0.05'"):
+    with pytest.raises(
+        InputError, match=r"such as 0.03, so their order is unknown. Write those as"
+    ):
         read_cells(cells)
+    tied = read_cells(["<0.05", "<0.05", "0.2"])["x"]
+    assert tied[0] == tied[1] < tied[2]
     assert read_cells(cells, na=["<0.05"]).missing == {"x": {"<0.05": 1}}
 
 

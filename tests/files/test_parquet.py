@@ -55,9 +55,11 @@ def test_labels_and_text_are_read_as_in_any_file(save):
     np.testing.assert_allclose(data["score"], [0.5, 0.1, np.nan])
 
 
-def test_names_that_differ_only_by_case_are_an_error(save):
+def test_names_that_differ_only_by_case_must_be_given_exactly(save):
+    path = save({"Score": [1], "score": [2]})
+    assert rw.read(path, ["score"])["score"].tolist() == [2]
     with pytest.raises(InputError, match="could be 'Score'"):
-        rw.read(save({"Score": [1], "score": [2]}), ["score"])
+        rw.read(path, ["SCORE"])
 
 
 def test_parts_keep_their_type_when_one_is_all_null(save, tmp_path):

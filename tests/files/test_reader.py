@@ -84,7 +84,7 @@ def test_a_fault_in_a_turned_table_names_its_column_and_feature(write):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"sheet": "Data"}, "--sheet does not apply"),
+        ({"sheet": "Data"}, "sheet= does not apply"),
         ({"decimal": ";"}, "decimal mark is"),
         ({"numeric": ["age"]}, "not among the columns"),
         ({"numeric": ["score"], "labels": ["score"]}, "both as numbers and as labels"),

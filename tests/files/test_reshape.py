@@ -42,7 +42,7 @@ def test_limits_are_tied_across_both_columns(stacked):
     ("rows", "message"),
     [
         ("<2;1\n5;3", "order is unknown"),
-        ("1,234;500\n2,345;600", "--decimal"),
+        ("1,234;500\n2,345;600", "decimal="),
         ("12%;3\n15%;4", "% signs"),
         ("1;\n2;", "'well' holds no numbers"),
     ],

@@ -42,7 +42,7 @@ def test_the_sheet_and_header_are_found_from_the_names(save):
 
 def test_two_sheets_that_fit_need_a_choice(save):
     path = save(May=TABLE, June=TABLE[:2])
-    with pytest.raises(InputError, match=r"'May' and 'June' .* --sheet 'May'"):
+    with pytest.raises(InputError, match=r"'May' and 'June' .* sheet='May'"):
         rw.read(path, COLUMNS)
     assert [rw.read(path, COLUMNS, sheet=s).n_read for s in ("june", 1, "2")] == [1, 2, 1]
     with pytest.raises(InputError, match=r"no sheet 'July' .* 'May' and 'June'"):

@@ -12,18 +12,26 @@ import typer
 from .. import __version__
 from . import commands
 from .command import as_command
+from .help_text import GroupedHelp
 
 
 def application(arguments: Sequence[str] = ()) -> typer.Typer:
     """The command with the one subcommand that `arguments` name, or else with them all."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
     app.callback()(_root)
     names = [m.name.removesuffix("_command") for m in pkgutil.iter_modules(commands.__path__)]
     names.sort(key=lambda name: (name != "report", name != "roc"))
     asked = [name for name in names if name.replace("_", "-") in arguments[:1]]
     for name in asked or names:
         module = import_module(f"{commands.__name__}.{name}_command")
-        app.command(name.replace("_", "-"), no_args_is_help=True)(as_command(module.run))
+        app.command(name.replace("_", "-"), cls=GroupedHelp, no_args_is_help=True)(
+            as_command(module.run)
+        )
     return app
 
 

@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 import typer
 
 from ..core.errors import InputError
+from ..core.messages import Message, Setting
 from ..methods.result import Result
 from ..render.text import literal
 from .inputs import Input
@@ -35,7 +36,7 @@ def as_command(run: Callable[..., Result]) -> Callable[..., None]:
             output.check(source)
             with progress_shown(), warnings.catch_warnings(record=True) as warned:
                 text, notes = output.produce(run(**arguments), source, context.obj)
-            print(text, flush=True)
+            _print(text)
             for note in dict.fromkeys([*notes, *(str(each.message) for each in warned)]):
                 print(f"Note: {literal(as_options(note, parameters))}", file=sys.stderr)
 
@@ -48,6 +49,8 @@ def as_command(run: Callable[..., Result]) -> Callable[..., None]:
 
 def as_options(message: str, names: Collection[str]) -> str:
     """A library's message with `positive='Poor'` spelled `--positive 'Poor'`, outside quotes."""
+    if isinstance(message, Message) and message.settings:
+        return message.worded(lambda x: _as_option(x) if x.name in names else str(x))
 
     def respelled(match: re.Match[str]) -> str:
         name, value = match["name"], match["value"]
@@ -58,6 +61,24 @@ def as_options(message: str, names: Collection[str]) -> str:
 
     keyword = rf"\b(?P<name>[a-z_]+)=(?P<value>{_QUOTED}|[\w.-]*\w)?"
     return re.sub(rf"(?<!\w)(?:{_QUOTED})|{keyword}", respelled, message)
+
+
+def _print(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:  # a reader such as `head` has all that it wants
+        raise
+    except OSError as error:
+        sys.stdout = None  # or Python would try again as it exits
+        raise InputError(f"Cannot print the result: {error.strerror}.") from None
+
+
+def _as_option(setting: Setting) -> str:
+    option = f"--{'no-' if setting.value is False else ''}{setting.name.replace('_', '-')}"
+    if setting.value is ... or isinstance(setting.value, bool):
+        return option
+    values = setting.value if isinstance(setting.value, list) else [setting.value]
+    return " ".join(f"{option} {value!r}" for value in values)
 
 
 def _flat(function: Callable[..., Any]) -> Iterator[Parameter]:
@@ -94,7 +115,7 @@ def _reported(options: Collection[str]) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        _stop(f"Error: {literal(as_options(str(error), options))}", 2)
+        _stop(f"Error: {literal(as_options(error.message, options))}", 2)
     except MemoryError:
         _stop("Error: there is not enough memory. Close other programs, or use fewer rows.", 1)
     except KeyboardInterrupt:

@@ -9,8 +9,11 @@ import typer
 import rocwise as rw
 
 from ..core.errors import InputError, listing, plural
-from ..files import Dataset, pair_by_id, read, stack_classes
+from ..files import Dataset, pair_by_id, stack_classes
+from ..files.reader import read_request
+from ..files.request import Request
 from .options import Design, column, given, option
+from .thresholds import typed_threshold
 
 
 @dataclass
@@ -37,8 +40,17 @@ class Input:
     na: Annotated[list[str] | None, option("A code for missing, such as 999.", "File", "CODE")] = (
         None
     )
+    keep: Annotated[
+        list[str] | None,
+        option("A value that looks like such a code, but is none.", "File", "CODE"),
+    ] = None
+    order: Annotated[
+        list[str] | None,
+        option("A grade, such as 1+. Repeat for each, from the lowest.", "File", "LABEL"),
+    ] = None
+    with_unused: bool | None = field(default=None, init=False)
     data: Dataset | None = field(default=None, init=False)
-    reader: Callable[..., Dataset] | None = field(default=None, init=False)
+    reader: Callable[[Sequence[str], Request], Dataset] | None = field(default=None, init=False)
 
     @property
     def paths(self) -> list[str]:
@@ -55,11 +67,21 @@ class Input:
         """Read columns of numbers and of labels. `more` goes to the reader."""
         if not self.paths:
             raise InputError("No file was given. Name one, or try --example.")
-        how = given(sheet=self.sheet, encoding=self.encoding, decimal=self.decimal, na=self.na)
         columns = dict.fromkeys([*labels, *numeric, *more.pop("columns", ())])
-        labels = [name for name in labels if name not in numeric]
-        reader = self.reader or read
-        self.data = reader(self.paths, columns, numeric=numeric, labels=labels, **how, **more)
+        request = Request(
+            tuple(columns),
+            frozenset(numeric),
+            frozenset(labels) - set(numeric),
+            sheet=self.sheet,
+            encoding=self.encoding,
+            decimal=self.decimal,
+            na=tuple(self.na or ()),
+            keep=tuple(self.keep or ()),
+            order=tuple(self.order or ()),
+            with_unused=bool(self.with_unused),
+            **more,
+        )
+        self.data = (self.reader or read_request)(self.paths, request)
         return self.data
 
     def notes(self) -> Iterator[str]:
@@ -108,6 +130,14 @@ class Study:
     scores: Sequence[str]
     directions: Sequence[str]
     arguments: dict[str, Any]
+
+    def threshold(self, score: str, typed: str) -> Any:
+        """A typed threshold, on the scale of one of the scores."""
+        direction = self.directions[list(self.scores).index(score)]
+        found = typed_threshold(self.data, score, direction, typed)
+        if not isinstance(found, str):
+            self.data.require_scale(score, "A threshold", found)
+        return found
 
     def curves(self, **options: Any) -> list["rw.Curve"]:
         """Each score's curve."""

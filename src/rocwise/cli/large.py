@@ -1,7 +1,7 @@
 """Whether a command's rows are read into memory, or stay in DuckDB."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,9 +57,7 @@ class Memory:
             raise InputError(f"{obstacle} needs every row in memory. Leave out --memory-limit.")
         with ExitStack() as cleanup:
 
-            def read(paths: Sequence[str], columns: Iterable[str], **how: Any) -> Dataset:
-                how |= {role: frozenset(how[role]) for role in ("numeric", "labels")}
-                request = Request(tuple(columns), na=tuple(how.pop("na", ())), **how)
+            def read(paths: Sequence[str], request: Request) -> Dataset:
                 with read_failures():
                     files = sources(paths, cleanup)
                     if not (_suit_duckdb(files, limit) and (limit or _are_large(files))):

@@ -23,7 +23,9 @@ def given(**arguments: Any) -> dict[str, Any]:
     return {name: value for name, value in arguments.items() if value is not None}
 
 
-Missing = Annotated[str, option("drop rows with a gap and count them, or raise.", "File")]
+Missing = Annotated[
+    str, option("drop rows with a gap and count them, or raise.", "File", "drop|raise")
+]
 
 
 @dataclass

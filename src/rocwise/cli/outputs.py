@@ -82,10 +82,9 @@ class Output:
 
     def _shareable(self, command: Sequence[str], inputs: Sequence[str]) -> str:
         """The command without the folders of its files, which may name people or projects."""
-        written = [path for path in (self.plot, self.figures, *(self.output or ())) if path]
+        files = [path for path in (*inputs, self.plot, *(self.output or ())) if path]
+        shown = {path: Path(path).name for path in files} | {self.figures or "\0": "figures"}
         words = list(command)
-        for path in sorted({*inputs, *written}, key=len, reverse=True):
-            words = [
-                w.removesuffix(path) + Path(path).name if w.endswith(path) else w for w in words
-            ]
+        for path in sorted(shown, key=len, reverse=True):
+            words = [w.removesuffix(path) + shown[path] if w.endswith(path) else w for w in words]
         return shlex.join(["rocwise", *words])

@@ -1,26 +1,37 @@
 """A threshold as it is typed, which may be spelled like the cells of its column."""
 
-import math
+from typing import Any
 
 from ..core.errors import InputError
+from ..core.labels import label_text
+from ..core.messages import Setting
+from ..core.scores import TypedThreshold
+from ..files import Dataset
 from ..files.numerals import numeral
-from .inputs import Study
+from ..files.spelling import key
 
 
-def typed_threshold(study: Study, score: str, typed: str) -> float:
-    """The number in `0.5`, `0,5`, `10%`, `>=3` or `>500`. A whole one stays whole."""
+def typed_threshold(data: Dataset, score: str, direction: str, typed: str) -> Any:
+    """The number in `0.5`, `0,5`, `10%`, `>=3` or `>500`, or a grade. A whole one stays whole."""
+    if grades := data.column(score).order:
+        return next((grade for grade in grades if key(grade) == key(typed)), typed)
     found = numeral(typed, ".") or numeral(typed, ",")
     if found is None:
         raise InputError(f"The threshold {typed!r} is no number. Give one such as 0.5.")
     if "," in typed and "." not in typed and found != numeral(typed, ",") is not None:
         raise InputError(f"The threshold {typed!r} reads two ways. Write it without a comma.")
-    higher = study.directions[list(study.scores).index(score)] == "higher"
+    higher = direction == "higher"
     if found.limit[:1] == ("<" if higher else ">"):
-        remedy = f"direction={'lower' if higher else 'higher'!r}"
-        raise InputError(f"The threshold {typed!r} points the other way. For that, add {remedy}.")
-    whole = found.spelling.lstrip("+-").isdecimal()
-    number = int(found.spelling) if whole else float(found.spelling)
-    if found.limit in ("<", ">"):
-        number = math.nextafter(number, math.inf if higher else -math.inf)
-    study.data.require_scale(score, "A threshold", number)
-    return number
+        raise InputError(
+            f"The threshold {typed!r} points the other way. For that, add ",
+            Setting("direction", "lower" if higher else "higher"),
+            ".",
+        )
+    side = {"<": -1, ">": 1}.get(found.limit, 0)
+    if found.spelling.lstrip("+-").isdecimal():
+        whole = int(found.spelling)
+        if not side or abs(whole) >= 2**53:
+            return whole + side
+    bound = float(found.spelling)
+    text = f"{100 * bound:.15g}%" if found.percent else label_text(bound)
+    return TypedThreshold(bound, text, side)

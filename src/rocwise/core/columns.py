@@ -5,20 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Number
 from os import PathLike
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 import numpy as np
 
 from ..kernels.arrays import Array, Bools, Floats, Ints
-from .errors import InputError, listing, plural, unknown_column
-
-
-@runtime_checkable
-class HasLimits(Protocol):
-    """Data from a file, whose cells may have said more than their numbers do."""
-
-    def limits(self, column: str) -> Mapping[float, str]:
-        """See `Column.limits`."""
+from .errors import InputError, plural, unknown_column
+from .recording import RecordedArray, Recording, refuse_doubt, refuse_limits
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +28,7 @@ class Column:
         source: The object that the rows came from: the frame, or else the column itself.
         categorical: Whether its type says that the values are categories, even if numbers.
         limits: The values that stand for results past a limit of measurement, such as "<0.01".
+        doubt: See `Recording.doubt`.
     """
 
     role: str
@@ -46,6 +40,7 @@ class Column:
     source: Any = None
     categorical: bool = False
     limits: Mapping[float, str] = field(default_factory=dict)
+    doubt: str | None = None
 
     def __str__(self) -> str:
         return self.role if self.name in (None, self.role) else f"{self.role} {self.name!r}"
@@ -85,6 +80,7 @@ class Column:
     def numbers(self) -> Floats:
         """A new float array of the values, with NaN where they are missing."""
         refuse_limits(self.limits, f"{self}")
+        refuse_doubt(self.doubt, "The result")
         if self.categories is not None:
             return replace(self, values=self.categories[self.values], categories=None).numbers()
         self.require_numbers()
@@ -107,23 +103,22 @@ def column(given: Any, role: str, data: Any = None) -> Column:
         source, name, given = data, str(given), _select(data, given)
     if not isinstance(given, np.ndarray | Sequence) and (series := _as_series(given)) is not None:
         found = _from_series(series, role)
-        return replace(found, source=source, name=name or found.name)
+        index = None if _is_pandas_array(given) else found.index
+        return replace(found, source=source, name=name or found.name, index=index)
     values, missing = _from_array(given, role)
-    limits = (
-        source.limits(name)
-        if name and isinstance(source, Mapping) and isinstance(source, HasLimits)
-        else {}
-    )
-    return Column(role, values, missing, name, source=source, limits=limits)
+    found = Column(role, values, missing, name, source=source)
+    return _as_recorded(found, given.recording) if isinstance(given, RecordedArray) else found
 
 
-def refuse_limits(limits: Mapping[float, str], what: str, remedy: str = "") -> None:
-    """Raise if results such as "<0.01" stand where `what` needs measured values."""
-    if limits:
-        raise InputError(
-            f"{what} needs measured values, but some are given as "
-            f"{listing(limits.values(), 'or')}. Replace them with values{remedy}."
-        )
+def _as_recorded(found: Column, recording: Recording) -> Column:
+    if recording.order:
+        place = {label: code for code, label in enumerate(recording.order)}
+        if not set(found.present().tolist()) <= set(place):  # a copy that its owner has edited
+            return found
+        codes = np.array([place.get(label, 0) for label in found.values.tolist()], np.int64)
+        return replace(found, values=codes, categories=_objects(list(place)), categorical=True)
+    limits = {x: text for x, text in recording.limits.items() if np.any(found.values == x)}
+    return replace(found, limits=limits, doubt=recording.doubt)
 
 
 def column_names(data: Any) -> list[Any]:
@@ -181,11 +176,16 @@ def _select(data: Any, name: Any) -> Any:
     return data[name] if isinstance(data, Mapping) else _required_frame(data).get_column(name)
 
 
+def _is_pandas_array(given: Any) -> bool:
+    """Whether it is a pandas Index or extension array, which has no index of its own."""
+    return type(given).__module__.partition(".")[0] == "pandas" and not hasattr(given, "index")
+
+
 def _as_series(given: Any) -> Any:
     import narwhals as nw
 
     # narwhals takes neither a pandas Index or extension array, nor a plain Arrow array.
-    if type(given).__module__.partition(".")[0] == "pandas" and not hasattr(given, "index"):
+    if _is_pandas_array(given):
         given = sys.modules["pandas"].Series(given)
     elif "pyarrow" in sys.modules and isinstance(given, sys.modules["pyarrow"].Array):
         given = sys.modules["pyarrow"].chunked_array([given])

@@ -1,6 +1,6 @@
 """Which rows have the condition. It is inferred only where the labels leave no doubt."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,9 +9,17 @@ import numpy as np
 from ..kernels.arrays import Array, Bools
 from .columns import Column
 from .errors import InputError, listing
+from .messages import Given, Message, Setting, either
 
 # A test's result that is neither positive nor negative.
 UNDECIDED = ("indeterminate", "equivocal", "inconclusive")
+# Labels that tell of no finding, which no remedy may offer as a class.
+_NO_FINDING = (
+    *UNDECIDED,
+    *("invalid", "unknown", "missing", "uncertain", "unclear", "borderline", "pending", "error"),
+    *("failed", "not done", "not tested", "not available", "?", "-99", "99", "999"),
+)
+_MOST_ADVISED = 6
 _PLAIN_PAIRS = (
     ("1", "0"),
     ("1", "-1"),
@@ -50,8 +58,13 @@ def label_text(label: Any) -> str:
     return str(int(label)) if isinstance(label, float) and label.is_integer() else str(label)
 
 
-def classes(truth: Column, positive: Any = None, negative: Any = None) -> Classes:
-    """Split a column's rows into the two classes. One class may be empty."""
+def classes(
+    truth: Column, positive: Any = None, negative: Any = None, *, prefix: str = ""
+) -> Classes:
+    """Split a column's rows into the two classes. One class may be empty.
+
+    A column of a test's results has a `prefix` to its arguments' names, such as "predicted_".
+    """
     if positive is None and negative is None and truth.categories is None:
         ones = zero_one(truth.values) if truth.missing is None else None
         if ones is not None:
@@ -59,7 +72,8 @@ def classes(truth: Column, positive: Any = None, negative: Any = None) -> Classe
             return Classes(ones, None, Labels((pair[0],), (pair[1],)))
     codes, found = truth.levels()
     sizes = np.bincount(codes + 1, minlength=len(found) + 1)[1:].tolist()
-    labels = resolve_labels(str(truth), dict(zip(found, sizes, strict=True)), positive, negative)
+    by_label = dict(zip(found, sizes, strict=True))
+    labels = resolve_labels(str(truth), by_label, positive, negative, prefix)
     # The last entry serves the code of missing rows, -1.
     is_positive = np.array([*(label in labels.positive for label in found), False])
     is_other = np.array([*(x not in labels.positive + labels.negative for x in found), False])
@@ -76,40 +90,75 @@ def zero_one(values: Array) -> Bools | None:
     return ones if np.count_nonzero(ones) == np.count_nonzero(values) else None
 
 
-def resolve_labels(name: str, sizes: dict[Any, int], positive: Any, negative: Any) -> Labels:
+def resolve_labels(
+    name: str, sizes: dict[Any, int], positive: Any, negative: Any, prefix: str = ""
+) -> Labels:
     """Decide the classes from the labels found, each with its number of rows."""
     has = f"{name} has {_inventory(sizes)}."
     if not sizes:
         raise InputError(f"{name} has no values. Give rows of both classes.")
     if positive is None and negative is None:
-        return _inferred(has, list(sizes))
-    cases = _named("positive", positive, sizes, has)
-    controls = _named("negative", negative, sizes, has)
+        return _inferred(has, list(sizes), prefix)
+    cases = _named(f"{prefix}positive", positive, sizes, has)
+    controls = _named(f"{prefix}negative", negative, sizes, has)
     if both := [label for label in cases if label in controls]:
         raise InputError(f"{both[0]!r} is given as both positive and negative. Keep it in one.")
     rest = tuple(label for label in sizes if label not in cases + controls)
     if cases and controls:
         return Labels(cases, controls)
     if len(rest) > 1:
-        lacking = "negative" if cases else "positive"
+        lacking, findings = "negative" if cases else "positive", findings_among(rest)
+        advised = Setting(prefix + lacking, findings[0] if len(findings) == 1 else findings)
         raise InputError(
-            f"{has} Say which are {lacking} too, and any other rows are left out: "
-            f"{lacking}={rest[0]!r}, or a list of labels.{_swap_hint(list(sizes))}"
+            f"{has} Say which are {lacking} too: ",
+            advised if 0 < len(findings) <= _MOST_ADVISED else Setting(prefix + lacking),
+            _on_other_labels(rest, prefix),
+            _swap_hint(list(sizes)),
         )
     return Labels(cases or rest, controls or rest)
 
 
-def _inferred(has: str, found: list[Any]) -> Labels:
+def _inferred(has: str, found: list[Any], prefix: str) -> Labels:
     words = [label_text(label).strip().casefold() for label in found]
     for yes, no in _PLAIN_PAIRS:
         if set(words) <= {yes, no}:
             by_word = list(zip(words, found, strict=True))
             return Labels(*(tuple(x for word, x in by_word if word == w) for w in (yes, no)))
-    either = listing((f"positive={label!r}" for label in reversed(found)), "or")
-    remedy = f"Say which is the condition: {either}."
-    if len(found) > 2:
-        remedy = f"Say which make up each class: positive={found[-1]!r}, negative={found[0]!r}."
-    raise InputError(f"{has} {remedy}{_swap_hint(found)}")
+    positive, negative = f"{prefix}positive", f"{prefix}negative"
+    meant = "a positive result" if prefix else "the condition"
+    if len(found) <= 2:
+        choices = either(Setting(positive, label) for label in reversed(found))
+        raise InputError(f"{has} Say which is {meant}: ", choices, ".")
+    findings = findings_among(found)
+    if prefix and len(findings) == 2:  # setting the others aside may be all that it takes
+        raise InputError(has, as_indeterminate(found))
+    raise InputError(
+        f"{has} Say which make up each class, with ",
+        either(map(Setting, (positive, negative)), "and"),
+        _on_other_labels(found, prefix),
+        _swap_hint(found),
+    )
+
+
+def findings_among(labels: Iterable[Any]) -> list[Any]:
+    """The labels that can stand for a class, as "invalid" and "unknown" cannot."""
+    return [x for x in labels if label_text(x).strip().casefold() not in _NO_FINDING]
+
+
+def as_indeterminate(labels: Sequence[Any]) -> Message:
+    """The advice on a test's results that are neither positive nor negative."""
+    unsure = [label for label in labels if label not in findings_among(labels)]
+    setting = Setting("indeterminate", unsure[0] if len(unsure) == 1 else unsure or ...)
+    return Message(
+        " Name the test's results that are neither positive nor negative: ", setting, "."
+    )
+
+
+def _on_other_labels(labels: Sequence[Any], prefix: str) -> Message:
+    """What becomes of the rows in neither class. A test's own must be counted against it."""
+    if prefix:
+        return Message(".", as_indeterminate(labels))
+    return Message(". Rows with any other label are left out.")
 
 
 def _named(argument: str, given: Any, sizes: dict[Any, int], has: str) -> tuple[Any, ...]:
@@ -121,7 +170,9 @@ def _named(argument: str, given: Any, sizes: dict[Any, int], has: str) -> tuple[
         raise InputError(f"{argument} is empty. Give a label or a list of labels.")
     for label in wanted:
         if not isinstance(label, Hashable) or label not in sizes:
-            raise InputError(f"{has} None of them is {argument}={label!r}: give one exactly.")
+            raise InputError(
+                f"{has} None of them is ", Given(argument, label), ": give one exactly."
+            )
     return tuple(found for found in sizes if found in wanted)
 
 

@@ -6,9 +6,9 @@ from numbers import Real
 import numpy as np
 
 from ..kernels.arrays import Floats
-from .columns import refuse_limits
 from .errors import InputError
 from .options import fraction
+from .recording import refuse_limits
 from .sample import Sample
 
 # Squares of larger scores, or of the gaps between smaller ones, leave the range of doubles.

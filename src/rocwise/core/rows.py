@@ -182,6 +182,7 @@ def gather(
     excluded: Mapping[str, Bools | None] | None = None,
     outcome: str = "",
     class_names: Sequence[str] = (),
+    class_codes: Array | None = None,
 ) -> Rows:
     """Check that the columns line up, and decide which rows are kept.
 
@@ -191,6 +192,7 @@ def gather(
         excluded: Further rows to leave out, by reason.
         outcome: How `truth` was made from its column, such as the positive label.
         class_names: The class of each code in `truth`, to count the rows left out by class.
+        class_codes: Each row's class, where `truth` says more than that. -1 is unknown.
     """
     choice("missing", missing, ("raise", "drop"))
     given = {"counts": counts, "weights": weights, "cluster": cluster}
@@ -224,8 +226,10 @@ def gather(
         first.name is not None,
         frozenset(c.name for c in every if c.name) if isinstance(first.source, dict) else None,
     )
-    losses = {} if kept is None else _losses(class_names, truth, kept, frequency, {})
-    rows = Rows(origin, kept, left_out, class_names=tuple(class_names), losses=losses)
+    by_class = truth if class_codes is None else class_codes
+    losses = {} if kept is None else _losses(class_names, by_class, kept, frequency, {})
+    rows = Rows(origin, kept, left_out, losses=losses)
+    rows = replace(rows, class_names=tuple(class_names) if class_codes is None else ())
     if frequency is not None:
         rows = replace(rows, counts=rows.take(frequency))
     if weight is not None:

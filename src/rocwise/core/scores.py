@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,8 +16,29 @@ from .columns import Column
 from .errors import InputError
 from .labels import label_text
 from .options import choice
+from .recording import refuse_doubt
 
 DIRECTIONS = ("higher", "lower")
+
+
+class TypedThreshold(float):
+    """A threshold that keeps its spelling, such as `10%` or `>40`.
+
+    A strict one has the value of the next float past its bound, so that `>=` reproduces it.
+
+    Attributes:
+        text: The bound, as it prints.
+        side: 1 for `>`, -1 for `<`, and 0 where the bound itself is positive.
+    """
+
+    bound: float
+    text: str
+    side: int
+
+    def __new__(cls, bound: float, text: str = "", side: int = 0) -> Self:
+        typed = super().__new__(cls, math.nextafter(bound, side * math.inf) if side else bound)
+        typed.bound, typed.text, typed.side = bound, text, side
+        return typed
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +50,14 @@ class Scale(Record):
         dtype: The scores' own type.
         categories: The scores that the keys number, where no machine number holds them.
         limits: The scores that stand for results past a limit of measurement, such as "<0.01".
+        doubt: See `Recording.doubt`. In doubt the keys have their order, but no score is given out.
     """
 
     direction: str
     dtype: np.dtype[Any]
     categories: Array | None = None
     limits: Mapping[float, str] = field(default_factory=dict)
+    doubt: str | None = None
 
     @property
     def operator(self) -> str:
@@ -43,6 +66,7 @@ class Scale(Record):
 
     def scores(self, keys: Array) -> Array:
         """The user's scores for `keys`, in their own type."""
+        refuse_doubt(self.doubt, "The result")
         values = keys if self.direction == "higher" else _reversed(keys)
         if self.categories is not None:
             return self.categories[values]
@@ -67,14 +91,25 @@ class Scale(Record):
         if threshold is None or threshold is np.ma.masked:
             return "nobody positive"
         text = self.text(threshold)
+        if isinstance(threshold, TypedThreshold) and threshold.side:
+            return f"{self.operator[0]} {text}"
         if threshold in self.limits and text[0] == self.operator[0]:
             return re.sub("^([<>]=?) ?", r"\1 ", text)
         return f"{self.operator} {text}"
 
+    def opposite_rule(self, threshold: Any) -> str:
+        """The rule for the scores that do not reach a threshold."""
+        strict = isinstance(threshold, TypedThreshold) and threshold.side != 0
+        return f"{'<' if self.direction == 'higher' else '>'}{'=' * strict} {self.text(threshold)}"
+
     def text(self, threshold: Any) -> str:
         """A score with digits enough to tell it from its neighbours."""
+        if isinstance(threshold, TypedThreshold):
+            return threshold.text
         if threshold in self.limits:
             return self.limits[threshold]
+        if isinstance(threshold, str) and threshold.startswith(tuple("<>≤≥")):
+            return repr(threshold)  # a band, whose sign would run into the operator
         if self.dtype.kind == "f" and self.dtype.type(threshold) == threshold:
             threshold = float(str(self.dtype.type(threshold)))
         huge = isinstance(threshold, float) and abs(threshold) >= 1e16
@@ -87,6 +122,7 @@ class Scale(Record):
 
     def comparable(self, threshold: Any) -> Any:
         """The threshold as a Python number, since those compare exactly across types."""
+        refuse_doubt(self.doubt, "A threshold")
         if np.ndim(threshold):
             raise InputError(f"threshold is {threshold!r}. Give one value at a time.")
         if self.categories is not None and self.is_labelled:
@@ -103,6 +139,15 @@ class Scale(Record):
                     f"Results given as {text!r} could lie on either side of the threshold "
                     f"{bound:g}. Choose one within the measured range."
                 )
+        if isinstance(bound, TypedThreshold) and bound.side:
+            held = self._as_stored(bound.bound)
+            if isinstance(held, Decimal):
+                return held.next_toward(Decimal(bound.side * math.inf))
+            return math.nextafter(held, bound.side * math.inf)
+        return self._as_stored(bound)
+
+    def _as_stored(self, bound: Any) -> Any:
+        """The value that a score which prints like `bound` has."""
         if self.dtype == object and isinstance(bound, float):
             return Decimal(repr(bound))  # 0.1 means the decimal 0.1, which lies below the float
         if self.dtype.kind == "f" and self.dtype.itemsize < 8:
@@ -129,7 +174,7 @@ def sort_keys(score: Column, direction: str, *, copy: bool = True) -> tuple[Arra
         keys = _reversed(keys)
     elif copy and np.may_share_memory(keys, score.values):
         keys = keys.copy()
-    return keys, Scale(direction, score.values.dtype, categories, score.limits)
+    return keys, Scale(direction, score.values.dtype, categories, score.limits, score.doubt)
 
 
 def _reversed(values: Array) -> Array:

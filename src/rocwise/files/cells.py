@@ -1,7 +1,7 @@
 """Columns as a file holds them, before any text is read as a number or label."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -56,6 +56,23 @@ class Cells:
         label = self.value_labels.get(code)
         return f"declared missing ({code}: {label})" if label else f"declared missing ({code})"
 
+    def recurs(self, row: int) -> bool:
+        """Whether a cell is filled, and another row holds the same."""
+        if len(at := np.flatnonzero(self.rows == row)):
+            text = self.texts[at[0]]
+            return bool(text.strip()) and self.texts.count(text) > 1
+        assert self.numbers is not None
+        return int(np.count_nonzero(np.delete(self.numbers, self.rows) == self.numbers[row])) > 1
+
+    def take(self, rows: NDArray[np.intp], emptied: Sequence[int]) -> "Cells":
+        """The cells of `rows`, with nothing in those that are `emptied`."""
+        texts = dict(zip(self.rows.tolist(), self.texts, strict=True)) | dict.fromkeys(emptied, "")
+        text_rows = np.flatnonzero(np.isin(rows, list(texts)))
+        kept = replace(self, texts=[texts[row] for row in rows[text_rows].tolist()])
+        if self.numbers is None:
+            return kept
+        return replace(kept, numbers=self.numbers[rows], text_rows=text_rows)
+
     @classmethod
     def of(cls, cells: list[Any]) -> "Cells":
         """Sort cells of any types into numbers and text."""
@@ -105,6 +122,10 @@ class Table:
     """The decimal mark for a column that does not show its own."""
     encoding_note: str = ""
     """Says which encoding was guessed, if one was: a name or label may then be misspelled."""
+    margins: Sequence[Cells] = ()
+    """The first columns, asked for or not, where a row of totals has its name."""
+    after_blanks: Sequence[int] = ()
+    """The rows that follow a blank one."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocwise.core.errors import InputError, listing, plural
+from rocwise.core.messages import Note
 
 from .spelling import quoted
 
@@ -36,6 +37,8 @@ class Column:
     """Value labels by their codes."""
     doubt: str | None = None
     """A cell such as `1,234`, if the whole column could as well be 1,000 times as large."""
+    order: tuple[str, ...] = ()
+    """The labels from lowest to highest, where they are graded."""
     percent: bool = False
     notes: tuple[str, ...] = ()
 
@@ -99,13 +102,13 @@ def tied(name: str, column: Column, times: NDArray[np.int64] | None = None) -> C
             raise InputError(
                 f"{name!r} holds {quoted(inmost.text)} and also {plural(count, 'value')} "
                 f"{side} that limit, such as {values[beyond][0]:.10g}, so their order is unknown. "
-                f"Write those as {inmost.text} too, or leave the limit out: "
-                f"--na {quoted(inmost.text)}."
+                f"Write those as {inmost.text} too."
             )
         values[rows] = inmost.value
-        notes.append(
+        text = (
             f"{name!r} has {plural(times[rows].sum(), 'result')} given as "
             f"{listing((limit.text for limit in limits), 'or')}: kept, and tied {side} "
             "the measured values."
         )
+        notes.append(Note("limits", text))
     return replace(column, values=blanked(values, column.absent), notes=(*column.notes, *notes))

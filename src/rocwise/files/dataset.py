@@ -1,7 +1,7 @@
 """Named columns from a file, with an account of every row."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from rocwise.core.errors import InputError, listing, plural, unknown_column
 from rocwise.core.labels import label_text
+from rocwise.core.recording import Recording, refuse_doubt, refuse_limits
 
 from .column import Column, Limit
 from .labels import find_label
@@ -24,12 +25,14 @@ class Dataset(Mapping[str, NDArray[Any]]):
     Attributes:
         n_read: The number of rows, with or without values. Blank rows are not among them.
         notes: What was found and decided in reading.
+        unused: Columns that were read only to look for subjects who recur. No result holds them.
     """
 
     _columns: Mapping[str, Column]
     n_read: int
     notes: tuple[str, ...] = ()
     _encoding_note: str = ""
+    unused: Mapping[str, NDArray[Any]] = field(default_factory=dict)
 
     __eq__ = object.__eq__
     __hash__ = object.__hash__
@@ -39,7 +42,11 @@ class Dataset(Mapping[str, NDArray[Any]]):
             column.values.flags.writeable = False
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        return self._columns[name].values
+        values = self._columns[name].values
+        return self.recording(name).attached(values)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._columns
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._columns)
@@ -92,6 +99,11 @@ class Dataset(Mapping[str, NDArray[Any]]):
         tied = [min(side, key=lambda limit: limit.sign * limit.value) for side in sides if side]
         return {limit.value: _limit_text(limit) for limit in tied}
 
+    def recording(self, column: str) -> Recording:
+        """What the column's cells said beyond their values. Its array carries this."""
+        found = self.column(column)
+        return Recording(self.limits(column), found.doubt, found.order)
+
     def label(self, column: str, typed: str) -> Any:
         """The column's own label for a typed text, to pass as `positive=` or `negative=`.
 
@@ -101,7 +113,7 @@ class Dataset(Mapping[str, NDArray[Any]]):
         try:
             return find_label(column, self.column(column), str(typed))
         except InputError as error:
-            raise InputError(f"{error} {self._encoding_note}".strip()) from None
+            raise InputError(error.message, self._encoding_note) from None
 
     def require_scale(self, column: str, method: str, threshold: float | None = None) -> None:
         """Raise unless the column's values can be quoted, or be compared with `threshold`.
@@ -112,11 +124,7 @@ class Dataset(Mapping[str, NDArray[Any]]):
             threshold: A stated threshold. It may not lie past a limit such as `<0.01`.
         """
         found = self.column(column)
-        if found.doubt:
-            raise InputError(
-                f"{method} depends on whether the mark in {quoted(found.doubt)} in {column!r} is a "
-                "decimal one. Say which is the decimal mark: --decimal '.' or --decimal ','."
-            )
+        refuse_doubt(found.doubt, method)
         for limit in found.limits:
             if threshold is not None and limit.sign * (threshold - limit.value) > 0:
                 raise InputError(
@@ -132,19 +140,17 @@ class Dataset(Mapping[str, NDArray[Any]]):
             method: What needs true values, as the subject of a sentence: "Calibration".
         """
         self.require_scale(column, method)
-        if limits := self.column(column).limits:
-            count = sum(int(rows.sum()) for rows in limits.values())
-            raise InputError(
-                f"{method} needs measured values, but {column!r} has {plural(count, 'result')} "
-                f"given as {listing((limit.text for limit in limits), 'or')}. Replace them with "
-                "values, or use a method that needs only their order."
-            )
+        refuse_limits(self.limits(column), f"For {column!r}, {method}")
 
     def to_pandas(self) -> Any:
-        """The columns as a pandas data frame."""
+        """The columns as a pandas data frame. It raises where a decimal mark is in doubt."""
         import pandas
 
-        def convert(values: NDArray[Any]) -> Any:
+        def convert(column: Column) -> Any:
+            refuse_doubt(column.doubt, "A data frame")
+            values = column.values
+            if column.order:
+                return pandas.Categorical(values, column.order, ordered=True)
             if not isinstance(values, np.ma.MaskedArray):
                 return values
             kind = (
@@ -152,16 +158,18 @@ class Dataset(Mapping[str, NDArray[Any]]):
             )
             return kind(values.data, values.mask)
 
-        return pandas.DataFrame({name: convert(values) for name, values in self.items()})
+        return pandas.DataFrame({name: convert(column) for name, column in self._columns.items()})
 
     def to_polars(self) -> Any:
-        """The columns as a Polars data frame, with missing values as nulls."""
+        """The same as a Polars data frame, with missing values as nulls."""
         import polars
 
         def convert(name: str, column: Column) -> Any:
+            refuse_doubt(column.doubt, "A data frame")
             values = np.ma.getdata(column.values)
             if values.dtype == object:
-                return polars.Series(name, values.tolist(), polars.String)
+                kind = polars.Enum(column.order) if column.order else polars.String
+                return polars.Series(name, values.tolist(), kind)
             return polars.Series(name, values.copy()).scatter(np.flatnonzero(column.absent), None)
 
         return polars.DataFrame([convert(name, column) for name, column in self._columns.items()])

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from rocwise.core.errors import InputError
+from rocwise.core.messages import Message, Note, Setting
 from rocwise.engines.database import connect, fetch, fetched_texts
 from rocwise.engines.sql import file_literal, literal
 
@@ -51,7 +52,8 @@ class Layout:
     def suits_duckdb(self) -> bool:
         """Whether `relation` can read it, as far as the first rows show."""
         widths = {len(row) for row in self.body if row}
-        return self.dialect.is_utf8 and widths == {len(self.header.names)}
+        plain = self.dialect.is_utf8 and not self.dialect.spaced
+        return plain and widths == {len(self.header.names)}
 
     def relation(self, connection: "DuckDBPyConnection") -> "DuckDBPyRelation":
         """The columns asked for as text, exactly as written, named c0, c1, ... in their order.
@@ -92,17 +94,21 @@ def in_dialect(source: Source, request: Request, read: Callable[[Dialect], _Read
     dialect = find_dialect(source, request)
     if dialect.is_utf8 or request.encoding:
         return read(dialect)
-    note = f"The text was read as {dialect.encoding}. If letters look wrong, give --encoding."
+    said = f"The text was read as {dialect.encoding}."
+    note = Note(
+        "encoding", said, " If letters look wrong, give ", Setting("encoding"), ".", shared=said
+    )
+    hint = Message(" ", note)
     try:
         table: _Read = read(dialect)
     except NoHeaderError as error:
-        raise InputError(f"{error} {note}") from None
-    return replace(table, notes=(note, *table.notes), encoding_note=note)
+        raise InputError(error.message, hint) from None
+    return replace(table, notes=(note, *table.notes), encoding_note=hint)
 
 
 def _read(dialect: Dialect, request: Request) -> Table:
     large = dialect.source.path.stat().st_size >= LARGE_BYTES
-    if large and not (request.rest or request.transpose):
+    if large and not (request.rest or request.transpose or request.with_unused):
         table = _read_regular(find_layout(dialect, request), request)
         if table is not None:
             return table
@@ -111,7 +117,7 @@ def _read(dialect: Dialect, request: Request) -> Table:
 
 
 def _grid(dialect: Dialect) -> Grid:
-    return Grid(dialect.source.name, "line", dialect.separator)
+    return Grid(dialect.source.name, "line", " " if dialect.spaced else dialect.separator)
 
 
 def _read_regular(layout: Layout, request: Request) -> Table | None:

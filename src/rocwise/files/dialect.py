@@ -9,12 +9,14 @@ import zlib
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import product
 from typing import IO, cast
 
 from rocwise.core.errors import InputError
+from rocwise.core.messages import Setting
 from rocwise.core.progress import advance
 
-from . import limits
+from . import limits, numerals
 from .grid import Record
 from .paths import Source
 from .request import Request
@@ -44,6 +46,9 @@ class Dialect:
     encoding: str
     separator: str = ","
     escape: str | None = None
+    spaced: bool = False
+    """Whether runs of spaces part the fields: any run where `separator` is a space, and where it
+    is a tab, runs of two or more."""
 
     @property
     def is_utf8(self) -> bool:
@@ -59,8 +64,10 @@ class Dialect:
                 yield io.TextIOWrapper(file, encoding)
             except UnicodeError:
                 raise InputError(
-                    f"{self.source.name} is not {self.encoding} text throughout. Name its "
-                    "encoding, as in --encoding cp1252, or save it as UTF-8."
+                    f"{self.source.name} is not {self.encoding} text throughout. Save it as UTF-8, "
+                    "or name its encoding, as in ",
+                    Setting("encoding", "cp1252"),
+                    ".",
                 ) from None
 
     def records(self) -> Generator[Record, None, None]:
@@ -69,7 +76,7 @@ class Dialect:
         size = self.source.path.stat().st_size
         with self.text() as text:
             reader = csv.reader(
-                text,
+                (_aligned(line, self.separator) for line in text) if self.spaced else text,
                 delimiter=self.separator,
                 escapechar=self.escape,
                 skipinitialspace=True,
@@ -92,14 +99,35 @@ class Dialect:
 
     def _swallows_rows(self, row: Sequence[str]) -> bool:
         """Whether a field's lines are rows of the table, caught between two stray quotes."""
-        for field in row:
+        for place, field in enumerate(row):
             first, *inner = field.split("\n")
-            if inner:
-                # The quoted text would end one row, hold any whole rows, and begin another.
-                pieces = [inner.pop() + first, *inner]
-                if all(piece.count(self.separator) == len(row) - 1 > 0 for piece in pieces):
-                    return not first.strip() or field.endswith(self.separator)
+            if not inner or len(row) < 2:
+                continue
+            # The quoted text would end one row, hold any whole rows, and begin another.
+            lines = [line.split(self.separator) for line in (inner.pop() + first, *inner)]
+            lines[0] = lines[0] if len(lines[0]) == len(row) else []
+            if all(len(cells) == len(row) for cells in lines) and (
+                len(lines) > 2 or not first.strip() or field.endswith(self.separator)
+            ):
+                return True
+            if any(_alike(cells, row, place) for cells in lines):
+                return True
         return False
+
+
+def _alike(cells: Sequence[str], row: Sequence[str], but: int) -> bool:
+    """Whether two rows have numbers in the same fields, or else a label in common."""
+    if len(cells) != len(row):
+        return False
+    pairs = [pair for place, pair in enumerate(zip(cells, row, strict=True)) if place != but]
+    kinds = [(bool(numerals.marks(a)), bool(numerals.marks(b))) for a, b in pairs if a and b]
+    shared = (True, True) in kinds or any(a == b != "" for a, b in pairs)
+    return shared and all(a == b for a, b in kinds)
+
+
+def _aligned(line: str, separator: str) -> str:
+    """A line of columns that are aligned by spaces, with `separator` between them."""
+    return re.sub(" {2,}", "\t", line.strip()) if separator == "\t" else line.strip()
 
 
 @contextmanager
@@ -126,6 +154,8 @@ def find_dialect(source: Source, request: Request) -> Dialect:
         lines = text.read(_CHARACTERS_FOR_HEADER).replace("\0", "").split("\n")[: limits.HEAD_ROWS]
     if declared := _DECLARATION.fullmatch(lines[0]):
         return Dialect(source, compressed, encoding, declared[1])
+    if separator := _spacing(lines, request.columns):
+        return Dialect(source, compressed, encoding, separator, spaced=True)
     return Dialect(source, compressed, encoding, *_separator(lines, request.columns))
 
 
@@ -155,9 +185,36 @@ def _encoding(source: Source, compressed: bool) -> str:
     if found is None:
         raise InputError(
             f"{source.name} does not look like text, a workbook, Parquet, SPSS, Stata or SAS. "
-            "Save it as CSV. If it is text, name its encoding, as in --encoding utf-8."
+            "Save it as CSV. If it is text, name its encoding, as in ",
+            Setting("encoding", "utf-8"),
+            ".",
         )
     return "utf-8" if found == "ascii" else found
+
+
+def _spacing(lines: list[str], names: Sequence[str]) -> str | None:
+    """What `_aligned` must put between the fields, if nothing but spaces parts them."""
+
+    def fields(line: str, separator: str) -> list[str]:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+    wanted, filled = set(map(key, names)), [x for x in lines[:-1] or lines if x.strip()]
+    mentions = [line for line in filled if all(name in key(line) for name in wanted)][:10]
+    for line, separator in product(mentions, _SEPARATORS):
+        if wanted and wanted <= set(map(key, fields(line, separator))):
+            return None
+    fits = []
+    for header, separator in product(mentions or filled[:1], "\t "):
+        if set(re.sub('"[^"]*"', "", header)) & set(_SEPARATORS):
+            continue
+        below = filled[filled.index(header) :]
+        head, *body = (fields(_aligned(line, separator), separator) for line in below)
+        widths = {len(row) for row in body}
+        regular = len(widths) == 1 and widths <= {len(head), len(head) + 1}  # R has row names
+        named = wanted <= set(map(key, head))
+        if len(head) > 1 and (regular or (wanted and named and separator == " ")):
+            fits.append((named, separator))
+    return max(fits, key=lambda fit: fit[0])[1] if fits else None
 
 
 def _separator(lines: list[str], names: Sequence[str]) -> tuple[str, str | None]:

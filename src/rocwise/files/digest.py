@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rocwise.core.errors import InputError
+from rocwise.core.messages import Setting
+from rocwise.core.recording import WHICH_DECIMAL_MARK
 from rocwise.engines.database import fetch
 
 from . import numerals
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 MOST_CELLS = 200_000
+IN_MEMORY = Setting("memory_limit", "none")
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,11 @@ class Digester:
         if numeric and not (typed or mark):
             self._require_unmarked(name, cells.texts)
         cells = replace(cells, mark=mark)
-        return Digest(place, kind, kinds, cells, self._parsed(name, cells, positions))
+        column = self._parsed(name, cells, positions)
+        if numeric and column.order and len(cells) > len(cells.texts):  # each number is a grade
+            labels = replace(self.request, numeric=self.request.numeric - {name})
+            return replace(self, request=labels).digest(name, place, typed=typed, mark=mark)
+        return Digest(place, kind, kinds, cells, column)
 
     def _kind(self, place: int, bounds: Sequence[float]) -> str:
         """SQL for a number that differs wherever the parser of numbers could tell two apart."""
@@ -119,7 +126,9 @@ class Digester:
             if marked and numerals.marks(text) and not gap_reason(text, self.request.na):
                 raise InputError(
                     f"Nothing before {quoted(text)} in {name!r} shows what its mark means. Say "
-                    "which is the decimal mark: --decimal '.' or --decimal ','."
+                    "which is the decimal mark: ",
+                    WHICH_DECIMAL_MARK,
+                    ".",
                 )
 
     def _too_varied(self, name: str, place: int, kind: str, mark: str | None) -> InputError:
@@ -135,7 +144,11 @@ class Digester:
         example = f", such as {quoted(max(cells.texts, key=len))}" if cells.texts else ""
         return InputError(
             f"{name!r} has too many different cells that are not plain numbers{example}. Write "
-            "them plainly, name their mark with --decimal, or use --memory-limit none."
+            "them plainly, name their mark with ",
+            Setting("decimal"),
+            ", or give ",
+            IN_MEMORY,
+            ".",
         )
 
 

@@ -1,6 +1,7 @@
 """Rows of cells, from a text file or a sheet, to the columns that were asked for."""
 
 from array import array
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator, MutableSequence, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from operator import itemgetter
 from typing import Any
 
 from rocwise.core.errors import InputError, listing, plural
+from rocwise.core.messages import Note
 
 from . import limits
 from .cells import Cells, Row, Table, as_text
@@ -63,8 +65,8 @@ class Grid:
         header = find_header([row for _, row in head], request, self.where, self.separator)
         if not header.row:
             return header
-        note = f"The header is on {self.unit} {head[header.row][0]}; what is above it was skipped."
-        return replace(header, notes=(note, *header.notes))
+        text = f"The header is on {self.unit} {head[header.row][0]}; what is above it was skipped."
+        return replace(header, notes=(Note("header-row", text), *header.notes))
 
     def read(self, records: Iterable[Record], request: Request) -> Table:
         """Find the header and gather the columns, turning the table first if it lies sideways."""
@@ -104,8 +106,9 @@ class Grid:
 
     def _gather(self, records: Iterable[Record], header: Header, shape: Shape) -> Table:
         positions = list(header.positions.values())
-        # The first position comes twice, so that even one column is picked as a tuple.
-        pick = itemgetter(*positions, positions[0])
+        first = next((place for place, name in enumerate(header.names) if name), 0)
+        picked = [*positions, max(first - 1, 0), first]
+        pick = itemgetter(*picked)
         flat: list[Any] = []
         numbers, blanks = array("q"), array("q")
         for number, row in self.rows(records, header, shape, blanks):
@@ -113,21 +116,30 @@ class Grid:
             numbers.append(number)
         columns = {}
         for offset, (name, position) in enumerate(header.positions.items()):
-            cells = flat[offset :: len(positions) + 1]
+            cells = flat[offset :: len(picked)]
             if header.names[position] or name != unnamed(position) or not is_blank(cells):
                 columns[name] = Cells.of(cells)
         notes = (*header.notes, *self.breaks(blanks, numbers))
-        return Table(columns, lambda row: self.place(numbers[row]), notes, self.separator)
+        margins = {picked[at]: flat[len(picked) + at :: len(picked)] for at in (-2, -1)}
+        return Table(
+            columns,
+            lambda row: self.place(numbers[row]),
+            notes,
+            self.separator,
+            margins=[Cells.of(cells) for at, cells in margins.items() if at not in positions],
+            after_blanks=[bisect(numbers, blank) for blank in blanks],
+        )
 
     def breaks(self, blanks: Sequence[int], numbers: Sequence[int]) -> list[str]:
-        """A note on blank rows between rows of data: what follows them may be totals."""
+        """A note on blank rows between rows of data: what follows may be another table."""
         inner = [blank for blank in blanks if numbers and numbers[0] < blank < numbers[-1]]
         if not inner:
             return []
-        return [
+        text = (
             f"Skipped {plural(len(inner), f'blank {self.unit}')} within the table "
             f"({listing(inner, most=4)}), and read on to {self.unit} {numbers[-1]}."
-        ]
+        )
+        return [Note("blank-rows", text)]
 
     def _fitted(self, number: int, row: Row, header: Header, shape: Shape) -> Row:
         """A row with a field for every column, unless its values may have shifted."""
@@ -135,6 +147,8 @@ class Grid:
         if len(row) > named and (len(row) > shape.most or not is_blank(row[named:])):
             remedy = f"If a value holds {self.separator!r}, put it in quotes."
             raise self._misfit(number, row, named, remedy)
+        if len(row) < named and self.separator == " ":
+            raise self._misfit(number, row, named, "Write each missing value as NA.")
         if len(row) < shape.least:
             # With one value, as where cases outnumber controls, nothing can be paired wrongly.
             held = sum(position < len(row) for position in header.positions.values())

@@ -1,11 +1,13 @@
 """Where a table starts, and which of its columns were asked for."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
 from rocwise.core.errors import InputError, listing, unknown_column
+from rocwise.core.messages import Note
 
 from . import limits, numerals
 from .cells import Row, as_text
@@ -15,6 +17,12 @@ from .spelling import key, keys, quoted, tidy, tidy_all
 
 _MOST_UNIT_ROWS = 3
 _ROWS_TO_JUDGE = 30
+_DIGITS = re.compile("[0-9]+")
+# What a laboratory writes in place of a value.
+_NO_RESULT = re.compile(
+    r"ha?emoly|clotted|insufficient|lipa?emic|pending|missing$|unknown$|refused|invalid|failed"
+    r"|^not? |undetect|^(?:nd|n\.d\.?|qns|bdl|lod|neg|negative|pos|positive|trace)$"
+)
 
 
 class NoHeaderError(InputError):
@@ -56,10 +64,12 @@ def find_header(head: Sequence[Row], request: Request, where: str, separator: st
     notes = []
     if separator not in ("", ",") and _starts_with_row_names(names, below):
         names = ["", *names]
-        notes.append("The rows have one field more than the header: the first is the row's name.")
+        text = "The rows have one field more than the header: the first is the row's name."
+        notes.append(Note("row-names", text))
     positions, renamed = locate(names, request, where)
     units = _unit_rows(below, [positions[name] for name in request.columns], request.na)
-    notes += [f"A row of units under the header was skipped: {_shown(below[u])}." for u in units]
+    said = "A row of units under the header was skipped"
+    notes += [Note("units", f"{said}: {_shown(below[u])}.", shared=f"{said}.") for u in units]
     return Header(row, row + 2 + max(units, default=-1), names, positions, (*notes, *renamed))
 
 
@@ -77,6 +87,7 @@ def locate(
         found = by_key.get(key(name), [])
         if not found:
             raise NoHeaderError(_unknown(name, names, where))
+        found = [position for position in found if names[position] == tidy(name)] or found
         if len(found) > 1:
             both = listing(f"{quoted(names[i])} (column {i + 1})" for i in found)
             raise InputError(f"{name!r} could be {both} in {where}. Rename all but one of them.")
@@ -102,7 +113,8 @@ def _with_rest(
         if name and unique != name:
             renamed.append(quoted(unique))
         positions[unique] = position
-    note = f"Names that repeat were told apart by their place: {listing(renamed, most=3)}."
+    said = "Names that repeat were told apart by their place"
+    note = Note("repeated-names", f"{said}: {listing(renamed, most=3)}.", shared=f"{said}.")
     return positions, (note,) if renamed else ()
 
 
@@ -138,7 +150,7 @@ def _header_row(head: Sequence[Row], columns: Sequence[str], where: str) -> int:
 def _hint(names: list[str]) -> str:
     filled = [name for name in names[:_ROWS_TO_JUDGE] if name]
     if len(filled) == 1 and " " in filled[0]:
-        return " Fields must be separated by commas, semicolons, tabs or |."
+        return " Fields must be separated by commas, semicolons, tabs, | or spaces, in every row."
     if 2 * sum(bool(numerals.marks(name)) for name in filled) >= len(filled):
         return " If the table has no header, add a first row that names its columns."
     return ""
@@ -160,20 +172,23 @@ def _unit_rows(below: Sequence[Row], asked: list[int], na: tuple[str, ...]) -> l
 
 
 def _is_units(row: Row, below: Sequence[Row], asked: list[int], na: tuple[str, ...]) -> bool:
-    """No number, no label that recurs below, and words over a column of numbers."""
-    if any(numerals.marks(as_text(cell)) for cell in row):
+    """No number, nothing like the cells below, and words over a column of numbers."""
+    texts = texts_of(row)
+    if any(map(numerals.marks, texts)):
         return False
     words_over_numbers = False
-    for position, text_key in enumerate(keys(texts_of(row))):
-        if (asked and position not in asked) or gap_reason(text_key, na):
+    for position, text_key in enumerate(keys(texts)):
+        if gap_reason(text_key, na) or (position >= _ROWS_TO_JUDGE and position not in asked):
             continue
         rest = keys(texts_of([other[position] for other in below if len(other) > position]))
-        kinds = Counter(bool(numerals.marks(other)) for other in rest if not gap_reason(other, na))
-        if text_key in rest:
+        # An id or a date has digits in the same places as the others.
+        if _DIGITS.sub("0", text_key) in {_DIGITS.sub("0", other) for other in rest}:
             return False
-        words_over_numbers |= kinds[True] > kinds[False]
-        if words_over_numbers and not asked:
-            break
+        kinds = Counter(bool(numerals.marks(other)) for other in rest if not gap_reason(other, na))
+        if kinds[True] > kinds[False] and (not asked or position in asked):
+            if _NO_RESULT.search(text_key):
+                return False
+            words_over_numbers = True
     return words_over_numbers
 
 

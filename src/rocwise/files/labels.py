@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocwise.core.errors import InputError, listing, plural
+from rocwise.core.messages import Note
 
 from . import numerals
 from .cells import Cells, as_text
@@ -128,7 +129,8 @@ def _notes(name: str, spelled: list[str], merged: list[str]) -> tuple[str, ...]:
         return ()
     pairs = dict.fromkeys(pair for pair in zip(spelled, merged, strict=True) if pair[0] != pair[1])
     changes = (f"{quoted(old)} as {quoted(new)}" for old, new in pairs)
-    return (f"In {name!r}, spellings of one label were joined: {listing(changes, most=4)}.",)
+    said = f"In {name!r}, spellings of one label were joined"
+    return (Note("spellings", f"{said}: {listing(changes, most=4)}.", shared=f"{said}."),)
 
 
 def find_label(name: str, column: Column, typed: str) -> Any:

@@ -10,11 +10,12 @@ import numpy as np
 from rocwise.core.errors import InputError
 from rocwise.core.progress import advance
 from rocwise.engines.database import fetch
-from rocwise.engines.sql import file_literal
+from rocwise.engines.sql import file_literal, literal
 
+from . import sentinels
 from .cells import Table
 from .dataset import Dataset
-from .digest import Digest, Digester
+from .digest import IN_MEMORY, Digest, Digester
 from .paths import Source
 from .reader import all_notes, end_to_end_note, no_rows_error
 from .request import Request
@@ -46,7 +47,7 @@ class LargeDataset(Dataset):
     patterns: Mapping[tuple[str | None, ...], int]
 
     def __getitem__(self, name: str) -> NoReturn:
-        raise InputError("This needs every row in memory. Add --memory-limit none.")
+        raise InputError("This needs every row in memory. Add ", IN_MEMORY, ".")
 
     @property
     def frame(self) -> Any:
@@ -85,7 +86,12 @@ def read_large(
         digests[name] = digester.digest(name, place, typed=kind != "VARCHAR", mark=mark)
     values = []
     for name, digest in digests.items():
-        rows, value = _decoded(connection, rows, digest, numeric=name in request.numeric)
+        numeric = name in request.numeric and not digest.column.order
+        rows, value = _decoded(connection, rows, digest, numeric=numeric)
+        if numeric:
+            sentinels.refuse(name, _extent(connection, rows.select(f"{value} AS x")), {}, request)
+        elif order := digest.column.order:
+            value += f"::ENUM({', '.join(map(literal, order))})"
         values.append(value + ' AS "' + name.replace('"', '""') + '"')
     columns = {name: digest.column for name, digest in digests.items()}
     return LargeDataset(
@@ -108,7 +114,9 @@ def _end_to_end(
         if "VARCHAR" in kinds and len(kinds) > 1:
             raise InputError(
                 f"{name!r} is stored as text in {kinds['VARCHAR'].name}, and as numbers in other "
-                "files. Store it one way, or use --memory-limit none."
+                "files. Store it one way, or give ",
+                IN_MEMORY,
+                ".",
             )
         dtypes = [dtype for dtype, kind in _SQL_TYPES.items() if kind in kinds]
         joined = "float64" if "VARCHAR" in kinds else np.result_type(*dtypes).name
@@ -177,6 +185,22 @@ def _decoded(
     joined = rows.set_alias(f"rows{i}").join(connection.table(f"digest{i}"), alike, "left")
     plain = f"CASE WHEN t{i} IS NULL AND gap{i} = 0 THEN n{i}::{sql_type} ELSE value{i} END"
     return joined.select("*"), plain if numeric else f"value{i}"
+
+
+def _extent(connection: "DuckDBPyConnection", values: "DuckDBPyRelation") -> sentinels.Extent:
+    """That of the column x."""
+    kind = "FLOAT" if values.types[0].id == "float" else "DOUBLE"
+    codes = ", ".join(f"'{code}'::{kind}" for code in sentinels.CODES)
+    finite = values.select(f"x::{kind} AS x").filter("isfinite(x)")
+    ends = fetch(connection, finite.aggregate(f"min(x) IN ({codes}) OR max(x) IN ({codes})"))
+    if not np.ma.filled(ends[0], False)[0]:
+        return sentinels.Extent({}, 0, 0, 0)
+    coded = finite.select(f"x, CASE WHEN x IN ({codes}) THEN x::VARCHAR END AS code")
+    groups = fetch(connection, coded.aggregate("code, count(*), min(x), max(x)", "code"))
+    found = {code: rest for code, *rest in zip(*(x.tolist() for x in groups), strict=True)}
+    others = found.pop(None, (0, 0, 0))
+    counts = {float(code): count for code, (count, _, _) in found.items()}
+    return sentinels.Extent(dict(sorted(counts.items())), *others)
 
 
 def _patterns(

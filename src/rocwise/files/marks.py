@@ -9,12 +9,15 @@ from itertools import islice
 import numpy as np
 
 from rocwise.core.errors import InputError
+from rocwise.core.messages import Note, Setting
+from rocwise.core.recording import WHICH_DECIMAL_MARK
 
 from . import numerals
 from .cells import Cells
 from .column import Column
 from .spelling import JOINT, MISSING, join, key, quoted
 
+MARK_NAMES = {".": "a decimal point", ",": "a decimal comma"}
 _COLUMNS_TO_JUDGE = 200
 _MAY_SHOW_MARK = re.compile("\0(?![-+]?[1-9][0-9]{0,2}[.,][0-9]{3}\0)([^\0.,]*[.,][^\0]*)")
 
@@ -61,21 +64,52 @@ def two_way_cell(framed: str, marks: str, na: tuple[str, ...]) -> str | None:
     return None
 
 
+def groups_thousands(framed: str, mark: str) -> bool:
+    """Whether a cell proves that `mark` parts thousands, as in `1.234,5` or `1.234.567`."""
+    return bool(re.search(f"[0-9][{mark}][0-9]{{3}}[.,][0-9]", framed))
+
+
+def mixed_marks_error(name: str, cell: str, mark: str) -> InputError:
+    """The error for a cell that reads two ways, in a column whose decimal mark is the other."""
+    small, large = _readings(cell)
+    return InputError(
+        f"{quoted(cell)} in {name!r} could be {small:g} or {large:g}, since other values have "
+        f"{MARK_NAMES[mark]}. If it is {small:g}, write the column one way. If it is {large:g}, "
+        "give ",
+        Setting("decimal", mark),
+        ".",
+    )
+
+
 def settle(name: str, cell: str, point: Column, comma: Column, separator: str | None) -> Column:
     """Choose between a column's two readings if every rank is the same in both, or raise."""
     kept = ~point.absent
-    ranks = [np.unique(np.asarray(c.values)[kept], return_inverse=True)[1] for c in (point, comma)]
-    readings = (numerals.numeral(cell, mark) for mark in ".,")
-    small, large = sorted((float(found.spelling) for found in readings if found), key=abs)
+    readings = [np.asarray(column.values)[kept] for column in (point, comma)]
+    ranks = [np.unique(values, return_inverse=True)[1] for values in readings]
+    small, large = _readings(cell)
     both = f"{quoted(cell)} in {name!r} could be {small:g} or {large:g}"
     if not np.array_equal(ranks[0], ranks[1]):
         raise InputError(
-            f"{both}, and the order of the values depends on it. Say which is the decimal "
-            "mark: --decimal '.' or --decimal ','."
+            f"{both}, and the order of the values depends on it. Say which is the decimal mark: ",
+            WHICH_DECIMAL_MARK,
+            ".",
         )
-    # Semicolons are what spreadsheets write where a point separates thousands.
-    if "." in cell and separator != ";":
+    # Semicolons are what spreadsheets write where a point separates thousands. Elsewhere, three
+    # decimals are no such sign if every value but 0 has them, and some are not .000.
+    fixed = np.all((readings[0] != readings[1]) | (readings[0] == 0)) and np.any(readings[0] % 1)
+    if "." in cell and separator != ";" and fixed:
         return point
     chosen = point if "." in cell else comma
-    note = f"{both}. It was read as {small:g}, which gives the same order; --decimal settles it."
-    return replace(chosen, doubt=cell, notes=(*chosen.notes, note))
+    said = f"{both}. Both give the same order, and nothing else of it is used"
+    note = Note("decimal-mark", said, "; ", Setting("decimal"), " settles it.", shared=f"{said}.")
+    return replace(
+        chosen,
+        values=np.ma.filled(chosen.values.astype(float), np.nan),
+        doubt=f"{quoted(cell)} in {name!r}",
+        notes=(*chosen.notes, note),
+    )
+
+
+def _readings(cell: str) -> list[float]:
+    found = (numerals.numeral(cell, mark) for mark in ".,")
+    return sorted((float(each.spelling) for each in found if each), key=abs)

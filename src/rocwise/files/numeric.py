@@ -10,11 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocwise.core.errors import InputError
+from rocwise.core.messages import Note, Part, Setting
 
 from . import numerals
 from .cells import Cells, Table
 from .column import Column, Limit, Mask, blanked, occupied, tied, union
-from .marks import frame, gap_reason, settle, shown_mark, two_way_cell
+from .marks import (
+    MARK_NAMES,
+    frame,
+    gap_reason,
+    groups_thousands,
+    mixed_marks_error,
+    settle,
+    shown_mark,
+    two_way_cell,
+)
 from .numerals import OTHER_MARK, numeral
 from .request import Request
 from .spelling import JOINT, key, quoted, tidy
@@ -22,12 +32,20 @@ from .spelling import JOINT, key, quoted, tidy
 _NOT_PLAIN = {
     mark: re.compile(f"\0(?!{numerals.plain(mark)}\0)([^\0]*)(?=\0)") for mark in OTHER_MARK
 }
-_MARK_NAMES = {".": "a decimal point", ",": "a decimal comma"}
+# Leaving these out would bias every estimate: ranges, values with units, and results past a limit.
+_IS_RESULT = re.compile(
+    r"^[-<>≤≥~]* ?[0-9][0-9.,]* ?(?:[-–+][0-9. ,]*|[^\W\d]+(?:/\w+)?)$|^[<>≤≥]"
+    r"|^(?:neg|negative|trace|bdl|blq|not detected|undetect.*|below .*|above .*)$"
+)
 _FLAGS = {"true": 1.0, "false": 0.0}
 
 
 class NotANumberError(InputError):
-    """A cell that should be a number is other text."""
+    """A cell that should be a number is other text. `cause` says which, without a remedy."""
+
+    def __init__(self, cause: str, *remedy: Part) -> None:
+        super().__init__(cause, *remedy)
+        self.cause = cause
 
 
 @dataclass(frozen=True)
@@ -43,7 +61,8 @@ def to_numbers(name: str, table: Table, request: Request) -> Column:
     """Read a column as numbers, or raise at the first cell that is not one."""
     cells = table.columns[name]
     framed = frame(cells.texts)
-    mark = request.decimal or cells.mark or shown_mark(framed, request.na) or table.usual_mark
+    own = cells.mark or shown_mark(framed, request.na)
+    mark = request.decimal or own or table.usual_mark
     column = _Reader(name, table, request, mark or ".").read(framed)
     if request.decimal:
         return tied(name, column, cells.times)
@@ -51,8 +70,10 @@ def to_numbers(name: str, table: Table, request: Request) -> Column:
     doubted = OTHER_MARK[mark] if mark else "," if table.separator == "," else ",."
     cell = two_way_cell(framed, doubted, request.na)
     if cell and mark:
-        note = f"In {name!r}, the mark in {quoted(cell)} was read as a thousands separator."
-        column = replace(column, notes=(*column.notes, note))
+        if own and not groups_thousands(framed, doubted):
+            raise mixed_marks_error(name, cell, mark)
+        text = f"In {name!r}, the mark in {quoted(cell)} was read as a thousands separator."
+        column = replace(column, notes=(*column.notes, Note("thousands", text)))
     elif cell:
         comma = _Reader(name, table, request, ",").read(framed)
         column = settle(name, cell, column, comma, table.separator)
@@ -86,7 +107,8 @@ class _Reader:
         notes = self._percent_notes(values, traits.get("percent"), absent)
         if not self.cells.typed and not limits:
             values = _whole(np.where(absent, 0.0, values), texts, self.cells)
-        return Column(blanked(values, absent), gaps, limits, percent=bool(notes), notes=notes)
+        values, labels = blanked(values, absent), self.cells.value_labels
+        return Column(values, gaps, limits, labels, percent=bool(notes), notes=notes)
 
     def _read_texts(
         self, texts: list[str], odd: list[str]
@@ -168,7 +190,8 @@ class _Reader:
                 f", but the {values[row]:g} on {self.table.place(row)} has no % sign, so its "
                 "scale is unknown. Write the column one way."
             )
-        return (f"The percentages in {self.name!r} were read as fractions: 12.5% is 0.125.",)
+        text = f"The percentages in {self.name!r} were read as fractions: 12.5% is 0.125."
+        return (Note("percentages", text),)
 
     def _stray(self, index: int) -> NotANumberError:
         text = tidy(self.cells.texts[index])
@@ -176,14 +199,16 @@ class _Reader:
             f"On {self.table.place(int(self.cells.rows[index]))}, {self.name!r} is {quoted(text)}"
         )
         if other := numerals.marks(text):
-            source = "--decimal names" if self.request.decimal else "earlier values have"
+            source = "the stated mark is" if self.request.decimal else "earlier values have"
             return NotANumberError(
-                f"{found}, with {_MARK_NAMES[other]}, but {source} {_MARK_NAMES[self.mark]}. "
+                f"{found}, with {MARK_NAMES[other]}, but {source} {MARK_NAMES[self.mark]}. "
                 "Write the column one way."
             )
+        missing = " If it means that there was none, give ", Setting("na", text[:200]), "."
         return NotANumberError(
-            f"{found}, which is not a number. Correct the cell, or count it as missing with "
-            f"--na {quoted(text)}."
+            f"{found}, which is not a number.",
+            " If it is a result, write it as a number, or as a limit such as <0.01.",
+            *(() if _IS_RESULT.search(key(text)) else missing),
         )
 
 

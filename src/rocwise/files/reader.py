@@ -4,22 +4,27 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import TypeVar
 
 from rocwise.core.errors import InputError, plural
+from rocwise.core.messages import Note
 from rocwise.core.progress import advance
 
+from . import sentinels
 from .cells import Cells, Table
 from .column import Column
 from .dataset import Dataset
 from .formats import read_table
+from .labels import to_labels
 from .marks import common_mark
 from .paths import Paths, Source, sources
 from .request import Request
 from .roles import interpret
+from .summary_rows import without_summaries
 
 _MOST_COLUMN_NOTES = 12
+_MOST_UNUSED = 100
 _Item = TypeVar("_Item")
 
 
@@ -35,6 +40,8 @@ def read(
     encoding: str | None = None,
     decimal: str | None = None,
     na: Iterable[str | float] | float = (),
+    keep: Iterable[str | float] | float = (),
+    order: Iterable[str | float] = (),
 ) -> Dataset:
     """Read named columns from a file as its user has it.
 
@@ -55,6 +62,9 @@ def read(
         encoding: A text file's encoding, if the detected one is wrong.
         decimal: `"."` or `","`, for a column such as `1,234` that reads two ways.
         na: More texts or numbers that mean a missing value, in any column.
+        keep: Numbers that look like such codes, as 999 does far from all others, but were measured.
+        order: Graded text from lowest to highest, such as `["neg", "1+", "2+"]`. It applies to the
+            columns that hold no other text. Bands such as `10-30` need none.
 
     Returns:
         The columns under the names asked for, to pass as `data=`.
@@ -80,7 +90,14 @@ def read(
         encoding,
         decimal,
         _texts(na),
+        _texts(keep),
+        tuple(map(str, order)),
     )
+    return read_request(path, request)
+
+
+def read_request(path: Paths, request: Request) -> Dataset:
+    """Read what `request` asks of the files that `path` names."""
     with read_failures(), ExitStack() as cleanup:
         return read_files(sources(path, cleanup), request)
 
@@ -97,7 +114,11 @@ def read_failures() -> Iterator[None]:
 
 def read_files(files: Sequence[Source], request: Request) -> Dataset:
     """Read files into memory, end to end."""
-    tables = [read_table(source, request) for source in _reported("Reading", files)]
+    asked = replace(request, rest=True) if request.with_unused else request
+    tables = [
+        without_summaries(read_table(source, asked), request)
+        for source in _reported("Reading", files)
+    ]
     table = tables[0] if len(tables) == 1 else _end_to_end(files, tables)
     if not len(table):
         raise no_rows_error(files)
@@ -106,9 +127,15 @@ def read_files(files: Sequence[Source], request: Request) -> Dataset:
     if request.transpose and not request.columns:  # the first column then names the samples
         first = tuple(table.columns)[:1]
         request = replace(request, columns=first, labels=frozenset(first))
-    names = _reported("Checking values", list(table.columns))
-    found = {name: interpret(name, table, request) for name in names}
-    return Dataset(found, len(table), all_notes(table, found), table.encoding_note)
+    names = list(table.columns if request.rest else request.columns)
+    found = {name: interpret(name, table, request) for name in _reported("Checking values", names)}
+    numbers = {
+        x: c for x, c in found.items() if x not in request.labels and c.values.dtype != object
+    }
+    sentinels.refuse_in_memory(numbers, request)
+    others = islice((name for name in table.columns if name not in found), _MOST_UNUSED)
+    unused = {name: to_labels(name, table.columns[name], ()).values for name in others}
+    return Dataset(found, len(table), all_notes(table, found), table.encoding_note, unused)
 
 
 def no_rows_error(files: Sequence[Source]) -> InputError:
@@ -118,14 +145,17 @@ def no_rows_error(files: Sequence[Source]) -> InputError:
 
 def end_to_end_note(files: Sequence[Source]) -> str:
     """The note that several files were read as one."""
-    return f"{plural(len(files), 'file')} were read end to end, starting with {files[0].name}."
+    said = f"{plural(len(files), 'file')} were read end to end"
+    return Note("several-files", f"{said}, starting with {files[0].name}.", shared=f"{said}.")
 
 
 def all_notes(table: Table, columns: dict[str, Column]) -> tuple[str, ...]:
     """The notes on the files, and those on the first columns."""
     own = [note for column in columns.values() for note in column.notes]
     if (more := len(own) - _MOST_COLUMN_NOTES) > 1:
-        own[-more:] = [f"There are {more:,} more notes like these on other columns."]
+        own[-more:] = [
+            Note("more-notes", f"There are {more:,} more notes like these on other columns.")
+        ]
     return (*table.notes, *own)
 
 

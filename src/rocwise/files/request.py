@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 from rocwise.core.errors import InputError
+from rocwise.core.messages import Setting
 
 from .paths import Source
+from .spelling import key
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,10 @@ class Request:
     encoding: str | None = None
     decimal: str | None = None
     na: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    order: tuple[str, ...] = ()
+    with_unused: bool = False
+    """Whether to fill `Dataset.unused`."""
 
     def __post_init__(self) -> None:
         if not self.columns and not self.rest:
@@ -31,6 +37,8 @@ class Request:
                 f"{min(both)!r} is asked for both as numbers and as labels. "
                 "Name a different column for each."
             )
+        if len({key(label) for label in self.order}) < len(self.order):
+            raise InputError(Setting("order"), " has a label twice. List each once, lowest first.")
         if self.decimal not in (None, ".", ","):
             raise InputError(f"The decimal mark is '.' or ',', not {self.decimal!r}.")
 
@@ -40,5 +48,6 @@ class Request:
             value = getattr(self, option)
             if value is not None and value is not False:
                 raise InputError(
-                    f"--{option} does not apply to {source.name}, which is {kind}. Leave it out."
+                    Setting(option),
+                    f" does not apply to {source.name}, which is {kind}. Leave it out.",
                 )

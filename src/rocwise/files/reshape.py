@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocwise.core.errors import InputError, listing, plural
+from rocwise.core.messages import Note
 
 from . import limits
 from .cells import as_text
 from .column import Column, Mask, blanked, occupied, tied, union
 from .dataset import Dataset
+from .grades import graded, unordered_error
 
 Rows = NDArray[np.intp]
 
@@ -46,6 +48,12 @@ def stack_classes(
         gaps=gaps,
         limits=_stacked([dict(part.limits) for part in parts], sizes),
     )
+    if parts[0].order or parts[1].order:
+        labels = blanked(np.array([*map(as_text, values)], object), scores.absent)
+        stated = parts[0].order if parts[0].order == parts[1].order else ()
+        scores = graded(replace(scores, values=labels, order=()), stated)
+        if not scores.order:
+            raise unordered_error(f"{cases!r} and {controls!r} have no order in common.", scores)
     columns = {
         truth: Column(np.repeat(np.array(["case", "control"], object), sizes)),
         score: tied(f"{cases} with {controls}", scores),
@@ -55,7 +63,7 @@ def stack_classes(
 
 def _unpadded(data: Dataset, name: str) -> Column:
     column = data.column(name)
-    if column.absent.all() or column.values.dtype == object:
+    if column.absent.all() or (column.values.dtype == object and not column.order):
         raise InputError(f"{name!r} holds no numbers. Name a column of scores.")
     filled = np.flatnonzero(~column.gaps.get("empty", np.zeros(data.n_read, bool)))
     return column.take(np.arange(filled[-1] + 1))
@@ -112,7 +120,8 @@ def pair_by_id(
         cases = _crossed(cases, data.column(repeat), rows)
     if fold is not None and _repeat(cases * len(labels) + models) is not None:
         cases = _crossed(cases, data.column(fold), rows)
-        notes.append(f"Values of {id!r} recur in several folds, so those rows are not independent.")
+        text = f"Values of {id!r} recur in several folds, so those rows are not independent."
+        notes.append(Note("recurring-ids", text))
     if (twice := _repeat(cases * len(labels) + models)) is not None:
         named = listing(_cell(data, name, rows[twice]) for name in roles if name != score)
         remedy = "Remove the duplicate" + ("" if fold else ", or name the column of folds")
@@ -130,7 +139,8 @@ def pair_by_id(
     slots[models, cases] = rows
     for name, slot in zip(names, slots, strict=True):
         columns[name] = data.column(score).take(slot, f"absent for this {id}")
-    return replace(data, _columns=columns, n_read=slots.shape[1], notes=tuple(notes)), names
+    size = slots.shape[1]
+    return replace(data, _columns=columns, n_read=size, notes=tuple(notes), unused={}), names
 
 
 def _factorized(column: Column, rows: Rows) -> tuple[list[Any], Rows]:
@@ -175,7 +185,7 @@ def _cell(data: Dataset, name: str, row: int) -> str:
 
 def _unplaced(data: Dataset, id: str, model: str) -> list[str]:
     return [
-        f"Left out before pairing: {plural(count, 'row')} where {reason}."
+        Note("unpaired-rows", f"Left out before pairing: {plural(count, 'row')} where {reason}.")
         for reason, count in data.left_out([id, model]).items()
     ]
 

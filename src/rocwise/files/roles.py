@@ -1,13 +1,15 @@
-"""Whether a column is numbers or labels, where the caller has not said."""
+"""Whether a column is numbers, graded labels or plain labels."""
 
 import numpy as np
 
 from rocwise.core.errors import InputError
 from rocwise.core.labels import UNDECIDED
+from rocwise.core.messages import Setting
 
 from . import numerals
 from .cells import Cells, Table, as_text
 from .column import Column, union
+from .grades import graded, unordered_error
 from .labels import to_labels
 from .marks import gap_reason
 from .numeric import NotANumberError, to_numbers
@@ -15,27 +17,41 @@ from .request import Request
 from .spelling import key
 
 _SAMPLE = 2000
+_FEW_GRADES = 12
 
 
 def interpret(name: str, table: Table, request: Request) -> Column:
-    """A column as numbers or as labels."""
-    cells = table.columns[name]
-    if name in request.numeric:
-        return to_numbers(name, table, request)
-    if name in request.labels or _all_labelled(cells):
-        return to_labels(name, cells, request.na)
+    """A column as numbers or as labels. Where numbers are asked for, graded labels will do."""
+    cells, numeric = table.columns[name], name in request.numeric
+
+    def labels() -> Column:
+        return graded(to_labels(name, cells, request.na), request.order)
+
+    if name in request.labels or (_all_labelled(cells) and not numeric):
+        return labels()
     try:
         column = to_numbers(name, table, request)
     except NotANumberError as error:
-        if _mostly_numbers(cells, request.na):
-            raise InputError(
-                f"{error} If the column holds labels, name it as one (labels= in Python)."
-            ) from None
-        return to_labels(name, cells, request.na)
+        found = labels()
+        if found.order or not (numeric or _mostly_numbers(cells, request.na)):
+            return found
+        if _are_grades(found, request):
+            raise unordered_error(error.cause, found) from None
+        if numeric:
+            raise
+        hint = " If the column holds labels, name it as one with ", Setting("labels"), "."
+        raise InputError(error.message, *hint) from None
     # Bounds alone, such as <65 and ≥65, name groups.
-    if column.limits and (column.absent | union(column.limits, len(cells))).all():
-        return to_labels(name, cells, request.na)
+    if not numeric and column.limits and (column.absent | union(column.limits, len(cells))).all():
+        return labels()
     return column
+
+
+def _are_grades(column: Column, request: Request) -> bool:
+    """Whether a column has few labels, of which several are no numbers."""
+    labels = set(np.ma.getdata(column.values)[~column.absent].tolist())
+    words = [label for label in labels if not numerals.marks(as_text(label))]
+    return len(labels) <= _FEW_GRADES and len(words) > (0 if request.order else 1)
 
 
 def _all_labelled(cells: Cells) -> bool:

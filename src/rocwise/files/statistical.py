@@ -1,11 +1,15 @@
 """SPSS, Stata and SAS files, with their value labels and declared missing codes."""
 
+import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from rocwise.core.errors import InputError
 from rocwise.core.extras import require
+from rocwise.core.messages import Setting
 
+from . import precision
 from .cells import Cells, Table, as_text
 from .header import locate
 from .paths import Source
@@ -30,7 +34,9 @@ def read_statistical(source: Source, request: Request, kind: str) -> Table:
     data, described = _load(
         source, request, kind, usecols=[names[p] for p in set(positions.values())]
     )
-    columns = {name: _cells(data[names[p]], names[p], described) for name, p in positions.items()}
+    columns = {
+        name: _cells(data[names[p]], names[p], described, kind) for name, p in positions.items()
+    }
     return Table(columns, lambda row: f"row {row + 1} of {source.name}", notes)
 
 
@@ -46,12 +52,27 @@ def _load(source: Source, request: Request, kind: str, **options: Any) -> Any:
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise InputError(
             f"{source.name} cannot be read as a file of {kind} ({error}). Save it again, or as "
-            "CSV. If its text is at fault, name the encoding, as in --encoding cp1252."
+            "CSV. If its text is at fault, name the encoding, as in ",
+            Setting("encoding", "cp1252"),
+            ".",
         ) from None
 
 
-def _cells(stored: Any, name: str, described: Any) -> Cells:
+def _as_typed(values: list[Any], name: str, described: Any, kind: str) -> list[Any]:
+    """The values, with any that were stored in under eight bytes as the decimals they stand for."""
+    n_bytes = described.variable_storage_width.get(name, 8)
+    restore: Callable[[float], float] = precision.from_single
+    if kind.startswith("SAS") and n_bytes < 8:
+        restore = precision.from_truncated(n_bytes, hexadecimal=kind == "SAS transport")
+    elif described.readstat_variable_types.get(name) != "float":
+        return values
+    typed = {x: restore(x) for x in set(values) if isinstance(x, float) and math.isfinite(x)}
+    return [typed.get(value, value) for value in values]
+
+
+def _cells(stored: Any, name: str, described: Any, kind: str) -> Cells:
     values = stored if isinstance(stored, list) else stored.tolist()
+    values = _as_typed(values, name, described, kind)
     ranges = [(span["lo"], span["hi"]) for span in described.missing_ranges.get(name, ())]
     # Stata's .a to .z and SAS's .A to .Z arrive as bare letters.
     letters = {letter: f".{letter}" for letter in described.missing_user_values.get(name, ())}

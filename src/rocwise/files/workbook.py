@@ -4,20 +4,25 @@ import zipfile
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
+from xml.etree.ElementTree import ParseError
 
 from rocwise.core.errors import InputError, listing, plural
+from rocwise.core.messages import Note, Setting, either
 
 from . import limits
 from .cells import Table
+from .formulas import uncalculated
 from .grid import Grid
 from .header import NoHeaderError, find_header
 from .paths import Source
+from .precision import as_shown
 from .request import Request
 from .spelling import key
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
+_UNCALCULATED = "=(never calculated)"
 _SAVE_AS_CSV = "Save the table alone as CSV."
 
 
@@ -31,19 +36,47 @@ def read_workbook(source: Source, request: Request) -> Table:
         with source.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             name, sheet = _choose(book, source, request)
             several = len(book.sheet_names) > 1
+        pending = uncalculated(source.path, name)
     except PasswordError:
         raise InputError(f"{source.name} has a password. Save a copy without one.") from None
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        NotImplementedError,
+        UnicodeError,
+        ParseError,
+    ) as error:
         raise InputError(
             f"{source.name} cannot be read as a workbook ({error}). It may be damaged, protected "
             f"by a password, or another kind of file. {_SAVE_AS_CSV}"
         ) from None
     rows = _rows(sheet)
-    notes = [f"The table is on the sheet {name!r}."] if several else []
+    for row, column in pending:
+        rows += [[] for _ in range(row + 1 - len(rows))]
+        rows[row] += [""] * (column + 1 - len(rows[row]))
+        rows[row][column] = _UNCALCULATED
+    width = max(map(len, rows), default=0)
+    rows = [row + [""] * (width - len(row)) for row in rows] if pending else rows
+    notes: list[str] = []
+    if several:
+        notes.append(Note("sheet", f"The table is on the sheet {name!r}.", shared=False))
     notes += _fill_merged(rows, sheet)
     where = f"the sheet {name!r} of {source.name}" if several else source.name
     table = Grid(where, "row").read(enumerate(rows, 1), request)
-    return replace(table, notes=(*notes, *table.notes))
+    for column_name, cells in table.columns.items():
+        if _UNCALCULATED in cells.texts:
+            place = table.place(int(cells.rows[cells.texts.index(_UNCALCULATED)]))
+            raise InputError(
+                f"On {place}, {column_name!r} is a formula that was never calculated, so it has no "
+                "value. Open the workbook in a spreadsheet, recalculate it, and save it."
+            )
+    columns = {
+        column_name: cells
+        if cells.numbers is None
+        else replace(cells, numbers=as_shown(cells.numbers))
+        for column_name, cells in table.columns.items()
+    }
+    return replace(table, columns=columns, notes=(*notes, *table.notes))
 
 
 def _check_size(source: Source) -> None:
@@ -77,7 +110,9 @@ def _choose(
     if len(fits) > 1:
         raise InputError(
             f"The sheets {listing(map(repr, fits))} of {source.name} each hold such a table. "
-            f"Choose one, as in --sheet {next(iter(fits))!r}."
+            "Choose one: ",
+            either(Setting("sheet", name) for name in islice(fits, 8)),
+            ".",
         )
     if not fits:
         nearest = max(
@@ -142,5 +177,5 @@ def _fill_merged(rows: list[list[Any]], sheet: "CalamineSheet") -> list[str]:
             count += 1
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
-    note = f"{plural(count, 'cell')} merged over several rows counted in each of those rows."
-    return [note] if count else []
+    text = f"{plural(count, 'cell')} merged over several rows counted in each of those rows."
+    return [Note("merged-cells", text)] if count else []

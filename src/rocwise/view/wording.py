@@ -12,6 +12,7 @@ from ..core.estimate import Estimate, number_text, percent
 from ..core.labels import label_text
 from ..core.options import RESAMPLED, Options
 from ..core.rows import Rows
+from ..core.tally import Tally
 from ..kernels.arrays import Array
 from .content import Count, Exact, Field, Method, P, View
 
@@ -92,6 +93,12 @@ def heading(field: Field) -> str:
     return field.label
 
 
+def threshold_field(tally: Tally, points: Any) -> Field:
+    """The thresholds of these points. They are withheld while the decimal mark is in doubt."""
+    values = np.full(len(tally.tp), None) if tally.scale.doubt else tally.thresholds
+    return Field("threshold", f"Threshold ({tally.scale.operator})", values[points])
+
+
 def p_text(p: float) -> str:
     """A p-value for a sentence: "p = 0.027" or "p < 0.001"."""
     return "p < 0.001" if p < 0.001 else f"p = {value_text(P(p))}"
@@ -122,14 +129,15 @@ def shared_rows_note(count: int) -> str:
     )
 
 
-def design_methods(rows: Rows | None) -> tuple[Method, ...]:
-    """The Methods sentences on weights and clusters, where there are any."""
+def design_methods(rows: Rows | None, *, of_auc: bool = False) -> tuple[Method, ...]:
+    """The Methods sentences on weights and clusters. Obuchowski's variance is of an AUC alone."""
     methods = []
     if rows is not None and rows.weights is not None:
         methods.append(Method("Sampling weights entered both the estimates and their variances."))
     if rows is not None and rows.cluster is not None:
-        text = "Variances allowed for the correlation of observations within clusters."
-        methods.append(Method(text, [OBUCHOWSKI_1997]))
+        of = "The AUC's variance" if of_auc else "Variances"
+        text = f"{of} allowed for the correlation of observations within clusters."
+        methods.append(Method(text, [OBUCHOWSKI_1997] if of_auc else []))
     return tuple(methods)
 
 

@@ -7,7 +7,16 @@ import rocwise as rw
 from tests.reference.loading import frame
 
 every_function = pytest.mark.parametrize(
-    "function", [rw.calibration, rw.decision_curve, lambda x: rw.reclassification(x, x)]
+    "function",
+    [
+        rw.calibration,
+        rw.decision_curve,
+        lambda x: rw.reclassification(x, x),
+        rw.band,
+        rw.smooth,
+        rw.precision_recall,
+        lambda x: rw.partial_auc(x, specificity=(0.9, 1)),
+    ],
 )
 RANDOM = np.random.default_rng(0)
 RISK = RANDOM.uniform(0.05, 0.8, 20_000)
@@ -16,10 +25,9 @@ FOLLOWED = np.minimum(ONSET, LOST), ONSET < LOST, RISK
 
 
 @every_function
-@pytest.mark.parametrize("horizon", [1, [0.5, 1]])
-def test_a_time_curve_is_not_sent_to_roc(function, horizon):
+def test_a_time_curve_is_not_sent_to_roc(function):
     with pytest.raises(rw.InputError, match=r"censoring.*at_threshold.*time_brier") as error:
-        function(rw.time_roc(*FOLLOWED, horizon=horizon))
+        function(rw.time_roc(*FOLLOWED, horizon=1))
     assert "rw.roc" not in str(error.value)
 
 

@@ -30,6 +30,7 @@ def run(
 
     if fold is None:
         raise InputError("Say which column holds each row's fold: --fold COLUMN.")
+    scores.source.with_unused = repeat is None and scores.design.cluster is None
     study = scores.read(
         columns=[fold] if repeat is None else [fold, repeat], fold=fold, repeat=repeat
     )

@@ -11,7 +11,6 @@ from ...methods.result import Result
 from ..inputs import Scores
 from ..options import Hypothesis, Intervals, Resampling, column, option
 from ..outputs import Output
-from ..thresholds import typed_threshold
 
 
 def run(
@@ -43,7 +42,7 @@ def run(
         if risk:
             study.data.require_measured(name, "Calibration")
         study.data.require_scale(name, "A cut-off")
-    stated = [typed_threshold(study, *pair) for pair in zip(cycle(study.scores), threshold or ())]
+    stated = [study.threshold(*pair) for pair in zip(cycle(study.scores), threshold or ())]
     # The bootstrap serves an exploratory cut-off, the AUC's interval, or both.
     for_cutoff: dict[str, Any] = {"resamples": resampling.resamples, "seed": resampling.seed}
     for_curves = resampling.arguments()

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import filterfalse
 from typing import Annotated, Any
 
 import rocwise as rw
 
 from ...core.errors import InputError, listing, plural, unknown_column
 from ...core.labels import label_text
+from ...core.messages import Note
 from ...core.options import RESAMPLES
 from ...files import Dataset, read
 from ...methods.result import Result
@@ -34,7 +36,9 @@ def run(
     transpose: Annotated[
         bool, option("FILE has features in rows, and the truth too.", "Layout", None, "--transpose")
     ] = False,
-    missing: Annotated[str, option("drop each feature's gaps, or raise.", "File")] = "drop",
+    missing: Annotated[
+        str, option("drop each feature's gaps, or raise.", "File", "drop|raise")
+    ] = "drop",
     specificity: Annotated[
         tuple[float, float], option("The range of the partial areas.", "Tests", "LOW HIGH")
     ] = (0.9, 1),
@@ -69,12 +73,13 @@ def run(
         study, truth, notes = _from_sheet(source, samples, id, classes.name, table[named[0]])
     if unknown := [name for name in (*named, *(feature or ())) if name not in table]:
         raise unknown_column(unknown[0], table)
-    names = feature or _numeric([name for name in table if name not in named], table, notes)
+    others = [name for name in table if name not in named]
+    features = feature or {name: table[name] for name in _numeric(others, table, notes)}
     # The result accounts for gaps feature by feature, so the reader's count of whole rows goes.
     source.data = Dataset({}, table.n_read, (*table.notes, *notes))
     return rw.screen(
         truth,
-        names,
+        features,
         data=table,
         direction=direction,
         specificity=specificity,
@@ -89,11 +94,14 @@ def run(
 
 
 def _numeric(names: Sequence[str], table: Dataset, notes: list[str]) -> list[str]:
-    if texts := [name for name in names if table[name].dtype == object]:
-        notes.append(f"Not screened, since they hold text: {listing(map(repr, texts))}.")
+    texts = [x for x in names if table[x].dtype == object and not table.column(x).order]
     if len(texts) == len(names):
         raise InputError("There is no column of numbers to screen. Check the file's layout.")
-    return [name for name in names if table[name].dtype != object]
+    if texts:
+        said = f"Not screened, since they hold text: {listing(map(repr, texts))}."
+        shared = f"{plural(len(texts), 'column')} of text were not screened."
+        notes.append(Note("text-columns", said, shared=shared))
+    return list(filterfalse(set(texts).__contains__, names))
 
 
 def _from_sheet(
@@ -120,5 +128,6 @@ def _from_sheet(
         )
     notes = list(sheet.notes)
     if unused := len(listed) - len(wanted):
-        notes.append(f"The sample sheet has {plural(unused, 'more row')}, without features.")
+        text = f"The sample sheet has {plural(unused, 'more row')}, without features."
+        notes.append(Note("unmatched-samples", text))
     return sheet, [truths[name] for name in wanted], notes

@@ -12,7 +12,6 @@ from ..labelled_columns import meanings, read_labelled, spellings
 from ..large import Memory
 from ..options import Design, Intervals, column, given, option
 from ..several import Several, refuse
-from ..thresholds import typed_threshold
 
 
 @dataclass
@@ -130,7 +129,7 @@ def _of_scores(scores: Scores, typed: list[str], options: dict[str, Any]) -> lis
         )
     each = typed * (len(study.scores) // len(typed))
     return [
-        rw.at_threshold(curve, typed_threshold(study, curve.name, text), **options)
+        rw.at_threshold(curve, study.threshold(curve.name, text), **options)
         for curve, text in zip(study.curves(), each, strict=True)
     ]
 
@@ -141,6 +140,6 @@ def _of_ranges(scores: Scores, typed: list[str] | None, options: dict[str, Any])
     study, found = scores.read(), {}
     for curve in study.curves():
         study.data.require_scale(curve.name, "A range of scores")
-        cuts = [typed_threshold(study, curve.name, text) for text in typed] if typed else None
+        cuts = [study.threshold(curve.name, text) for text in typed] if typed else None
         found[curve.name] = rw.likelihood_ratios(curve, cuts, **options)
     return ResultSet("Likelihood ratios", found) if len(found) > 1 else found[study.scores[0]]

@@ -15,7 +15,7 @@ from ...core.estimate import Estimate
 from ...core.options import Options
 from ...core.pivots import Pivot
 from ...core.statistic import Statistic
-from ...kernels.arrays import Bools, Floats
+from ...kernels.arrays import Array, Floats
 from ...view.charts import Axis, Chart, Grid, Line, roc_space
 from ...view.content import Method, Table
 from ...view.wording import NO_OVERLAP, design_methods, interval_method
@@ -76,7 +76,7 @@ class Pairwise(Result):
         first, second = self.measure(metric), other.measure(metric)
         return paired_t(first, second, self.ranking.strata) if paired else None
 
-    def restricted(self, keep: Bools) -> Self:
+    def restricted(self, keep: Array) -> Self:
         return replace(self, ranking=self.ranking.where(keep))
 
     @property

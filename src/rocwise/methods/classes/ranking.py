@@ -109,7 +109,7 @@ class Ranking(Record):
         key, scale = self.keys[score], self.scales[score]
         return Sample(self.rows, member[self.place], key, scale, Labels(*sides), name)
 
-    def where(self, keep: Bools) -> Self:
+    def where(self, keep: Array) -> Self:
         """The rows marked in `keep`."""
         keys = tuple(key[keep] for key in self.keys)
         return replace(self, rows=self.rows.where(keep), place=self.place[keep], keys=keys)

@@ -9,7 +9,7 @@ import numpy as np
 from ...core.caching import cached
 from ...core.estimate import Estimate
 from ...core.groups import MOST_GROUPS, name_in_group
-from ...kernels.arrays import Bools, Floats
+from ...kernels.arrays import Array, Floats
 from ...view.charts import Chart, forest, roc_space
 from ...view.content import Fact, Table, View
 from ...view.wording import NO_OVERLAP
@@ -111,7 +111,7 @@ class AdjustedCurve(CovariateCurve):
         specific = {"specific": self._specific_chart} if self.strata or self.at else {}
         return {"curve": self._chart, **specific, "forest": self._forest}
 
-    def restricted(self, keep: Bools) -> Self:
+    def restricted(self, keep: Array) -> Self:
         return replace(self, study=checked_study(self.study.where(keep), self.method, self.at))
 
     @property

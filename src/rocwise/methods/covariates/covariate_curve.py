@@ -19,7 +19,7 @@ from ...core.resampling import Resampler
 from ...core.score_intervals import auc_score
 from ...core.statistic import Statistic
 from ...core.tally import Tally
-from ...kernels.arrays import Bools, Floats
+from ...kernels.arrays import Array, Floats
 from ...view.charts import Line, roc_space
 from ...view.content import Fact, Field, Method, Table, View
 from ...view.wording import design_methods, interval_method
@@ -232,7 +232,7 @@ class SpecificCurve(CovariateCurve):
         caption = f"The modelled ROC curve at {self.place}."
         return {"curve": lambda: roc_space([self.line(self.name)], caption)}
 
-    def restricted(self, keep: Bools) -> Self:
+    def restricted(self, keep: Array) -> Self:
         return replace(self, study=checked_study(self.study.where(keep), "regression", [self.at]))
 
     def _notes(self) -> Iterator[str]:

@@ -9,7 +9,7 @@ import numpy as np
 from ...core.binormal import CURVE_GRID, Binormal, density
 from ...core.caching import Record, cached
 from ...core.sample import Sample
-from ...kernels.arrays import Array, Bools, Floats, Ints
+from ...kernels.arrays import Array, Floats, Ints
 from ...kernels.ordering import running
 from ..curves.geometry import height
 from .placements import Placements, Ranking, Span
@@ -26,7 +26,7 @@ class Study(Record):
     sample: Sample
     terms: Terms
 
-    def where(self, keep: Bools, reason: str | None = None) -> "Study":
+    def where(self, keep: Array, reason: str | None = None) -> "Study":
         """The rows marked in `keep`. With a `reason`, the others are counted as left out."""
         return Study(self.sample.where(keep, reason), self.terms.where(keep))
 

@@ -16,7 +16,7 @@ from ...core.errors import InputError, listing
 from ...core.labels import label_text
 from ...core.matrices import columns_of
 from ...core.rows import Rows
-from ...kernels.arrays import Array, Bools, Floats, Ints
+from ...kernels.arrays import Array, Floats, Ints
 
 Term = tuple[str, ...]
 
@@ -43,7 +43,7 @@ class Covariate(Record):
         codes, labels = given.levels()
         return cls(name, codes, tuple(labels)).where(rows.kept)
 
-    def where(self, keep: Bools | None) -> "Covariate":
+    def where(self, keep: Array | None) -> "Covariate":
         """The rows marked in `keep`, without the categories that none of them has."""
         values = self.values if keep is None else self.values[keep]
         if self.labels is None:
@@ -85,7 +85,7 @@ class Terms(Record):
     def __str__(self) -> str:
         return listing((" × ".join(term) for term in self.terms), most=20)
 
-    def where(self, keep: Bools) -> "Terms":
+    def where(self, keep: Array) -> "Terms":
         """The rows marked in `keep`."""
         return replace(self, covariates={k: c.where(keep) for k, c in self.covariates.items()})
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from ...core.caching import cached
 from ...core.cells import Cells
-from ...core.errors import InputError
+from ...core.errors import not_a_curve
 from ...core.estimate import Estimate
-from ...core.options import Options
+from ...core.options import RESAMPLED, Options
 from ...core.pivots import UNIT, Pivot, Stretched, Wald
 from ...core.protocols import Joint
 from ...core.rows import Rows
@@ -21,10 +21,10 @@ from ...core.scores import Scale
 from ...core.statistic import Statistic
 from ...core.tally import Tally
 from ...engines.summary import Summary
-from ...kernels.arrays import Bools, Floats, Ints
+from ...kernels.arrays import Array, Floats, Ints
 from ...view.charts import Chart, roc_space
 from ...view.content import Fact, Field, P, Table, View
-from ...view.wording import design_methods, shared_rows_note
+from ...view.wording import design_methods, shared_rows_note, threshold_field
 from ..result import Charts, Result
 from . import pictures, rank_test, wording
 from .envelope import crossing
@@ -201,7 +201,7 @@ class Curve(Result):
             ),
             methods=[
                 *wording.auc_methods(self.options),
-                *design_methods(sample.rows),
+                *design_methods(sample.rows, of_auc=self.options.interval not in RESAMPLED),
                 *wording.limit_methods(sample),
             ],
         )
@@ -234,7 +234,7 @@ class Curve(Result):
     def measure(self, metric: str) -> Statistic:
         return self._auc
 
-    def restricted(self, keep: Bools) -> Self:
+    def restricted(self, keep: Array) -> Self:
         return self.on(self.sample.where(keep))
 
     def on(self, sample: Sample) -> Self:
@@ -293,7 +293,7 @@ class Curve(Result):
     def _points(self, chosen: Ints | slice) -> Table:
         tally = self.points
         fields = [
-            Field("threshold", f"Threshold ({tally.scale.operator})", self.thresholds[chosen]),
+            threshold_field(tally, chosen),
             Field("fpr", "False-positive rate", tally.fpr[chosen]),
             Field("tpr", "Sensitivity", tally.tpr[chosen]),
             Field("tp", "True positives", tally.tp[chosen]),
@@ -338,10 +338,7 @@ def _hanley_mcneil(sample: Sample) -> Pivot:
 def require_curve(curve: object, function: str, *, rows: bool = True) -> Curve:
     """`curve`, if it is a result of `roc`, and has its rows in memory where `rows` are needed."""
     if not isinstance(curve, Curve):
-        raise InputError(
-            f"{function} takes a curve, not a {type(curve).__name__}. "
-            f"Make one first: rw.{function}(rw.roc(truth, score), ...)."
-        )
+        raise not_a_curve(curve, function)
     if rows:
         curve.rows_for(function)
     return curve

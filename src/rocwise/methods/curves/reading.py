@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from ...core.errors import InputError
 from ...core.options import Options
-from ...kernels.arrays import Bools
+from ...kernels.arrays import Array
 from ...view.content import Method
 from ...view.wording import WILSON_1927, design_methods, interval_method
 from ..result import Result
@@ -29,7 +29,7 @@ class Reading(Result):
     def _notes(self) -> Iterator[str]:
         yield from reading_notes(self.curve.sample, self.options)
 
-    def restricted(self, keep: Bools) -> Self:
+    def restricted(self, keep: Array) -> Self:
         return replace(self, curve=self.curve.restricted(keep))
 
     def _interval_methods(self, figure: str) -> list[Method]:

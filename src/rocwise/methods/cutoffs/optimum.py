@@ -18,7 +18,7 @@ from ...core.resampling import Resampler
 from ...core.score_intervals import wilson
 from ...core.statistic import Statistic
 from ...core.thresholds import Threshold, score_at
-from ...kernels.arrays import Bools, Floats
+from ...kernels.arrays import Array, Floats
 from ...view.content import Table, View
 from ...view.wording import reversed_notes
 from ..result import Charts, Result
@@ -156,7 +156,7 @@ class Cutpoint(Result):
             test="mover",
         )
 
-    def restricted(self, keep: Bools) -> Self:
+    def restricted(self, keep: Array) -> Self:
         curve = self.curve.restricted(keep)
         return replace(self, curve=curve, _search=Search.of(curve.scored().tally, self.criterion))
 

@@ -15,7 +15,7 @@ from ...core.options import Options, checked_options, choice, whole
 from ...core.pivots import UNIT, Limited, Pivot
 from ...core.score_intervals import wilson
 from ...core.statistic import Statistic
-from ...kernels.arrays import Bools
+from ...kernels.arrays import Array
 from ...view.charts import Axis, Chart, Line, Points, Rule, roc_space
 from ...view.content import Fact, Method, View
 from ...view.wording import WILSON_1927
@@ -143,7 +143,7 @@ class Detection(Result):
             test_sizes=[trials for _, trials in self._counts],
         )
 
-    def restricted(self, keep: Bools) -> Self:
+    def restricted(self, keep: Array) -> Self:
         raise InputError("Totals alone cannot be paired. Leave out paired=True.")
 
     def _notes(self) -> Iterator[str]:

@@ -7,6 +7,7 @@ from ...core.columns import column
 from ...core.errors import InputError
 from ...core.options import checked_options, fraction
 from ...core.sample import read_sample
+from .recurring import refuse_recurring_subjects
 from .splits import Splits
 from .validated import INTERVALS, CrossValidated
 
@@ -44,7 +45,8 @@ def cross_validated(
         score: Each row's score, from a model that was fitted without that row's fold.
         fold: Each row's fold.
         repeat: Each row's repeat, where the cross-validation was run several times. Without it,
-            every row counts as a new subject, and the interval is too narrow.
+            every row counts as a new subject, and the interval is too narrow. So it raises where
+            another column of `data` shows that subjects recur.
         test_share: The share of the data that each fold held out, for `compare`. It is needed only
             where the folds of a repeat do not cover the data, as in repeated hold-out.
         cluster: Rows that belong together. A cluster in two folds of a repeat gets a note.
@@ -77,6 +79,9 @@ def cross_validated(
         also=[folds] if repeats is None else [folds, repeats],
     )
     splits = replace(Splits.of(sample.rows, folds, repeats), test_share=share)
+    if data is not None and repeat is None and cluster is None:
+        used = [x for x in (truth, score, fold, counts, weights) if isinstance(x, str | int)]
+        refuse_recurring_subjects(sample, splits.fold, data, used)
     result = CrossValidated(sample, splits, options)
     if len(splits.names) < 2:
         raise InputError(f"{folds} has only one value. Give two or more folds, or use roc.")

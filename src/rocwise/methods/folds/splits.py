@@ -9,7 +9,7 @@ from ...core.caching import Record, cached
 from ...core.columns import Column
 from ...core.labels import label_text
 from ...core.rows import Rows
-from ...kernels.arrays import Bools, Ints
+from ...kernels.arrays import Array, Bools, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,7 @@ class Splits(Record):
         together = np.unique(self.fold * len(other.names) + other.fold)
         return len(together) == len(self.names) == len(other.names)
 
-    def where(self, keep: Bools) -> Self:
+    def where(self, keep: Array) -> Self:
         """The rows marked in `keep`, and the folds that still hold one."""
         used, fold = np.unique(self.fold[keep], return_inverse=True)
         repeat = np.unique(self.repeat[used], return_inverse=True)[1]

@@ -15,7 +15,7 @@ from ...core.pivots import UNIT, Pivot
 from ...core.protocols import Joint
 from ...core.sample import Sample
 from ...core.statistic import Statistic
-from ...kernels.arrays import Bools
+from ...kernels.arrays import Array
 from ...view.charts import Chart, forest, roc_space
 from ...view.content import Fact, Method, Table, View
 from ...view.wording import NO_OVERLAP, coarse_notes, design_methods, reversed_notes
@@ -136,7 +136,7 @@ class CrossValidated(Result):
     def measure(self, metric: str) -> Statistic:
         return self._auc
 
-    def restricted(self, keep: Bools) -> Self:
+    def restricted(self, keep: Array) -> Self:
         return replace(self, sample=self.sample.where(keep), splits=self.splits.where(keep))
 
     def joint(self, results: Sequence[Any], metric: str, paired: bool | None) -> Joint:

@@ -18,6 +18,7 @@ from ...kernels.arrays import Array, Floats, Ints
 from ...kernels.ordering import running
 from ...view.charts import Axis, Chart, Line, Ribbon, Rule
 from ...view.content import Fact, Field, Method, Table, View
+from ...view.wording import threshold_field
 from ..curves.curve import Curve
 from ..curves.pictures import DRAWN_POINTS
 from ..result import Charts
@@ -180,9 +181,8 @@ class PrecisionRecall(InPopulation):
         return Table("band", "Pointwise band", limits, shown=False)
 
     def _points(self, chosen: Ints | slice) -> Table:
-        operator = self.curve.scale.operator
         fields = [
-            Field("threshold", f"Threshold ({operator})", self.thresholds[chosen]),
+            threshold_field(self.curve.points, np.arange(1, len(self.recall) + 1)[chosen]),
             Field("recall", "Recall", self.recall[chosen]),
             Field("precision", "Precision", self.precision[chosen]),
         ]

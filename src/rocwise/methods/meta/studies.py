@@ -15,7 +15,7 @@ from ...core.estimate import Estimate
 from ...core.labels import label_text
 from ...core.rows import Rows, gather
 from ...core.score_intervals import wilson
-from ...kernels.arrays import Bools, Floats
+from ...kernels.arrays import Array, Bools, Floats
 
 FEWEST_STUDIES = 3
 RATES = ("sensitivity", "specificity")
@@ -82,7 +82,7 @@ class Studies(Listed):
         found: Bools = np.any(self.right * self.wrong == 0, axis=0)
         return found
 
-    def where(self, keep: Bools, reason: str) -> "Studies":
+    def where(self, keep: Array, reason: str) -> "Studies":
         """The studies marked in `keep`. The others are counted as left out, for this reason."""
         rows, names = self.rows.where(keep, reason), tuple(compress(self.names, keep))
         return Studies(rows, names, self.right[:, keep], self.wrong[:, keep])

@@ -16,7 +16,7 @@ from ...core.protocols import Joint
 from ...core.sample import Sample
 from ...core.score_intervals import auc_score
 from ...core.statistic import Statistic
-from ...kernels.arrays import Bools, Floats
+from ...kernels.arrays import Array, Floats
 from ...view.charts import Line, Mark, roc_space
 from ...view.content import Fact, Field, Table, View
 from ..curves.curve import Curve
@@ -121,7 +121,7 @@ class Modality(Result):
     def measure(self, metric: str) -> Statistic:
         return self._auc
 
-    def restricted(self, keep: Bools) -> Self:
+    def restricted(self, keep: Array) -> Self:
         raise InputError("A reader study keeps all its cases. Leave cases out before the analysis.")
 
     def joint(self, results: Sequence[Any], metric: str, paired: bool | None) -> Joint:

@@ -20,12 +20,11 @@ from ...core.statistic import Statistic
 from ...kernels.arrays import Floats, Ints
 from ...view.charts import Axis, Chart, Line, Mark, Points, Rule
 from ...view.content import Fact, Field, Method, Table, View
-from ...view.wording import WILSON_1927, design_methods, interval_method, shared_rows_note
-from ..comparison.pairing import in_one_order
+from ...view.wording import WILSON_1927, design_methods, interval_method
 from ..curves.curve import Curve
 from ..curves.wording import size_notes
 from ..result import Charts, Result
-from .risks import on_same_subjects, require_risks, risk_line
+from .risks import on_same_subjects, risk_line
 from .shares import Shares, cells_of
 from .skewed import skewed_score
 
@@ -253,10 +252,7 @@ def reclassification(
         >>> round(rw.reclassification(old, new, categories=0.5).nri.value, 3)
         0.667
     """
-    rows = [require_risks(curve, "reclassification").sample.rows for curve in (old, new)]
-    (old, new), _ = on_same_subjects(in_one_order([old, new], rows), "reclassification")
-    used = old.sample.rows.count()
-    remarks = (shared_rows_note(used),) * (used < max(each.count() for each in rows))
+    (old, new), remarks = on_same_subjects([old, new], "reclassification")
     level = old.options.level if level is None else level
     intervals = ("score", "wald", "bootstrap", "bca")
     options = checked_options(level, interval, intervals, resamples, seed, stratified)

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from ...core.caching import cached
-from ...core.columns import refuse_limits
 from ...core.errors import InputError, plural
 from ...core.options import Options, checked_options
+from ...core.recording import refuse_limits
 from ...core.resampling import Resampler
 from ...core.sample import Sample
 from ...kernels.arrays import Floats
 from ...view.wording import shared_rows_note
-from ..comparison.pairing import on_shared_rows
+from ..comparison.pairing import in_one_order, on_shared_rows
 from ..curves.curve import Curve, require_curve
 
 
@@ -69,8 +69,6 @@ def quantiles(values: Floats, mass: Floats, shares: Floats) -> Floats:
 
 def require_risks(curve: Curve, function: str) -> Curve:
     """`curve`, if its scores are probabilities of the positive class."""
-    if callable(remedy := getattr(curve, "remedy", None)):
-        raise InputError(f"{function} cannot take a {type(curve).__name__}. {remedy(function)}")
     sample = require_curve(curve, function).sample
     start = f"{function} needs predicted risks from 0 to 1, but {curve.name!r}"
     refuse_limits(sample.scale.limits, f"For {curve.name!r}, {function}")
@@ -98,14 +96,16 @@ def require_risks(curve: Curve, function: str) -> Curve:
 def on_same_subjects(curves: Sequence[Curve], function: str) -> tuple[list[Curve], tuple[str, ...]]:
     """Models on the rows that all kept and under distinct names, with a note if rows were lost."""
     rows = [require_risks(curve, function).sample.rows for curve in curves]
-    if not all(np.array_equal(rows[0].origin.truth, each.origin.truth) for each in rows):
+    curves = in_one_order(curves, rows)
+    lined_up = [curve.sample.rows for curve in curves]
+    if not all(np.array_equal(lined_up[0].origin.truth, each.origin.truth) for each in lined_up):
         raise InputError(
             f"{function} needs every model's risks for the same subjects, but these curves have "
             "different truths. Give all of them the same rows, with gaps and missing='drop'."
         )
     shared = [
         require_risks(curve, function)  # type: ignore[arg-type]
-        for curve in on_shared_rows(curves, rows, "auc")
+        for curve in on_shared_rows(curves, lined_up, "auc")
     ]
     names = [curve.name for curve in shared]
     for place, name in enumerate(names):

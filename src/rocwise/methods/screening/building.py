@@ -14,6 +14,7 @@ from ...core.scores import DIRECTIONS
 from ..curves.partial import checked_span
 from .display import some_features
 from .features import read_features
+from .row_numbers import row_number_columns
 from .screened import Screen
 
 
@@ -45,6 +46,7 @@ def screen(
         truth: Each sample's label.
         features: Samples in rows and features in columns: an array, a SciPy sparse matrix, a frame,
             a dict, or names of columns of `data`. By default, all columns of `data` but the truth.
+            A column that numbers the rows is left out, unless it is among such names.
         direction: `"higher"` or `"lower"` for all features, or `"either"` to take each in the
             direction that gives it an AUC of at least 0.5, and report which that is.
         specificity: The range of the partial areas.
@@ -72,13 +74,23 @@ def screen(
     choice("direction", direction, (*DIRECTIONS, "either"))
     choice("test", test, ("auto", "normal", "uncorrected"))
     span = checked_span("specificity", specificity)
-    matrix, its_rows = read_features(_chosen(truth, features, data), names)
+    chosen = _chosen(truth, features, data)
+    # Columns that the caller has listed, or has given names for, are all meant.
+    skipped = (
+        row_number_columns(chosen) if names is None and not isinstance(features, Sequence) else []
+    )
+    if skipped:
+        rest = [name for name in column_names(chosen) if name not in skipped]
+        chosen = selected(rest, chosen) if rest else {}
+    matrix, its_rows = read_features(chosen, names)
     check_aligned([column(truth, "truth", data), its_rows])
     labels = {"positive": positive, "negative": negative}
     sample = read_sample(truth, its_rows.values, data=data, missing=missing, **labels)
     if sample.rows.kept is not None:
         matrix = matrix.where(sample.rows.kept)
-    result = Screen(sample, matrix, options, direction, span, test, bool(permute))
+    result = Screen(
+        sample, matrix, options, direction, span, test, bool(permute), tuple(map(str, skipped))
+    )
     gaps = sample.rows.size - result.n_positive - result.n_negative
     if missing == "raise" and gaps.any():
         raise InputError(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...core.errors import listing, plural
+from ...core.messages import Note
 from ...kernels.arrays import Bools, Ints
 from ...view.charts import Axis, Chart, Mark, Points, Rule, forest, overlay
 from ...view.content import Fact, Field, Method, P, Table, View
@@ -117,6 +118,9 @@ def notes(screen: "Screen") -> Iterator[str]:
         )
     if total > _IN_JSON:
         yield f"JSON holds the first {_IN_JSON:,} features. The data frame holds them all."
+    if screen.skipped:
+        text = f"Not screened, since they number the rows: {listing(map(repr, screen.skipped))}."
+        yield Note("row-numbers", text)
     yield from screen.chance.notes if screen.chance else ()
 
 
@@ -162,6 +166,8 @@ def _methods(screen: "Screen") -> Iterator[Method]:
     yield from auc_methods(screen.options)
     if screen.direction == "either":
         yield Method("Each feature was taken in the direction that gave it the higher AUC.")
+    elif screen.direction == "lower":
+        yield Method("Lower values of every feature were taken to indicate the condition.")
     exact, tested = screen.exact, ~np.isnan(screen.p)
     normal = (
         f"normal approximation with{'out' * (screen.test == 'uncorrected')} continuity correction"

@@ -49,7 +49,7 @@ class Features(Record):
         gaps = values != values
         return Column("feature", values, gaps if gaps.any() else None, self.names[place])
 
-    def where(self, keep: Bools) -> Self:
+    def where(self, keep: Array) -> Self:
         """The samples marked in `keep`."""
         originals = {place: _rows_of(each, keep) for place, each in self.originals.items()}
         return replace(self, values=self.values[keep], originals=originals)
@@ -118,7 +118,8 @@ def _column_by_column(columns: Sequence[Column]) -> tuple[Array, dict[int, Colum
     values, originals = np.empty((len(columns), len(columns[0].values))), {}
     for place, each in enumerate(columns):
         each.require_numbers("Give numbers or ordered categories, or leave the column out.")
-        if each.categories is None and _exact_as_floats(each.values, False):
+        plain = each.categories is None and not (each.limits or each.doubt)
+        if plain and _exact_as_floats(each.values, False):
             values[place] = each.numbers()
         else:
             ranks = each.levels()[0]
@@ -129,4 +130,4 @@ def _column_by_column(columns: Sequence[Column]) -> tuple[Array, dict[int, Colum
 
 def _rows_of(column: Column, keep: Bools) -> Column:
     missing = None if column.missing is None else column.missing[keep]
-    return Column(column.role, column.values[keep], missing, column.name, column.categories)
+    return replace(column, values=column.values[keep], missing=missing, index=None, source=None)

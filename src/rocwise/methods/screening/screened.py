@@ -34,6 +34,7 @@ class Screen(Result):
     Attributes:
         sample: The rows and their classes. Its score is a placeholder.
         specificity: The range of the partial areas.
+        skipped: The columns that number the rows, and are no features.
     """
 
     sample: Sample
@@ -43,6 +44,7 @@ class Screen(Result):
     specificity: tuple[float, float]
     test: str
     permute: bool
+    skipped: tuple[str, ...] = ()
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -9,9 +9,9 @@ import numpy as np
 from ...core.options import Options
 from ...core.pivots import Pivot
 from ...core.tally import Tally
-from ...kernels.arrays import Bools, Floats, Ints
+from ...kernels.arrays import Array, Floats, Ints
 from ...view.content import Field, Method, Table, View
-from ...view.wording import design_methods
+from ...view.wording import design_methods, threshold_field
 from ..result import Result
 from .few_cases import Figure
 from .follow_up import FollowUp
@@ -53,7 +53,7 @@ class SurvivalResult(Result):
     def measure(self, metric: str) -> Figure:
         return self._figures()[metric]
 
-    def restricted(self, keep: Bools) -> Self:
+    def restricted(self, keep: Array) -> Self:
         return replace(self, sample=self.sample.where(keep))
 
     def difference(self, other: Self, metric: str, paired: bool) -> Pivot | None:
@@ -125,7 +125,7 @@ class CurvePoints:
         tally = self._tally()
         chosen = tally.thinned(POINTS_IN_JSON) if chosen is None else chosen
         fields = [
-            Field("threshold", f"Threshold ({tally.scale.operator})", tally.thresholds[chosen]),
+            threshold_field(tally, chosen),
             Field("fpr", "False-positive rate", tally.fpr[chosen]),
             Field("tpr", "Sensitivity", tally.tpr[chosen]),
         ]

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from ...core.caching import cached
-from ...core.columns import refuse_limits
 from ...core.errors import InputError
 from ...core.estimate import Estimate
 from ...core.influence import Influence
 from ...core.labels import label_text
 from ...core.options import RESAMPLES, checked_options
 from ...core.pivots import UNIT, Limited, Pivot, Stretched, Wald
+from ...core.recording import refuse_limits
 from ...core.resampling import Resampler
 from ...kernels.arrays import Floats
 from ...view.charts import Chart, forest

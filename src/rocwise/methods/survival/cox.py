@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.caching import cached
-from ...core.columns import refuse_limits
 from ...core.errors import InputError
+from ...core.recording import refuse_limits
 from ...kernels.arrays import Floats, Ints
 from .censoring import from_each
 from .follow_up import FollowUp

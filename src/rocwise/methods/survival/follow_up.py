@@ -101,7 +101,7 @@ class FollowUp(Record):
         """The sum of `amounts` over the rows of each step."""
         return np.bincount(self.step, amounts, len(self.times)).astype(float, copy=False)
 
-    def where(self, keep: Bools) -> Self:
+    def where(self, keep: Array) -> Self:
         """The rows marked in `keep`."""
         arrays = {name: getattr(self, name)[keep] for name in ("time", "status", "key")}
         return replace(self, rows=self.rows.where(keep), **arrays)
@@ -151,12 +151,17 @@ def read_follow_up(
     status, other, labels = _statuses(ends, positive, negative, cause)
     # Results are paired by this code. `gather` reports columns of unequal length.
     code = np.where(status == EVENT, times, -2 - times) if len(status) == len(times) else times
+    unknown = np.zeros(len(status), bool)
+    for rows_without in (ends.missing, other):
+        unknown |= False if rows_without is None else rows_without
     rows = gather(
         [durations, ends, scores],
         np.nan_to_num(code),
         data=data,
         excluded={"another label": other},
         outcome=f"{ends.name} {labels!r}",
+        class_names=("without the event", "with the event"),
+        class_codes=np.where(unknown, -1, status == EVENT),
         **design,
     )
     title = name or scores.name or "score"

@@ -86,14 +86,14 @@ class SurvivalStudy(Result):
         for found in self.comparisons.values():
             if isinstance(found, JointComparison):
                 label = capitalized(found.contrast.figures[0].label)
-                rows.append((label, "all, jointly", None, P(found.p)))
+                rows.append((label, "all, jointly", None, P(found.p), found.n))
             pairs = [found, *found.also.values()] if isinstance(found, Comparison) else found.pairs
             for pair in pairs:
                 label = capitalized(pair.contrast.figures[0].label)
-                rows.append((label, " − ".join(pair.names), pair.difference, P(pair.p)))
+                rows.append((label, " − ".join(pair.names), pair.difference, P(pair.p), pair.n))
         if rows:
             side = "p" if pair.alternative == "two-sided" else f"p, {pair.alternative}"
-            labels = {"figure": "", "pair": "", "difference": "Difference", "p": side}
+            labels = {"figure": "", "pair": "", "difference": "Difference", "p": side, "n": "n"}
             yield Table.of_rows(None, "Comparisons, not adjusted for their number", labels, rows)
 
     def _overlay(self, key: str, kind: str) -> Picture:

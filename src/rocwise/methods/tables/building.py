@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...core.cells import Cells
-from ...core.errors import InputError
+from ...core.errors import InputError, not_a_curve
 from ...core.options import fraction
 from ...core.protocols import Thresholded
 from ...core.table_intervals import table_options
@@ -111,10 +111,7 @@ def at_threshold(
 def require_thresholded(curve: object, function: str) -> None:
     """Raise unless `curve` has thresholds."""
     if not isinstance(curve, Thresholded):
-        raise InputError(
-            f"{function} takes a curve with thresholds, not a {type(curve).__name__}. "
-            f"Make one first: rw.{function}(rw.roc(truth, score), ...)."
-        )
+        raise not_a_curve(curve, function, "a curve with thresholds")
 
 
 def checked_prevalence(prevalence: float | None) -> float | None:

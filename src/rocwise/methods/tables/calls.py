@@ -13,7 +13,7 @@ from ...core.proportions import paired_difference
 from ...core.protocols import Thresholded
 from ...core.resampling import Resampler
 from ...core.statistic import Statistic
-from ...kernels.arrays import Bools, Floats
+from ...kernels.arrays import Array, Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class Calls(Record):
     curve: Thresholded
     threshold: Any
 
-    def restricted(self, keep: Bools) -> Self:
+    def restricted(self, keep: Array) -> Self:
         """The calls of those of its kept rows that `keep` marks."""
         return replace(self, curve=self.curve.restricted(keep))
 

@@ -13,7 +13,7 @@ from ...core.metrics import ALL, METRICS, TN, TP, Metric, Share, dice
 from ...core.pivots import Pivot
 from ...core.statistic import Statistic
 from ...core.table_intervals import table_estimate, table_options
-from ...kernels.arrays import Bools
+from ...kernels.arrays import Array
 from ...view.charts import forest
 from ...view.content import Fact, Method, P, Table, View
 from ...view.wording import capitalized, design_methods
@@ -164,7 +164,7 @@ class Agreement(Result):
     def measure(self, metric: str) -> Statistic:
         return self._crossed.statistic(_FIGURES[metric])
 
-    def restricted(self, keep: Bools) -> Self:
+    def restricted(self, keep: Array) -> Self:
         return replace(self, _crossed=self._crossed.restricted(keep))
 
     def difference(self, other: "Agreement", metric: str, paired: bool) -> Pivot | None:

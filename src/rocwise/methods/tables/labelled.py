@@ -86,7 +86,14 @@ def confusion(
         _refuse_for_matrix(of_two | {"predicted_negative": predicted_negative})
         return _matrix(actual, called, classes, design, options, name)
     given = CallLabels(predicted_positive, predicted_negative, indeterminate, "predicted")
-    split = labels.classes(actual, positive, negative)
+    try:
+        split = labels.classes(actual, positive, negative)
+    except InputError as error:  # one message, so that the test's own are not left out likewise
+        results = called.levels()[1]
+        unnamed = indeterminate is None and labels.findings_among(results) != results
+        raise InputError(
+            error.message, labels.as_indeterminate(results) if unnamed else ""
+        ) from None
     sample, unsure = read_calls(actual, called, split, given, design, name)
     if not sample.has_both_classes:
         sizes = sample.n_positive, sample.n_negative, sample.rows.n_dropped

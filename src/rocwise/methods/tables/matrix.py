@@ -22,7 +22,7 @@ from ...core.sample import Sample
 from ...core.scores import Scale
 from ...core.statistic import Statistic
 from ...core.table_intervals import table_pivot
-from ...kernels.arrays import Bools, Floats, Ints
+from ...kernels.arrays import Array, Floats, Ints
 from ...view.content import Fact, Method, P, Table, View
 from ...view.wording import capitalized, design_methods
 from ..result import Charts, Result
@@ -187,7 +187,7 @@ class ConfusionMatrix(Result):
             order=lambda: (self._truth, self._predicted),
         )
 
-    def restricted(self, keep: Bools) -> Self:
+    def restricted(self, keep: Array) -> Self:
         rows = self._rows.where(keep)
         return replace(self, _rows=rows, _truth=self._truth[keep], _predicted=self._predicted[keep])
 

@@ -1,6 +1,5 @@
 """A column of predicted labels, read as positive, negative or indeterminate calls."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -128,11 +127,7 @@ def _calls(predicted: Column, truth: Labels, given: CallLabels) -> Classes:
         return Classes(np.array([*(x in truth.positive for x in found), False])[codes], None, truth)
     if unsaid:
         refuse_scores(predicted, found, 20)
-    try:
-        calls = classes(predicted, given.positive, given.negative)
-    except InputError as error:
-        message = re.sub(r"\b(positive|negative)=", rf"{given.argument}_\1=", str(error))
-        raise InputError(message.replace("is the condition", "is a positive result")) from None
+    calls = classes(predicted, given.positive, given.negative, prefix=f"{given.argument}_")
     crossed = {*calls.labels.positive} & {*truth.negative}
     crossed |= {*calls.labels.negative} & {*truth.positive}
     if unsaid and crossed:

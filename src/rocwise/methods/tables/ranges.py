@@ -145,9 +145,8 @@ def competing_notes(curve: Thresholded, figure: str) -> Iterator[str]:
 
 def range_text(scale: Scale, reached: Any, unreached: Any) -> str:
     """The scores that reach one threshold and not a stricter one. Either may be None."""
-    short = "<" if scale.direction == "higher" else ">"
     parts = [] if reached is None else [scale.rule(reached)]
-    parts += [] if unreached is None else [f"{short} {scale.text(unreached)}"]
+    parts += [] if unreached is None else [scale.opposite_rule(unreached)]
     return " and ".join(parts) or "any"
 
 

@@ -19,7 +19,7 @@ from ...core.protocols import settings_of
 from ...core.rows import Rows
 from ...core.statistic import Statistic
 from ...core.table_intervals import table_estimate, table_pivot
-from ...kernels.arrays import Bools
+from ...kernels.arrays import Array
 from ...view.content import Table, View
 from ..result import Charts, Result
 from . import hypotheses, pictures, wording
@@ -197,7 +197,7 @@ class TwoByTwo(Result):
         figure = replace(figure, higher_is_better=metric.higher_is_better)
         return self._calls.attached(figure, metric) if self._calls else figure
 
-    def restricted(self, keep: Bools) -> Self:
+    def restricted(self, keep: Array) -> Self:
         assert self._calls is not None
         calls = self._calls.restricted(keep)
         cells = calls.curve.cells_at(calls.threshold)

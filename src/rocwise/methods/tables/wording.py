@@ -146,6 +146,7 @@ def table_view(table: "TwoByTwo") -> View:
         notes=table.notes,
         summary=_summary(table),
         methods=[
+            *([Method(f"A result was positive where {table.label}.")] if table.rule else []),
             *interval_methods(table.options, table.cells.plain, others),
             *design_methods(table.rows),
         ],

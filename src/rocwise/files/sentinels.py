@@ -1,0 +1,97 @@
+"""Codes for a missing value, such as 999 and -99, among a column's numbers."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rocwise.core.errors import InputError, plural
+from rocwise.core.messages import Setting
+
+from . import numerals
+from .cells import as_text
+from .column import Column
+from .request import Request
+
+_NINES = [10**digits - 1 for digits in range(1, 10)]
+_POSITIVE = [
+    *(nines - less for nines in _NINES[1:] for less in (0, 1, 2)),
+    *(nines // 9 * digit for nines in _NINES[1:6] for digit in (7, 8)),
+    *(float(f"{nines}.{end}") for nines in _NINES[1:5] for end in ("9", "99")),
+]
+CODES = (-1, 9, -9, -999.25, *_POSITIVE, *(-code for code in _POSITIVE))
+# Among thousands of features some hold a lone 99 by chance, so a wide table is judged as a whole.
+_WIDE = 100
+_FEWEST_OTHERS = 5
+
+
+@dataclass(frozen=True)
+class Extent:
+    """A column's values in brief.
+
+    Attributes:
+        codes: How many rows hold each of `CODES`.
+        n_others: The number of other finite values, which run from `low` to `high`.
+    """
+
+    codes: Mapping[float, int]
+    n_others: int
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, column: Column) -> "Extent":
+        """That of a column of numbers."""
+        values: Any = np.ma.getdata(column.values)[~column.absent]
+        if values.dtype == np.float32:
+            coded = np.isin(values, np.array(CODES, np.float32))
+        else:
+            coded = np.isin(values, CODES)
+        found, counts = np.unique(values[coded], return_counts=True)
+        others = values[~coded & np.isfinite(values)].astype(float, copy=False)
+        codes = {float(str(code)): int(n) for code, n in zip(found, counts, strict=True)}
+        return cls(codes, len(others), others.min(initial=np.inf), others.max(initial=-np.inf))
+
+
+def refuse_in_memory(columns: Mapping[str, Column], request: Request) -> None:
+    """Raise at the first suspect among columns of numbers."""
+    extents = {name: Extent.of(column) for name, column in columns.items()}
+    if len(extents) > _WIDE:
+        low, high = min(x.low for x in extents.values()), max(x.high for x in extents.values())
+        extents = {name: Extent(x.codes, x.n_others, low, high) for name, x in extents.items()}
+    for name, extent in extents.items():
+        refuse(name, extent, columns[name].codes, request)
+
+
+def refuse(name: str, extent: Extent, labels: Mapping[str, str], request: Request) -> None:
+    """Raise if a value looks like a code, and the user has not said that it is a measurement."""
+    kept = {value for text in request.keep for value in numerals.values(text)}
+    for code, count in _suspects(extent, labels):
+        if code not in kept:
+            text, typed = as_text(code), int(code) if code.is_integer() else code
+            label = f", labelled {labels[text]!r}," if text in labels else ""
+            raise InputError(
+                f"{name!r} is {text}{label} in {plural(count, 'row')}, and otherwise runs from "
+                f"{extent.low:g} to {extent.high:g}. If {text} stands for a missing value, give ",
+                Setting("na", typed),
+                ". If it was measured, give ",
+                Setting("keep", typed),
+                ".",
+            )
+
+
+def _suspects(extent: Extent, labels: Mapping[str, str]) -> Iterator[tuple[float, int]]:
+    low, high = extent.low, extent.high
+    for code, count in extent.codes.items() if extent.n_others else ():
+        gap = max(low - code, code - high)
+        if as_text(code) in labels:  # a label may also name the last step of a scale
+            suspect = gap > 1
+        elif extent.n_others < _FEWEST_OTHERS or code == 9:
+            suspect = False
+        elif code == -1:
+            suspect = low > 0 and (high - low > 10 or high % 1 > 0)  # not the foot of a scale
+        else:
+            suspect = code < 0 <= low or gap > (high - low) * (2 if count == 1 else 0.5) > 0
+        if suspect:
+            yield code, count
