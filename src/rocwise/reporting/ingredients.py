@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, TypeVar
 
 from ..core.sample import Sample
+from ..core.scores import Scale
 from ..methods.curves.curve import Curve
 from ..methods.folds import CrossValidated
 from ..methods.readers import ReaderStudy
@@ -58,15 +59,44 @@ class Ingredients:
         """The curves of those samples that have thresholds to choose from."""
         kept = {id(sample.rows) for sample in self.samples}
         found = {id(c.design): c for c in self.each(Curve) if id(c.design) in kept}
-        return [curve for curve in found.values() if curve.points.n_levels > 2]
+        return [
+            curve for curve in found.values() if curve.points.n_levels > 2 and not curve.scale.doubt
+        ]
+
+
+def reversed_scores(results: Sequence[Result]) -> list[str]:
+    """The names of the scores, anywhere in `results`, whose lower values mean the condition."""
+    names, seen = [], set()
+    waiting: list[tuple[Any, str]] = [(result, "the scores") for result in reversed(results)]
+    while waiting:
+        record, name = waiting.pop()
+        if isinstance(record, Scale) and record.direction == "lower":
+            names.append(name)
+        elif id(record) not in seen:
+            seen.add(id(record))
+            named = vars(record).get("name", name) if name == "the scores" else name
+            waiting += [(part, named) for part in reversed(list(_fields(record)))]
+    return list(dict.fromkeys(names))
 
 
 def _parts(record: Any) -> Iterator[Any]:
     if isinstance(record, Study):
         yield from record.tables.values()
-    for field in () if isinstance(record, _OPAQUE) else fields(record):
-        value = getattr(record, field.name)
-        several = value.values() if isinstance(value, Mapping) else value
+    if not isinstance(record, _OPAQUE):
+        yield from _fields(record)
+
+
+def _fields(record: Any) -> Iterator[Any]:
+    """The records in a record's fields, but for those of subgroups."""
+    for field in fields(record):
         if field.name not in ("groups", "between"):
-            inner = several if isinstance(value, Mapping | tuple | list) else [value]
-            yield from (x for x in inner if is_dataclass(x) and not isinstance(x, type))
+            yield from _records(getattr(record, field.name))
+
+
+def _records(value: Any) -> Iterator[Any]:
+    if is_dataclass(value) and not isinstance(value, type):
+        yield value
+    elif isinstance(value, Mapping | tuple | list):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            if not isinstance(item, str | int | float):
+                yield from _records(item)

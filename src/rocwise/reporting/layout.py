@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..core import progress
 from ..core.errors import InputError, listing, plural
 from ..core.estimate import percent
+from ..core.messages import shareable
 from ..core.options import Options
 from ..methods.comparison.pair import Comparison
 from ..methods.comparison.side_by_side import ResultSet
@@ -19,7 +20,7 @@ from ..view.content import Method, Table, View
 from .checks import CONCERN, checks
 from .document import Block, Content, Document, Figure, Items, Section, Text, contents, tables
 from .explorer import explorer
-from .ingredients import Ingredients
+from .ingredients import Ingredients, reversed_scores
 from .prose import for_the_paper, in_plain_words
 from .provenance import Provenance, flows
 
@@ -47,9 +48,11 @@ def lay_out(results: Sequence[Result], title: str | None, provenance: Provenance
             body.append(Section(view.title, blocks))
     if made_of.curves and not made_of.has(Study):
         body.append(explorer(made_of.curves, {}))
+    if lower := listing(reversed_scores(results), most=100):
+        methods.insert(0, Method(f"Lower values of {lower} were taken to indicate the condition."))
     bias = Section("Risk of bias", checks(made_of))
     account: list[Block] = [*flows(made_of.samples, provenance)]
-    account += map(Text, provenance.data.notes if provenance.data else ())
+    account += map(Text, shareable(provenance.data.notes if provenance.data is not None else ()))
     seeds = {options.seed for options in made_of.each(Options)} - {0} or {0}
     sections = [
         _summary(findings, views, bias),
@@ -108,7 +111,8 @@ def _sections_of(study: Study) -> Iterator[Section]:
         )
     yield Section("At the cut-off", list(_cutoffs(study)))
     yield Section("Predictive values", list(_predictive_values(study)))
-    yield explorer(list(roc.curves.values()), study.tables, study.prevalence)
+    by_name = {table.name: table for table in study.tables.values()}
+    yield explorer(list(roc.curves.values()), by_name, study.prevalence)
     yield Section("Precision and recall", list(_precision(study)))
     if study.subgroups:
         yield Section("Subgroups", list(_subgroups(study)))
