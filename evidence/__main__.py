@@ -34,14 +34,15 @@ def main() -> None:
                 for j in range(len(study.settings))
                 if given.study in study.name
             ]
-            by_figure = defaultdict(list)
+            by_statistic = defaultdict(list)
             for findings in pool.map(_simulate, tasks):
                 for finding in findings:
-                    by_figure[finding.figure].append(finding)
+                    by_statistic[finding.statistic].append(finding)
             if given.details:
-                print(details(by_figure))
+                print(details(by_statistic))
             print(
-                f"### {family.replace('_', ' ').capitalize()}\n\n{summary(by_figure)}\n", flush=True
+                f"### {family.replace('_', ' ').capitalize()}\n\n{summary(by_statistic)}\n",
+                flush=True,
             )
 
 

@@ -57,7 +57,7 @@ class Study:
 class Finding:
     """One figure in one setting. `rate` is over the `runs` in which it was defined."""
 
-    figure: str
+    statistic: str
     kind: str
     setting: str
     rate: float
@@ -67,7 +67,7 @@ class Finding:
 
     @property
     def is_default(self) -> bool:
-        return not self.figure.startswith("(")
+        return not self.statistic.startswith("(")
 
     @property
     def within_aim(self) -> bool:
@@ -93,8 +93,8 @@ def trials(
 ) -> None:
     """Add the outcomes of so many runs to those of each figure."""
     for _ in range(runs):
-        for figure, outcome in study.trial(setting, random).items():
-            outcomes.setdefault(figure, []).append(outcome)
+        for statistic, outcome in study.trial(setting, random).items():
+            outcomes.setdefault(statistic, []).append(outcome)
 
 
 def simulate(study: Study, setting: Any, runs: int) -> list[Finding]:
@@ -106,17 +106,19 @@ def simulate(study: Study, setting: Any, runs: int) -> list[Finding]:
     outcomes: dict[str, list[Outcome]] = {}
     for more in (runs, max(0, min(_MOST_ROUNDS * runs, _ENOUGH_RUNS) - runs)):
         trials(study, setting, random, more, outcomes)
-        findings = [_finding(figure, str(setting), found) for figure, found in outcomes.items()]
+        findings = [
+            _finding(statistic, str(setting), found) for statistic, found in outcomes.items()
+        ]
         if all(finding.within_aim for finding in findings if finding.is_default):
             break
     return findings
 
 
-def _finding(figure: str, setting: str, outcomes: list[Outcome]) -> Finding:
+def _finding(statistic: str, setting: str, outcomes: list[Outcome]) -> Finding:
     defined = [outcome for outcome in outcomes if outcome.hit is not None]
     rate = np.mean([outcome.hit for outcome in defined]) if defined else math.nan
     width = np.median([outcome.width for outcome in defined]) if defined else math.nan
     lacking = len(outcomes) - len(defined)
     return Finding(
-        figure, outcomes[0].kind, setting, float(rate), len(defined), lacking, float(width)
+        statistic, outcomes[0].kind, setting, float(rate), len(defined), lacking, float(width)
     )

@@ -14,16 +14,16 @@ def meets_aim(findings: Sequence[Finding]) -> bool:
     return bool(within == 1)
 
 
-def summary(by_figure: Mapping[str, Sequence[Finding]]) -> str:
+def summary(by_statistic: Mapping[str, Sequence[Finding]]) -> str:
     lines = ["| Figure | Measure | Median | Worst | Settings within aim | Width | Runs | Holds |"]
     lines.append("|---" * 8 + "|")
-    for figure, every in by_figure.items():
+    for statistic, every in by_statistic.items():
         findings = [finding for finding in every if finding.runs]
         rates = np.array([finding.rate for finding in findings])
         is_interval = findings[0].kind == "coverage"
         width = np.median([finding.width for finding in findings])
         cells = [
-            figure,
+            statistic,
             findings[0].kind,
             f"{np.median(rates):.1%}",
             f"{rates.min() if is_interval else rates.max():.1%}",
@@ -36,10 +36,10 @@ def summary(by_figure: Mapping[str, Sequence[Finding]]) -> str:
     return "\n".join(lines)
 
 
-def details(by_figure: Mapping[str, Sequence[Finding]]) -> str:
+def details(by_statistic: Mapping[str, Sequence[Finding]]) -> str:
     lines = []
-    for figure, findings in by_figure.items():
-        lines.append(f"{figure}: {findings[0].kind}")
+    for statistic, findings in by_statistic.items():
+        lines.append(f"{statistic}: {findings[0].kind}")
         for each in findings:
             width = "" if np.isnan(each.width) else f", width {each.width:.3g}"
             lacking = f", undefined in {each.undefined}" if each.undefined else ""

@@ -18,6 +18,23 @@ from rocwise import methods
 from rocwise.render.figures import save
 from tests.examples.collection import FAMILIES, each_family, fresh, results
 
+# Members that only rocwise needs: those hidden on every result, and those hidden on some types.
+INNER = """anova benefit cells cells_at chart chosen_bandwidth companions contrast design
+difference_from features first_repeat fit goal joint line marks mean_auc measure methods metrics
+model of on operator paired_difference pivot place places points remedy renamed restricted roc_chart
+rows_for scale scored secondary_metrics settings smoothing studies study subgroup_forest
+subgroup_summary subgroup_table summary tally test_name"""
+INNER_BY_TYPE = {
+    rw.CrossValidated: "mean splits",
+    rw.Curve: "class_names",
+    rw.MetaRegression: "covariate",
+    rw.Multiclass: "ranking",
+    rw.OrderedClasses: "ranking",
+    rw.Study: "rates",
+    rw.TimeCurve: "class_names",
+    rw.TwoByTwo: "statistic",
+}
+
 
 def descendants(kind):
     return {each for child in kind.__subclasses__() for each in (child, *descendants(child))}
@@ -33,6 +50,19 @@ def test_every_result_type_has_an_example():
         import_module(module.name)
     kinds = {kind for kind in descendants(rw.Result) if not kind.__abstractmethods__}
     assert kinds == {type(result) for family in FAMILIES for result in results(family)}
+
+
+@each_family
+def test_inner_members_stay_out_of_autocompletion(family):
+    for result in results(family):
+        inner = f"{INNER} {INNER_BY_TYPE.get(type(result), '')}".split()
+        assert set(inner) & set(dir(result)) == set(), type(result)
+        assert not callable(getattr(result, "difference", None)), type(result)
+
+
+def test_an_estimate_offers_only_its_parts():
+    offered = {name for name in dir(rw.Estimate(0.5)) if not name.startswith("_")}
+    assert offered == {"value", "low", "high", "se", "level", "method"}
 
 
 @each_family

@@ -26,15 +26,15 @@ def test_defaults_do_not_fall_clearly_short_of_their_aims(study):
     random, pooled = np.random.default_rng(0), {}
     for place in np.linspace(0, len(study.settings) - 1, RUNS).round().astype(int):
         trials(study, study.settings[place], random, 1, pooled)
-    for figure, outcomes in pooled.items():
+    for statistic, outcomes in pooled.items():
         hits = [outcome.hit for outcome in outcomes if outcome.hit is not None]
-        assert hits, figure
-        if not figure.startswith("("):
+        assert hits, statistic
+        if not statistic.startswith("("):
             is_interval = outcomes[0].kind == "coverage"
             errors = hits.count(not is_interval)
             allowed = 1 - GOOD_COVERAGE if is_interval else MOST_FALSE_POSITIVES
             assert stats.binom.sf(errors - 1, len(hits), allowed) > 1e-3, (
-                figure,
+                statistic,
                 errors,
                 len(hits),
             )

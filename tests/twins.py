@@ -26,7 +26,7 @@ def average_precision(truth, score):
     return np.mean([truth[score >= own].mean() for own in score[truth]])
 
 
-def derivatives(figure, weights, step=1e-6):
+def derivatives(statistic, weights, step=1e-6):
     """`figure(weights)`'s derivative by each weight."""
     nudges = step * np.eye(len(weights))
-    return np.array([figure(weights + d) - figure(weights - d) for d in nudges]) / (2 * step)
+    return np.array([statistic(weights + d) - statistic(weights - d) for d in nudges]) / (2 * step)

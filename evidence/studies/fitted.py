@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from scipy.special import ndtr, ndtri
 
 import rocwise as rw
-from rocwise.methods.fitted.goodness import LEAST_ROWS
+from rocwise.methods.fitted.goodness_of_fit import LEAST_ROWS
 
 from ..binormal import SETTINGS, Setting
 from ..simulation import Outcome, Study, covers, rejects

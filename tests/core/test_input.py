@@ -241,7 +241,7 @@ def test_ordered_categories_rank_by_their_order(ordered):
     curve = rw.roc([*TRUTH, 1], score, missing="drop")
     assert curve.auc.value == 0.875
     assert curve.thresholds.tolist() == [None, "high", "mid", "low"]
-    assert curve.cells_at("mid").mass.tolist() == [2, 0, 1, 1]
+    assert curve._cells_at("mid").mass.tolist() == [2, 0, 1, 1]
 
 
 def test_input_is_untouched_and_later_changes_do_not_reach_the_result():

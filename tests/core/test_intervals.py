@@ -7,19 +7,19 @@ from scipy import stats
 import rocwise as rw
 from rocwise.core import pivots
 from rocwise.core.multiplicity import holm
-from rocwise.core.score_intervals import auc_score, wilson
+from rocwise.core.score_intervals import auc_score_interval, wilson
 
 PIVOTS = [
     pivots.Wald(0.3, 0.1),
     pivots.Wald(0.3, 0.1, df=7),
-    pivots.Stretched(0.9, 0.05, bounds=(0, 1)),
-    pivots.Stretched(-0.2, 0.3, bounds=(-1, 1)),
-    pivots.Stretched(3, 2, bounds=(0, np.inf)),
+    pivots.TransformedWald(0.9, 0.05, bounds=(0, 1)),
+    pivots.TransformedWald(-0.2, 0.3, bounds=(-1, 1)),
+    pivots.TransformedWald(3, 2, bounds=(0, np.inf)),
     wilson(0.2, 15),
-    auc_score(0.8, 0.004, 20, 30),
+    auc_score_interval(0.8, 0.004, 20, 30),
     pivots.mover(wilson(0.2, 15), wilson(0.7, 9), 0.3),
-    pivots.Percentile.of(0.9, np.random.default_rng(0).gamma(1, size=2000)),
-    pivots.Percentile.of(0.9, np.random.default_rng(0).gamma(1, size=2000), 0.05),
+    pivots.BootstrapPercentile.of(0.9, np.random.default_rng(0).gamma(1, size=2000)),
+    pivots.BootstrapPercentile.of(0.9, np.random.default_rng(0).gamma(1, size=2000), 0.05),
 ]
 
 
@@ -40,7 +40,7 @@ def test_wilson_matches_scipy(hits, size):
 
 
 def test_an_infinite_limit_carries_into_a_difference():
-    open_ended = pivots.Limited(2, 1, lambda z: np.inf if z > 0 else 2 + z)
+    open_ended = pivots.ExplicitLimits(2, 1, lambda z: np.inf if z > 0 else 2 + z)
     found = pivots.mover(pivots.Wald(3, 1), open_ended)
     assert found.limits(0.95) == pytest.approx((-np.inf, 1 + 1.96 * np.sqrt(2)), abs=1e-3)
     assert found.p(0) == pytest.approx(1)
@@ -51,7 +51,7 @@ def test_bca_matches_scipy():
     expected = stats.bootstrap([values], np.mean, n_resamples=20_000, random_state=1)
     centred = values - values.mean()
     skew = np.sum(centred**3) / (6 * np.sum(centred**2) ** 1.5)
-    found = pivots.Percentile.of(values.mean(), expected.bootstrap_distribution, skew)
+    found = pivots.BootstrapPercentile.of(values.mean(), expected.bootstrap_distribution, skew)
     assert found.limits(0.95) == pytest.approx(tuple(expected.confidence_interval), abs=1e-4)
 
 
@@ -62,7 +62,7 @@ def test_holm_steps_down_and_passes_over_undefined_tests():
 
 def test_reading_a_value_does_not_wait_for_its_interval():
     calls = []
-    estimate = rw.Estimate.deferred(0.5, lambda: calls.append(1) or (0.4, 0.6, 0.05), 0.9, "test")
+    estimate = rw.Estimate._deferred(0.5, lambda: calls.append(1) or (0.4, 0.6, 0.05), 0.9, "test")
     assert (float(estimate), f"{estimate:.1f}", calls) == (0.5, "0.5", [])
     assert pickle.loads(pickle.dumps(estimate)) == rw.Estimate(0.5, 0.4, 0.6, 0.05, 0.9, "test")
     assert (estimate.low, estimate.high, calls) == (0.4, 0.6, [1])

@@ -42,7 +42,7 @@ def test_each_pair_and_each_class_has_its_own_gaps(local):
 def test_groups(lazy):
     table = study()
     found, expected = same_set(lazy(table), table, "y", "a", by="site")
-    cells = [each.groups["north"].curves["a"].cells_at(0.3).mass for each in (found, expected)]
+    cells = [each.groups["north"].curves["a"]._cells_at(0.3).mass for each in (found, expected)]
     assert list(cells[0]) == list(cells[1])
 
 

@@ -76,7 +76,7 @@ MORE_SCORES = {
 def check_thresholds(found, expected):
     between = np.setdiff1d(expected.thresholds[1:].data, found.thresholds[1:].data).tolist()
     for threshold in [*between[len(between) // 2 :][:1], 0.12345, 1e300]:
-        cells, wanted = found.cells_at(threshold), expected.cells_at(threshold)
+        cells, wanted = found._cells_at(threshold), expected._cells_at(threshold)
         assert cells.units == wanted.units
         np.testing.assert_allclose(cells.mass, wanted.mass, rtol=1e-10)
         assert (cells.products is None) == (wanted.products is None)
@@ -161,7 +161,7 @@ def test_ordered_categories_are_scores_and_labels():
     relation = connection.from_arrow(frame.cast(pl.String).to_arrow()).select(typed)
     for data in (frame.lazy(), relation, nw.from_native(frame.lazy())):
         found, expected = same_curve(data, frame, "t", "s", positive="ill")
-        assert list(found.cells_at("mild").mass) == list(expected.cells_at("mild").mass)
+        assert list(found._cells_at("mild").mass) == list(expected._cells_at("mild").mass)
 
 
 @pytest.mark.parametrize(

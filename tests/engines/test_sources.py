@@ -11,7 +11,7 @@ import pyarrow as pa
 import pytest
 
 import rocwise as rw
-from rocwise.core.progress import listening
+from rocwise.core.progress import progress_listener
 from rocwise.engines.engine import Engine, engine_of
 from tests.engines.twins import assert_same, study
 
@@ -142,7 +142,7 @@ def test_an_interrupt_leaves_no_file(local, scratch):
             assert any(scratch.iterdir())
             raise KeyboardInterrupt
 
-    with listening(interrupt), pytest.raises(KeyboardInterrupt):
+    with progress_listener(interrupt), pytest.raises(KeyboardInterrupt):
         rw.roc("y", "a", data=local(study()))
 
 

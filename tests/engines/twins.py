@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 import rocwise as rw
-from rocwise.render.records import to_json
+from rocwise.render.serialization import to_json
 
 
 def study(n=4000, seed=0, prevalence=0.3, **more):

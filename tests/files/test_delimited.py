@@ -55,7 +55,7 @@ def reader(request, monkeypatch):
     """Every behaviour holds on the path of small files and on that of large ones."""
     if request.param == "by DuckDB":
         monkeypatch.setattr(delimited, "LARGE_BYTES", 0)
-        monkeypatch.setattr("rocwise.files.limits.HEAD_ROWS", 8)
+        monkeypatch.setattr("rocwise.files.size_limits.HEAD_ROWS", 8)
 
 
 def read(path, **options):
@@ -169,7 +169,7 @@ def test_a_name_that_exists_means_that_very_file(write, name):
 
 def test_large_regular_files_are_not_read_record_by_record(write, monkeypatch):
     monkeypatch.setattr(delimited, "LARGE_BYTES", 0)
-    monkeypatch.delattr("rocwise.files.grid.Grid.read")
+    monkeypatch.delattr("rocwise.files.row_reader.RowReader.read")
     for variant in ("clean", "semicolons", "crlf", "titles", "units", "quotes", "byte-order mark"):
         assert_clean(read(write(VARIANTS[variant], "a[1]'.csv")))
 

@@ -7,16 +7,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rocwise import InputError
-from rocwise.files.cells import Cells, Table
 from rocwise.files.numerals import numeral
+from rocwise.files.raw_table import RawColumn, RawTable
 from rocwise.files.request import Request
-from rocwise.files.roles import interpret
+from rocwise.files.type_inference import interpret
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 
 
 def parse(cells, **options):
-    table = Table({"x": Cells(cells)}, lambda row: f"line {row + 2}")
+    table = RawTable({"x": RawColumn(cells)}, lambda row: f"line {row + 2}")
     return interpret("x", table, Request(("x",), **options))
 
 

@@ -4,13 +4,13 @@ import os
 import pytest
 
 from rocwise import InputError
-from rocwise.files import check_target, whole
+from rocwise.files import atomic_write, check_target
 
 
 def test_the_file_appears_only_at_the_end_with_ordinary_permissions(tmp_path):
     target, ordinary = tmp_path / "report.html", tmp_path / "ordinary"
     ordinary.touch()
-    with whole(target) as draft:
+    with atomic_write(target) as draft:
         draft.write_text("new")
         assert (draft.parent, draft.suffix, target.exists()) == (tmp_path, ".html", False)
     assert target.read_text() == "new"
@@ -22,7 +22,7 @@ def test_a_replaced_file_keeps_its_permissions_and_its_links(write, tmp_path):
     target, link = write("old", "report.html"), tmp_path / "link.html"
     target.chmod(0o600)
     link.symlink_to(target)
-    with whole(link) as draft:
+    with atomic_write(link) as draft:
         draft.write_text("new")
     assert (target.read_text(), target.stat().st_mode & 0o777) == ("new", 0o600)
     assert link.is_symlink()
@@ -40,7 +40,7 @@ def test_a_failure_leaves_the_old_file_and_nothing_else(write, tmp_path, fault, 
     target = write("old", "report.html")
 
     def fail():
-        with whole(target) as draft:
+        with atomic_write(target) as draft:
             draft.write_text("half")
             raise fault
 
@@ -55,7 +55,7 @@ def test_an_input_is_never_replaced_under_any_of_its_names(write, tmp_path):
     os.link(source, tmp_path / "hard")
     for target in (source, tmp_path / "soft", tmp_path / "hard"):
         for given in ([source], [tmp_path / "*.csv"], str(source)):
-            with pytest.raises(InputError, match="is the input file"), whole(target, given):
+            with pytest.raises(InputError, match="is the input file"), atomic_write(target, given):
                 pass
     assert source.read_text() == "data"
 

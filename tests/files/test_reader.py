@@ -7,7 +7,7 @@ import pytest
 
 import rocwise as rw
 from rocwise import InputError
-from rocwise.files import limits
+from rocwise.files import size_limits
 
 STUDY = "id,outcome,score,grade\n1,Good,0.1,1\n2,,NA,2\n3,Poor,NA,\n4,Poor,0.9,\n5,Good,0.3,3\n"
 
@@ -115,7 +115,7 @@ def test_what_is_not_a_table_file_says_what_it_is(write, tmp_path):
 
 
 def test_too_many_columns_are_refused(write, monkeypatch):
-    monkeypatch.setattr(limits, "COLUMNS", 3)
+    monkeypatch.setattr(size_limits, "COLUMNS", 3)
     with pytest.raises(InputError, match="has 4 columns, and the limit is 3"):
         rw.read(write(STUDY), ["score"])
 

@@ -7,7 +7,7 @@ import pytest
 
 import rocwise as rw
 from rocwise import InputError
-from rocwise.files import limits
+from rocwise.files import size_limits
 
 TABLE = [["outcome", "score"], ["Good", 0.13], ["Poor", 1.5e-12]]
 COLUMNS = ["outcome", "score"]
@@ -86,7 +86,7 @@ def test_a_sideways_table_is_found_among_sheets(save):
 
 @pytest.mark.parametrize("corner", ["XFD1048576", "XFD20"])
 def test_a_stray_cell_in_the_far_corner_is_refused(save, monkeypatch, corner):
-    monkeypatch.setattr(limits, "SHEET_CELLS", 10**5)
+    monkeypatch.setattr(size_limits, "SHEET_CELLS", 10**5)
     path = save(lambda book: book["Data"].__setitem__(corner, 1), Data=TABLE)
     with pytest.raises(InputError, match="limit"):
         rw.read(path, COLUMNS)
@@ -94,7 +94,7 @@ def test_a_stray_cell_in_the_far_corner_is_refused(save, monkeypatch, corner):
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(save, monkeypatch):
     path = save(Data=[*TABLE] * 500)
-    monkeypatch.setattr(limits, "WORKBOOK_BYTES", 2 * path.stat().st_size)
+    monkeypatch.setattr(size_limits, "WORKBOOK_BYTES", 2 * path.stat().st_size)
     with pytest.raises(InputError, match=r"unpacks to .* bytes, and the limit is"):
         rw.read(path, COLUMNS)
 

@@ -9,7 +9,7 @@ from scipy import stats
 
 import rocwise as rw
 from rocwise.core import sample, tally
-from rocwise.kernels import draws, ordering, pairs, wins
+from rocwise.kernels import bootstrap_draws, ordering, pair_counts, rank_sums
 from tests import twins
 
 AWKWARD = [-np.inf, -1e300, -1.0, -0.0, 0.0, 1e-300, 2e-300, 1.0, 1 + 2e-16, 1 + 4e-16, np.inf]
@@ -31,7 +31,7 @@ def samples(draw):
 @pytest.fixture(params=["plain", "compiled"])
 def path(request, monkeypatch):
     if request.param == "compiled":
-        for module in (pairs, ordering, wins, sample, tally):
+        for module in (rank_sums, ordering, pair_counts, sample, tally):
             monkeypatch.setattr(module, "LARGE", 2)
 
 
@@ -106,9 +106,9 @@ def test_many_threads_deal_and_sort_like_one(monkeypatch):
     truth, score = random.random(900_000) < 0.5, random.normal(size=900_000).round(4)
     found = []
     for count in (1, 7):
-        for module in (pairs, ordering):
+        for module in (rank_sums, ordering):
             monkeypatch.setattr(module, "thread_count", lambda count=count: count)
-        found.append((pairs.rank_sums(truth, score), rw.roc(truth, score).tpr.tolist()))
+        found.append((rank_sums.rank_sums(truth, score), rw.roc(truth, score).tpr.tolist()))
     assert found[0] == found[1]
 
 
@@ -127,12 +127,14 @@ def test_compiled_and_plain_draws_are_the_same(mass):
         mass,
         11,
     )
-    assert np.array_equal(draws.draw(*arguments, large=True), draws.draw(*arguments, large=False))
+    assert np.array_equal(
+        bootstrap_draws.draw(*arguments, large=True), bootstrap_draws.draw(*arguments, large=False)
+    )
 
 
 def test_draws_are_multinomial_within_each_stratum():
     edges, bins = np.array([0, 4, 14]), np.arange(14)
-    times = draws.draw(np.uint64(1), range(40_000), edges, bins, None, 14, large=False)
+    times = bootstrap_draws.draw(np.uint64(1), range(40_000), edges, bins, None, 14, large=False)
     assert np.all(times[:, :4].sum(axis=1) == 4)
     expected = np.eye(14)
     expected[:4, :4] -= 1 / 4

@@ -19,7 +19,7 @@ def run(code, **environment):
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
 
-def figures(seed):
+def statistics(seed):
     random = np.random.default_rng(seed)
     truth = random.random(150_000) < 0.3
     score = random.normal(truth)
@@ -74,11 +74,11 @@ def test_compiled_code_runs_where_no_cache_can_be_written():
 
 
 def test_results_do_not_depend_on_the_number_of_threads(monkeypatch):
-    default = figures(0)
+    default = statistics(0)
     assert default[1].low < default[1].high
     monkeypatch.setenv("ROCWISE_THREADS", "1")
     assert threads.thread_count() == 1
-    assert figures(0) == default
+    assert statistics(0) == default
 
 
 def test_the_setting_never_exceeds_the_cpus_of_the_process(monkeypatch):
@@ -101,17 +101,17 @@ def test_a_containers_quota_limits_the_threads(monkeypatch, tmp_path, quota, cpu
 
 def test_calls_are_safe_from_several_threads():
     with ThreadPoolExecutor(4) as pool:
-        together = list(pool.map(lambda seed: repr(figures(seed)), range(4)))
-    assert together == [repr(figures(seed)) for seed in range(4)]
+        together = list(pool.map(lambda seed: repr(statistics(seed)), range(4)))
+    assert together == [repr(statistics(seed)) for seed in range(4)]
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_calls_are_safe_after_a_fork():
-    before = repr(figures(0))
+    before = repr(statistics(0))
     context = multiprocessing.get_context("fork")
     answers = context.Queue()
-    context.Process(target=lambda: answers.put(repr(figures(0)))).start()
+    context.Process(target=lambda: answers.put(repr(statistics(0)))).start()
     assert answers.get(timeout=120) == before
 
 

@@ -47,7 +47,7 @@ def assert_shows(page, table):
         assert found == pytest.approx(
             [expected.value, expected.low, expected.high][: len(found)], abs=1e-6
         )
-        assert len(found) == 1 or text == "{} ({} to {})".format(*expected.texts())
+        assert len(found) == 1 or text == "{} ({} to {})".format(*expected._texts())
 
 
 def test_users_text_stays_text_and_every_figure_loads(visit, file):

@@ -122,7 +122,7 @@ class Truth:
 
 
 @dataclass(frozen=True)
-class Study:
+class StudyColumns:
     """Columns that have been read, with the arguments that the library's functions share."""
 
     data: Dataset
@@ -183,9 +183,9 @@ class Scores:
         fold: str | None = None,
         repeat: str | None = None,
         **more: Any,
-    ) -> Study:
+    ) -> StudyColumns:
         """Read the truth and the scores, along with further columns of numbers and of labels."""
-        from ..methods.curve_sets.building import each_direction, named_scores
+        from ..methods.curve_sets.api import each_direction, named_scores
 
         numeric, labels = [*numeric, *self.design.numeric], [*labels, *self.design.labels]
         if self.cases is not None or self.controls is not None:
@@ -207,7 +207,7 @@ class Scores:
             **self.design.arguments(),
         }
         directions = each_direction(self.direction or "higher", len(scores))
-        return Study(data, truth, scores, directions, arguments)
+        return StudyColumns(data, truth, scores, directions, arguments)
 
     def _stacked(self, others: Sequence[str]) -> Dataset:
         if self.cases is None or self.controls is None:

@@ -12,7 +12,7 @@ from ..core.errors import InputError
 from ..files import Dataset
 from ..files.dialect import is_gzipped
 from ..files.formats import format_of
-from ..files.paths import Source, sources
+from ..files.paths import InputFile, sources
 from ..files.reader import read_failures, read_files
 from ..files.request import Request
 from ..kernels.threads import thread_count
@@ -82,7 +82,7 @@ class Memory:
         return size
 
 
-def _suit_duckdb(files: Sequence[Source], limit: int | None) -> bool:
+def _suit_duckdb(files: Sequence[InputFile], limit: int | None) -> bool:
     other = next((file for file in files if format_of(file) not in ("text", "Parquet")), None)
     if other and limit:
         raise InputError(
@@ -91,7 +91,7 @@ def _suit_duckdb(files: Sequence[Source], limit: int | None) -> bool:
     return other is None
 
 
-def _are_large(files: Sequence[Source]) -> bool:
+def _are_large(files: Sequence[InputFile]) -> bool:
     """Whether the files would take gigabytes of memory."""
     share = 0.0
     for file in files:
@@ -108,15 +108,15 @@ def _are_large(files: Sequence[Source]) -> bool:
 
 
 def _read_large(
-    files: Sequence[Source], request: Request, limit: int | None, cleanup: ExitStack
+    files: Sequence[InputFile], request: Request, limit: int | None, cleanup: ExitStack
 ) -> Dataset:
     import duckdb
 
     from ..engines.database import connect
-    from ..engines.engine import plainly
+    from ..engines.engine import translated_errors
     from ..files.large import read_large
 
-    with plainly("DuckDB", (duckdb.Error,)):
+    with translated_errors("DuckDB", (duckdb.Error,)):
         folder = Path(cleanup.enter_context(TemporaryDirectory(prefix="rocwise-")))
         threads = min(thread_count(), limit // BYTES_PER_THREAD) if limit else None
         connection = cleanup.enter_context(connect(folder, f"{limit}B" if limit else None, threads))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated
 
 from ..core.errors import InputError, listing
-from ..files import check_target, whole
+from ..files import atomic_write, check_target
 from ..methods.result import Result, picture
 from ..render.text import to_text
 from .inputs import Input
@@ -67,7 +67,7 @@ class Output:
             from ..render.figures import save
 
             chart = picture(result, kind=self.kind, x_axis=self.x_axis)
-            with whole(self.plot, inputs) as draft:
+            with atomic_write(self.plot, inputs) as draft:
                 save(chart, str(draft), draft.suffix[1:].lower())
         if self.output or self.figures:
             from ..reporting import Provenance, Report

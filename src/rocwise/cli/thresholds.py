@@ -8,7 +8,7 @@ from ..core.messages import Setting
 from ..core.scores import TypedThreshold
 from ..files import Dataset
 from ..files.numerals import numeral
-from ..files.spelling import key
+from ..files.text_normalization import key
 
 
 def typed_threshold(data: Dataset, score: str, direction: str, typed: str) -> Any:

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..core.progress import listening
+from ..core.progress import progress_listener
 
 _PATIENCE = 2.0
 
@@ -41,7 +41,7 @@ def progress_shown() -> Iterator[None]:
     watcher = threading.Thread(target=show, daemon=True)
     watcher.start()
     try:
-        with listening(heard):
+        with progress_listener(heard):
             yield
     finally:
         finished.set()

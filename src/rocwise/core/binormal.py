@@ -16,13 +16,13 @@ _FAR = 38.0
 CURVE_GRID: Floats = read_only(np.r_[0, 1 / (1 + np.exp(-np.sinh(np.linspace(-3.1, 3.1, 199)))), 1])
 
 
-def density(deviate: Any) -> Floats:
+def normal_density(deviate: Any) -> Floats:
     """The standard normal density."""
     found: Floats = np.exp(-np.square(deviate) / 2) / math.sqrt(2 * math.pi)
     return found
 
 
-def both_below(h: float, k: float, correlation: float) -> float:
+def bivariate_normal_cdf(h: float, k: float, correlation: float) -> float:
     """The chance that two correlated standard normals lie below h and k, by Plackett's integral."""
     h, k = np.clip([h, k], -_FAR, _FAR)
     (nodes, weights), half = _legendre(), math.asin(correlation) / 2
@@ -74,7 +74,9 @@ class Binormal(NamedTuple):
         if (start, end) == (0, 1):
             return self.auc
         correlation = -self.b / math.hypot(1, self.b)
-        low, high = (both_below(quantile(x), self.deviate, correlation) for x in (start, end))
+        low, high = (
+            bivariate_normal_cdf(quantile(x), self.deviate, correlation) for x in (start, end)
+        )
         return float(np.clip(high - low, 0, end - start))
 
     def area_gradient(self, start: float = 0.0, end: float = 1.0) -> Floats:
@@ -83,8 +85,8 @@ class Binormal(NamedTuple):
         centre = -self.a * self.b / root**2
         low, high = (root * (quantile(x) - centre) for x in (start, end))
         mass = upper_tail(low) - upper_tail(high)
-        moment = centre * mass + (density(low) - density(high)) / root
-        gradient: Floats = np.array([mass, moment]) * density(self.deviate) / root
+        moment = centre * mass + (normal_density(low) - normal_density(high)) / root
+        gradient: Floats = np.array([mass, moment]) * normal_density(self.deviate) / root
         return gradient
 
     def covariance(self, m: float, n: float) -> Floats:

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from ..kernels.arrays import Array, Bools, Floats, Ints
+from .column_metadata import ArrayWithMetadata, ColumnMetadata, refuse_doubt, refuse_limits
 from .errors import InputError, plural, unknown_column
-from .recording import RecordedArray, Recording, refuse_doubt, refuse_limits
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Column:
         source: The object that the rows came from: the frame, or else the column itself.
         categorical: Whether its type says that the values are categories, even if numbers.
         limits: The values that stand for results past a limit of measurement, such as "<0.01".
-        doubt: See `Recording.doubt`.
+        doubt: See `ColumnMetadata.doubt`.
     """
 
     role: str
@@ -107,10 +107,10 @@ def column(given: Any, role: str, data: Any = None) -> Column:
         return replace(found, source=source, name=name or found.name, index=index)
     values, missing = _from_array(given, role)
     found = Column(role, values, missing, name, source=source)
-    return _as_recorded(found, given.recording) if isinstance(given, RecordedArray) else found
+    return _as_recorded(found, given.recording) if isinstance(given, ArrayWithMetadata) else found
 
 
-def _as_recorded(found: Column, recording: Recording) -> Column:
+def _as_recorded(found: Column, recording: ColumnMetadata) -> Column:
     if recording.order:
         place = {label: code for code, label in enumerate(recording.order)}
         if not set(found.present().tolist()) <= set(place):  # a copy that its owner has edited
@@ -219,7 +219,7 @@ def _from_series(series: Any, role: str) -> Column:
     return Column(role, values, missing, name, categories, index, categorical=categorical)
 
 
-def detached(given: Any) -> Any:
+def detach_tensor(given: Any) -> Any:
     """A tensor in a form that NumPy reads. Anything else passes."""
     if not hasattr(given, "detach"):
         return given
@@ -228,7 +228,7 @@ def detached(given: Any) -> Any:
 
 
 def _from_array(given: Any, role: str) -> tuple[Array, Bools | None]:
-    given = detached(given)
+    given = detach_tensor(given)
     try:
         values = np.asarray(given)
     except (TypeError, ValueError) as error:

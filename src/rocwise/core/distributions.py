@@ -15,7 +15,7 @@ def quantile(probability: float, df: float = math.inf) -> float:
     return float(stdtrit(df, probability))
 
 
-def critical(level: float, df: float = math.inf) -> float:
+def critical_value(level: float, df: float = math.inf) -> float:
     """The multiple of the standard error that a two-sided interval spans: 1.96 at 0.95."""
     return -quantile((1 - level) / 2, df)
 

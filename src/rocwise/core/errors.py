@@ -41,7 +41,7 @@ def plural(count: float, noun: str, nouns: str | None = None) -> str:
 def not_a_curve(given: object, function: str, wanted: str = "a curve") -> InputError:
     """The error for anything else. Only raw data is sent to `roc`, which would bias a result."""
     if getattr(given, "__module__", "").startswith("rocwise.methods."):
-        remedy = getattr(given, "remedy", lambda _: "It does not apply to that kind of result.")
+        remedy = getattr(given, "_remedy", lambda _: "It does not apply to that kind of result.")
         several = "Give one of its curves: result.curves[key]."
         advice = several if hasattr(given, "curves") else remedy(function)
     else:

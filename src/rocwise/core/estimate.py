@@ -45,7 +45,7 @@ class Estimate:
         vars(self).update(value=number, level=level, method=method, _spread=spread)
 
     @classmethod
-    def deferred(
+    def _deferred(
         cls,
         value: float,
         spread: Callable[[], tuple[float, float, float]],
@@ -79,16 +79,16 @@ class Estimate:
         """The standard error."""
         return self._resolved()[2]
 
-    def rescaled(self, slope: float, intercept: float = 0.0) -> "Estimate":
+    def _rescaled(self, slope: float, intercept: float = 0.0) -> "Estimate":
         """The estimate of `intercept + slope × figure`."""
 
         def spread() -> tuple[float, float, float]:
             low, high = (intercept + slope * limit for limit in (self.low, self.high))
             return (low, high, slope * self.se) if slope > 0 else (high, low, -slope * self.se)
 
-        return Estimate.deferred(intercept + slope * self.value, spread, self.level, self.method)
+        return Estimate._deferred(intercept + slope * self.value, spread, self.level, self.method)
 
-    def texts(self) -> tuple[str, str, str]:
+    def _texts(self) -> tuple[str, str, str]:
         """The value and both limits, with decimals enough to tell the limits apart."""
         width = self.high - self.low
         places = decimals(self.value)
@@ -99,7 +99,7 @@ class Estimate:
         return value, low, high
 
     def __repr__(self) -> str:
-        value, low, high = self.texts()
+        value, low, high = self._texts()
         if math.isnan(self.low) and math.isnan(self.high):
             return value
         return f"{value} ({percent(self.level)} CI {low} to {high})"

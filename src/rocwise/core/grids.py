@@ -4,7 +4,7 @@ import numpy as np
 
 from ..kernels.arrays import Floats
 from .errors import InputError
-from .quantities import fractions
+from .numeric_checks import fractions
 
 MOST_POINTS = 10_000
 

@@ -43,18 +43,18 @@ class Influence:
         return float(np.sum(times * totals**3) / (6 * squares**1.5)) if squares else 0.0
 
 
-def covariance(figures: Sequence[Influence]) -> Floats:
+def covariance(influences: Sequence[Influence]) -> Floats:
     """The covariance matrix of figures of the same rows. NaN where a stratum has one unit."""
-    first = figures[0]
-    rows, values = first.rows, np.stack([figure.values for figure in figures])
+    first = influences[0]
+    rows, values = first.rows, np.stack([influence.values for influence in influences])
     if not first.corrected:
         return rows.products(values)
     overall = _correction(rows.units())
     matrix = overall * rows.products(values)
     if first.strata is None:
         return matrix
-    if not all(np.array_equal(first.strata, figure.strata) for figure in figures[1:]):  # type: ignore[arg-type]
-        np.fill_diagonal(matrix, [figure.variance() for figure in figures])
+    if not all(np.array_equal(first.strata, influence.strata) for influence in influences[1:]):  # type: ignore[arg-type]
+        np.fill_diagonal(matrix, [influence.variance() for influence in influences])
         return matrix
     for stratum in range(int(first.strata.max()) + 1):
         member = first.strata == stratum
@@ -63,25 +63,25 @@ def covariance(figures: Sequence[Influence]) -> Floats:
     return matrix
 
 
-def covariance_across(figures: Sequence[Influence]) -> Floats:
+def covariance_across(influences: Sequence[Influence]) -> Floats:
     """The covariance matrix of figures of separate samples, which may share clusters."""
-    matrix = np.diag([figure.variance() for figure in figures])
-    totals = [_totals_by_label(figure) for figure in figures]
+    matrix = np.diag([influence.variance() for influence in influences])
+    totals = [_totals_by_label(influence) for influence in influences]
     for i, first in enumerate(totals):
         for j, second in enumerate(totals[:i]):
             if shared := [label for label in first if label in second]:
                 product = sum(first[label] * second[label] for label in shared)
                 units = len(first) + len(second) - len(shared)
-                factor = _correction(units) if figures[i].corrected else 1.0
+                factor = _correction(units) if influences[i].corrected else 1.0
                 matrix[i, j] = matrix[j, i] = factor * product
     return matrix
 
 
-def _totals_by_label(figure: Influence) -> dict[object, float]:
-    rows = figure.rows
+def _totals_by_label(influence: Influence) -> dict[object, float]:
+    rows = influence.rows
     if rows.cluster is None:
         return {}
-    totals = rows.cluster_totals(figure.values[None])[0]
+    totals = rows.cluster_totals(influence.values[None])[0]
     return {rows.cluster_labels[code]: totals[code] for code in np.unique(rows.cluster)}
 
 

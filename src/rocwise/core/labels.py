@@ -107,7 +107,7 @@ def resolve_labels(
     if cases and controls:
         return Labels(cases, controls)
     if len(rest) > 1:
-        lacking, findings = "negative" if cases else "positive", findings_among(rest)
+        lacking, findings = "negative" if cases else "positive", class_labels_among(rest)
         advised = Setting(prefix + lacking, findings[0] if len(findings) == 1 else findings)
         raise InputError(
             f"{has} Say which are {lacking} too: ",
@@ -129,7 +129,7 @@ def _inferred(has: str, found: list[Any], prefix: str) -> Labels:
     if len(found) <= 2:
         choices = either(Setting(positive, label) for label in reversed(found))
         raise InputError(f"{has} Say which is {meant}: ", choices, ".")
-    findings = findings_among(found)
+    findings = class_labels_among(found)
     if prefix and len(findings) == 2:  # setting the others aside may be all that it takes
         raise InputError(has, as_indeterminate(found))
     raise InputError(
@@ -140,14 +140,14 @@ def _inferred(has: str, found: list[Any], prefix: str) -> Labels:
     )
 
 
-def findings_among(labels: Iterable[Any]) -> list[Any]:
+def class_labels_among(labels: Iterable[Any]) -> list[Any]:
     """The labels that can stand for a class, as "invalid" and "unknown" cannot."""
     return [x for x in labels if label_text(x).strip().casefold() not in _NO_FINDING]
 
 
 def as_indeterminate(labels: Sequence[Any]) -> Message:
     """The advice on a test's results that are neither positive nor negative."""
-    unsure = [label for label in labels if label not in findings_among(labels)]
+    unsure = [label for label in labels if label not in class_labels_among(labels)]
     setting = Setting("indeterminate", unsure[0] if len(unsure) == 1 else unsure or ...)
     return Message(
         " Name the test's results that are neither positive nor negative: ", setting, "."

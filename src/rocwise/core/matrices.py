@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..kernels.arrays import Array
-from .columns import Column, as_frame, column, column_names, detached
+from .columns import Column, as_frame, column, column_names, detach_tensor
 from .errors import InputError, unknown_column
 
 
-def selected(given: Any, data: Any) -> Any:
+def select_columns(given: Any, data: Any) -> Any:
     """The columns of `data` where `given` is a list of their names, and otherwise `given`."""
     is_list = isinstance(given, Sequence) and not isinstance(given, str) and len(given) > 0
     if data is None or not (is_list and all(isinstance(name, str | int) for name in given)):
@@ -28,7 +28,7 @@ def selected(given: Any, data: Any) -> Any:
 
 def as_array(given: Any, role: str) -> Array:
     """An array, tensor or list of rows as an array, of any shape. A mask is kept."""
-    given = detached(given)
+    given = detach_tensor(given)
     try:
         return given if isinstance(given, np.ma.MaskedArray) else np.asarray(given)
     except (TypeError, ValueError) as error:
@@ -37,7 +37,7 @@ def as_array(given: Any, role: str) -> Array:
 
 def columns_of(given: Any, role: str, data: Any = None) -> list[Column]:
     """The columns of a frame, a mapping, a matrix or a list of names; or one column alone."""
-    given = selected(given, data)
+    given = select_columns(given, data)
     if (frame := as_frame(given)) is not None:
         given = {name: frame.get_column(name) for name in frame.columns}
     if isinstance(given, Mapping):

@@ -23,7 +23,7 @@ _CALLS = [list(TP + FP), list(FN + TN)]
 
 
 @dataclass(frozen=True, eq=False)
-class Share:
+class Proportion:
     """A proportion: the cells marked in `part`, of those marked in `whole`."""
 
     part: Floats
@@ -34,10 +34,10 @@ class Share:
 
 
 @dataclass(frozen=True, eq=False)
-class Linked:
+class TransformedProportion:
     """A rising function of a proportion, which takes its interval from that proportion's."""
 
-    share: Share
+    share: Proportion
     link: Callable[[Any], Any]
 
     def __call__(self, *cells: Any) -> Any:
@@ -69,7 +69,7 @@ class Metric:
 
     def cells_for(self, cells: Cells) -> Cells:
         """The cells that this figure is read from: a share of one call has `predictive` ones."""
-        if cells.predictive is None or not isinstance(self.formula, Share):
+        if cells.predictive is None or not isinstance(self.formula, Proportion):
             return cells
         return cells.predictive if list(self.formula.whole) in _CALLS else cells
 
@@ -108,9 +108,9 @@ def f_beta(beta: float) -> Metric:
     )
 
 
-def dice(share: Share) -> Linked:
+def dice(share: Proportion) -> TransformedProportion:
     """Dice's coefficient, such as F1, from the proportion that is Jaccard's."""
-    return Linked(share, lambda jaccard: 2 * jaccard / (1 + jaccard))
+    return TransformedProportion(share, lambda jaccard: 2 * jaccard / (1 + jaccard))
 
 
 def _total(marks: Floats, cells: tuple[Any, ...]) -> Any:
@@ -147,29 +147,31 @@ def _kappa(tp: Any, fn: Any, fp: Any, tn: Any) -> Any:
 
 
 METRICS: dict[str, Metric] = {
-    "sensitivity": Metric("sensitivity", Share(TP, TP + FN), by_class=True),
-    "specificity": Metric("specificity", Share(TN, FP + TN), by_class=True),
-    "ppv": Metric("positive predictive value", Share(TP, TP + FP)),
-    "npv": Metric("negative predictive value", Share(TN, FN + TN)),
+    "sensitivity": Metric("sensitivity", Proportion(TP, TP + FN), by_class=True),
+    "specificity": Metric("specificity", Proportion(TN, FP + TN), by_class=True),
+    "ppv": Metric("positive predictive value", Proportion(TP, TP + FP)),
+    "npv": Metric("negative predictive value", Proportion(TN, FN + TN)),
     "lr_positive": Metric("positive likelihood ratio", _lr_positive, RATIO, True),
     "lr_negative": Metric("negative likelihood ratio", _lr_negative, RATIO, True, False),
     "dor": Metric("diagnostic odds ratio", _odds_ratio, RATIO, True),
-    "accuracy": Metric("accuracy", Share(TP + TN, ALL)),
+    "accuracy": Metric("accuracy", Proportion(TP + TN, ALL)),
     "balanced_accuracy": Metric("balanced accuracy", _balanced, by_class=True),
     "youden": Metric("Youden index", _youden, SIGNED, True),
     "kappa": Metric("Cohen's kappa", _kappa, SIGNED),
     "mcc": Metric("Matthews correlation", _matthews, SIGNED),
-    "f1": Metric("F1 score", dice(Share(TP, ALL - TN))),
+    "f1": Metric("F1 score", dice(Proportion(TP, ALL - TN))),
     "f2": f_beta(2),
     "f_half": f_beta(0.5),
-    "jaccard": Metric("Jaccard index", Share(TP, ALL - TN)),
-    "fpr": Metric("false-positive rate", Share(FP, FP + TN), UNIT, True, False),
-    "fnr": Metric("false-negative rate", Share(FN, TP + FN), UNIT, True, False),
-    "fdr": Metric("false discovery rate", Share(FP, TP + FP), higher_is_better=False),
-    "false_omission_rate": Metric("false omission rate", Share(FN, FN + TN), UNIT, False, False),
-    "prevalence": Metric("prevalence", Share(TP + FN, ALL)),
-    "detection_rate": Metric("detection rate", Share(TP, ALL)),
-    "detection_prevalence": Metric("share called positive", Share(TP + FP, ALL)),
+    "jaccard": Metric("Jaccard index", Proportion(TP, ALL - TN)),
+    "fpr": Metric("false-positive rate", Proportion(FP, FP + TN), UNIT, True, False),
+    "fnr": Metric("false-negative rate", Proportion(FN, TP + FN), UNIT, True, False),
+    "fdr": Metric("false discovery rate", Proportion(FP, TP + FP), higher_is_better=False),
+    "false_omission_rate": Metric(
+        "false omission rate", Proportion(FN, FN + TN), UNIT, False, False
+    ),
+    "prevalence": Metric("prevalence", Proportion(TP + FN, ALL)),
+    "detection_rate": Metric("detection rate", Proportion(TP, ALL)),
+    "detection_prevalence": Metric("share called positive", Proportion(TP + FP, ALL)),
 }
 # Other fields' names for the same figures.
 ALIASES = {"recall": "sensitivity", "tpr": "sensitivity", "precision": "ppv"}

@@ -35,8 +35,8 @@ def checked_options(
 ) -> Options:
     """Check a call's options. Those of resampling raise unless `interval` is in `resampled`."""
     choice(argument, interval, intervals)
-    whole("resamples", resamples, 20, MOST_RESAMPLES)
-    whole("seed", seed, 0, 2**64 - 1)
+    whole_number("resamples", resamples, 20, MOST_RESAMPLES)
+    whole_number("seed", seed, 0, 2**64 - 1)
     if stratified not in (None, True, False):
         raise InputError(f"stratified is {stratified!r}. Give True or False.")
     given = {
@@ -72,7 +72,7 @@ def fraction(name: str, value: object, *, closed: bool = False) -> float:
     raise InputError(f"{name} is {number:g}, but must lie between 0 and 1{remedy}.")
 
 
-def whole(name: str, value: object, least: int, most: int) -> int:
+def whole_number(name: str, value: object, least: int, most: int) -> int:
     """`value`, if it is a whole number from `least` to `most`."""
     if (
         not isinstance(value, Integral)

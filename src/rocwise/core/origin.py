@@ -9,10 +9,10 @@ import numpy as np
 
 from ..kernels.arrays import Array, Ints
 from .caching import Record, cached
-from .index import Index
+from .row_index import RowIndex
 
 
-class Source:
+class SourceToken:
     """Stands for one frame or truth object, even after that object is gone or pickled."""
 
     def __init__(self, target: Any) -> None:
@@ -23,18 +23,18 @@ class Source:
             self._target = lambda: target
 
     @staticmethod
-    def of(target: Any) -> "Source":
-        """The one `Source` of `target`."""
+    def of(target: Any) -> "SourceToken":
+        """The one `SourceToken` of `target`."""
         known = _sources.get(id(target))
         if known is None or known._target() is not target:
-            known = _sources[id(target)] = Source(target)
+            known = _sources[id(target)] = SourceToken(target)
         return known
 
     def __getstate__(self) -> dict[str, Any]:
         return {"token": self.token}
 
 
-_sources: weakref.WeakValueDictionary[int, Source] = weakref.WeakValueDictionary()
+_sources: weakref.WeakValueDictionary[int, SourceToken] = weakref.WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +46,13 @@ class Origin(Record):
         outcome: What `truth` encodes, such as the column's name with its positive label.
         truth: Each row's outcome as a number, and -1 where it is missing.
         index_of_rows: The rows' pandas index, which is not read until results are paired. A
-            pickle holds its `Index` instead, and so none of its labels.
+            pickle holds its `RowIndex` instead, and so none of its labels.
         named: Whether the truth is a column with a name.
         keys: The entries that were used, where the source is a dict. Unlike a frame's columns, a
             dict's entries need not be of the same rows.
     """
 
-    source: Source
+    source: SourceToken
     outcome: str
     truth: Array
     index_of_rows: Any = None
@@ -60,10 +60,14 @@ class Origin(Record):
     keys: frozenset[str] | None = None
 
     @cached
-    def index(self) -> Index | None:
+    def index(self) -> RowIndex | None:
         """What the rows' pandas index tells, if they had one."""
         given = self.index_of_rows
-        return given if given is None or isinstance(given, Index) else Index.of(given, self.truth)
+        return (
+            given
+            if given is None or isinstance(given, RowIndex)
+            else RowIndex.of(given, self.truth)
+        )
 
     def same_frame(self, other: "Origin") -> bool:
         """Whether both come from one object, whose columns are all of the same rows."""
@@ -75,7 +79,7 @@ class Origin(Record):
         ours, theirs = self.index_of_rows, other.index_of_rows
         if ours is None or theirs is None:
             return ours is theirs
-        if not (isinstance(ours, Index) or isinstance(theirs, Index)) and ours.equals(theirs):
+        if not (isinstance(ours, RowIndex) or isinstance(theirs, RowIndex)) and ours.equals(theirs):
             return True
         assert self.index is not None
         assert other.index is not None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..kernels.arrays import Floats
-from .distributions import critical, p_value, quantile, upper_tail
+from .distributions import critical_value, p_value, quantile, upper_tail
 from .estimate import Estimate
 
 UNIT = (0.0, 1.0)
@@ -40,7 +40,7 @@ class Pivot:
     method: str = field(default="", kw_only=True)
     bounds: tuple[float, float] = field(default=UNBOUNDED, kw_only=True)
     df: float = field(default=math.inf, kw_only=True)
-    scant: bool = field(default=False, kw_only=True)
+    small_sample: bool = field(default=False, kw_only=True)
 
     def limit(self, deviate: float) -> float:
         """The confidence limit `deviate` standard normal or t units away: below if negative."""
@@ -60,7 +60,7 @@ class Pivot:
 
     def limits(self, level: float) -> tuple[float, float]:
         """The two-sided interval."""
-        deviate = critical(level, self.df)
+        deviate = critical_value(level, self.df)
         return self.limit(-deviate), self.limit(deviate)
 
     def p(self, null: float, alternative: str = "two-sided") -> float:
@@ -90,7 +90,7 @@ class Wald(Pivot):
 
 
 @dataclass(frozen=True, eq=False)
-class Widened(Wald):
+class WidenedWald(Wald):
     """Wald's test of no difference, with limits that reach at least as far as those of `other`.
 
     A limit that has not yet passed 0 stays Wald's, so that the interval and the test agree.
@@ -109,7 +109,7 @@ class Widened(Wald):
 
 
 @dataclass(frozen=True, eq=False)
-class Stretched(Pivot):
+class TransformedWald(Pivot):
     """Wald on a scale that sends the bounds to infinity: log, logit or Fisher's z.
 
     The lower bound must be finite. The interval is undefined where the value lies on a bound.
@@ -140,7 +140,7 @@ class Stretched(Pivot):
 
 
 @dataclass(frozen=True, eq=False)
-class Inverted(Pivot):
+class InvertedTest(Pivot):
     """Every value that the test `statistic(null)` does not reject. It must fall as null rises."""
 
     statistic: Callable[[float], float]
@@ -150,7 +150,7 @@ class Inverted(Pivot):
 
 
 @dataclass(frozen=True, eq=False)
-class Limited(Pivot):
+class ExplicitLimits(Pivot):
     """An interval given by `at(deviate)`, which must rise with the deviate."""
 
     at: Callable[[float], float]
@@ -160,7 +160,7 @@ class Limited(Pivot):
 
 
 @dataclass(frozen=True, eq=False)
-class Percentile(Pivot):
+class BootstrapPercentile(Pivot):
     """Quantiles of bootstrap replicates, moved by BCa's bias and acceleration (Efron 1987)."""
 
     replicates: Floats
@@ -208,4 +208,6 @@ def mover(first: Pivot, second: Pivot, correlation: float = 0.0) -> Pivot:
         return first.value - second.value + math.copysign(reach, deviate)
 
     variance = first.se**2 + second.se**2 - 2 * correlation * first.se * second.se
-    return Limited(first.value - second.value, math.sqrt(max(variance, 0)), at, method="mover")
+    return ExplicitLimits(
+        first.value - second.value, math.sqrt(max(variance, 0)), at, method="mover"
+    )

@@ -10,7 +10,7 @@ _listener: ContextVar[Listener | None] = ContextVar("progress", default=None)
 
 
 @contextmanager
-def listening(listener: Listener) -> Iterator[None]:
+def progress_listener(listener: Listener) -> Iterator[None]:
     """Have `listener(task, done, total)` called, from any thread, as work advances."""
     token = _listener.set(listener)
     try:
@@ -19,7 +19,7 @@ def listening(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
-def advance(task: str, done: float, total: float) -> None:
+def report_progress(task: str, done: float, total: float) -> None:
     """Tell the listener, if there is one."""
     if listener := _listener.get():
         listener(task, done, total)

@@ -7,10 +7,10 @@ import numpy as np
 
 from ..kernels.arrays import Floats
 from .cells import Cells
-from .metrics import SIGNED, Share
-from .pivots import Inverted, Pivot
+from .metrics import SIGNED, Proportion
+from .pivots import InvertedTest, Pivot
 from .rows import Rows
-from .score_intervals import believed
+from .score_intervals import shrunken_variance_ratio
 
 
 def exact_limit(share: Any, size: Any, deviate: Any) -> Any:
@@ -23,7 +23,7 @@ def exact_limit(share: Any, size: Any, deviate: Any) -> Any:
     return np.where(below, np.minimum(limit, share), np.maximum(1 - limit, share))
 
 
-def effective_size(cells: Cells, share: Share) -> float:
+def effective_size(cells: Cells, share: Proportion) -> float:
     """The number of independent rows that would give a proportion its variance."""
     total = float(share.whole @ cells.mass)
     if cells.products is None or total <= 0:
@@ -32,7 +32,7 @@ def effective_size(cells: Cells, share: Share) -> float:
     spread = float(cells.squares(share.part - rate * share.whole))
     products = cells.products if cells.fixed is None else cells.fixed
     kish = total**2 / float(share.whole @ products @ share.whole)
-    return scaled_size(kish, rate * (1 - rate), spread / total**2)
+    return design_effective_size(kish, rate * (1 - rate), spread / total**2)
 
 
 def paired_difference(rows: Rows, gaps: Floats, member: Floats) -> Pivot:
@@ -48,7 +48,7 @@ def paired_difference(rows: Rows, gaps: Floats, member: Floats) -> Pivot:
     spread = first + second - gap**2
     if not rows.simple:
         variance = float(rows.products((gaps - gap * member)[None])[0, 0]) / total**2
-        size = scaled_size(rows.effective_size(member > 0), spread, variance)
+        size = design_effective_size(rows.effective_size(member > 0), spread, variance)
 
     def statistic(null: float) -> float:
         slope = (2 - gap) * null - first - second
@@ -58,12 +58,12 @@ def paired_difference(rows: Rows, gaps: Floats, member: Floats) -> Pivot:
             return math.copysign(math.inf, gap - null) if gap != null else 0.0
         return (gap - null) / math.sqrt(variance)
 
-    return Inverted(gap, math.sqrt(spread / size), statistic, method="mcnemar", bounds=SIGNED)
+    return InvertedTest(gap, math.sqrt(spread / size), statistic, method="mcnemar", bounds=SIGNED)
 
 
-def scaled_size(kish: float, spread: float, variance: float) -> float:
+def design_effective_size(kish: float, spread: float, variance: float) -> float:
     """Kish's size, scaled to the design's own `variance`. `spread` is that of a single row."""
     if spread < 1e-12:
         return kish
     ratio = variance * kish / spread / (1 - 1 / max(kish, 2))
-    return kish / float(believed(ratio, 4 * kish * spread))
+    return kish / float(shrunken_variance_ratio(ratio, 4 * kish * spread))

@@ -23,13 +23,13 @@ class Comparable(Protocol):
     def name(self) -> str:
         """The name that tells it from others, such as its score's column."""
 
-    def metrics(self) -> Sequence[str]:
+    def _metrics(self) -> Sequence[str]:
         """The figures that can be compared. The first is the default."""
 
-    def measure(self, metric: str) -> Statistic:
+    def _measure(self, metric: str) -> Statistic:
         """One of those figures. Its `rows` decide the pairing; without rows it is unpaired."""
 
-    def restricted(self, keep: Array) -> Self:
+    def _restricted(self, keep: Array) -> Self:
         """The same analysis of those of its kept rows that `keep` marks, or lists in order."""
 
 
@@ -37,20 +37,20 @@ class Comparable(Protocol):
 class HasSettings(Protocol):
     """A result whose figure means something else under other settings, such as another horizon."""
 
-    def settings(self) -> str:
+    def _settings(self) -> str:
         """Those settings in words. Results are compared only where they are equal."""
 
 
 def settings_of(curve: object) -> str:
     """The settings of the curve that a result was made from, to follow that result's own."""
-    return f" at {curve.settings()}" if isinstance(curve, HasSettings) else ""
+    return f" at {curve._settings()}" if isinstance(curve, HasSettings) else ""
 
 
 @runtime_checkable
-class ComparedOnSeveral(Protocol):
+class HasSecondaryMetrics(Protocol):
     """A result whose default comparison takes further figures along, as a table's does."""
 
-    def companions(self) -> Sequence[str]:
+    def _secondary_metrics(self) -> Sequence[str]:
         """The metrics that are compared besides the default one."""
 
 
@@ -58,12 +58,12 @@ class ComparedOnSeveral(Protocol):
 class SuppliesDifference(Protocol):
     """A result with a better test of a difference than the general ones, such as McNemar's."""
 
-    def difference(self, other: Any, metric: str, paired: bool) -> Pivot | None:
+    def _difference_from(self, other: Any, metric: str, paired: bool) -> Pivot | None:
         """Itself minus `other`, or None for the general way. Paired results have the same rows."""
 
 
 @dataclass(frozen=True, eq=False)
-class Joint:
+class JointEstimates:
     """Several figures with their covariance, as a family or an engine works it out.
 
     Attributes:
@@ -86,14 +86,16 @@ class Joint:
     sources: tuple[str, ...] = ()
     same_ranking: bool = False
     pooled: bool = False
-    variants: Mapping[str, "Joint"] = field(default_factory=dict)
+    variants: Mapping[str, "JointEstimates"] = field(default_factory=dict)
 
 
 @runtime_checkable
 class SuppliesJoint(Protocol):
     """A result whose covariance with others does not come from influence values in memory."""
 
-    def joint(self, results: Sequence[Any], metric: str, paired: bool | None) -> Joint | None:
+    def _joint(
+        self, results: Sequence[Any], metric: str, paired: bool | None
+    ) -> JointEstimates | None:
         """The figures of `results`, itself among them, or None for the general way."""
 
 
@@ -110,23 +112,23 @@ class Thresholded(Protocol):
         """How the curve's own intervals were made. Derived results take its level."""
 
     @property
-    def scale(self) -> Scale:
+    def _scale(self) -> Scale:
         """How its thresholds compare and print."""
 
     @property
-    def design(self) -> Rows:
+    def _design(self) -> Rows:
         """What was left out, and whether there are weights and clusters."""
 
-    def scored(self) -> "Scored":
+    def _scored(self) -> "Scored":
         """The rows behind the curve. It raises where they stay in an engine."""
 
-    def cells_at(self, threshold: Any) -> Cells:
+    def _cells_at(self, threshold: Any) -> Cells:
         """The table at a threshold on the user's scale. None calls nobody positive."""
 
-    def class_names(self) -> tuple[str, str]:
+    def _class_names(self) -> tuple[str, str]:
         """What to call the positive and the negative class."""
 
-    def restricted(self, keep: Array) -> Self:
+    def _restricted(self, keep: Array) -> Self:
         """The same curve from those of its kept rows that `keep` marks, or lists in order."""
 
 
@@ -148,8 +150,10 @@ class Scored(Protocol):
     def order(self) -> Sequence[Array]:
         """The rows' values that figures depend on: see `Statistic.order`."""
 
-    def shares(self, point: int) -> Floats:
+    def cell_derivatives(self, point: int) -> Floats:
         """At a point of the tally, each cell's derivative by each row's mass (4 × rows)."""
 
-    def resampled(self, resampler: Resampler, figure: Callable[[Floats, Floats], Floats]) -> Floats:
+    def resampled(
+        self, resampler: Resampler, statistic: Callable[[Floats, Floats], Floats]
+    ) -> Floats:
         """`figure(positives, negatives)` of every resample; both are resamples × levels."""

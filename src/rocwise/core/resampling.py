@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..kernels.arrays import Array, Floats, Ints
-from ..kernels.draws import draw
+from ..kernels.bootstrap_draws import draw
 from ..kernels.threads import in_parallel
 from . import progress
 from .caching import cached
@@ -75,7 +75,7 @@ class Resampler:
         step = max(1, _BATCH // max(size, self.rows.size, 0 if self.large else self._draws))
 
         def batch(start: int) -> Floats:
-            progress.advance("Resampling", start, total)
+            progress.report_progress("Resampling", start, total)
             with np.errstate(divide="ignore", invalid="ignore"):
                 return statistic(masses(range(start, min(start + step, total))))
 

@@ -11,14 +11,14 @@ from .caching import Record, cached
 from .columns import Column, check_aligned, column
 from .errors import InputError, listing, plural
 from .options import choice
-from .origin import Origin, Source
+from .origin import Origin, SourceToken
 
 # The classes of a truth of two, each at the place of its code.
 TWO_CLASSES = ("negative", "positive")
 
 
 @dataclass(frozen=True)
-class Loss:
+class Attrition:
     """How many of one class's rows were left out, and how many it had."""
 
     left_out: int
@@ -56,7 +56,7 @@ class Rows(Record):
     cluster: Ints | None = None
     cluster_labels: tuple[Any, ...] = ()
     class_names: tuple[str, ...] = ()
-    losses: Mapping[str, Loss] = field(default_factory=dict)
+    losses: Mapping[str, Attrition] = field(default_factory=dict)
 
     @cached
     def size(self) -> int:
@@ -170,7 +170,7 @@ class Rows(Record):
         return tuple(notes)
 
 
-def gather(
+def select_rows(
     columns: Sequence[Column],
     truth: Array,
     *,
@@ -219,7 +219,7 @@ def gather(
         truth = np.where(columns[0].missing, np.int8(-1), truth)
     first = columns[0]
     origin = Origin(
-        Source.of(first.source),
+        SourceToken.of(first.source),
         f"{first.name}: {outcome}",
         truth,
         next((c.index for c in every if c.index is not None), None),
@@ -266,8 +266,8 @@ def _losses(
     truth: Array,
     kept: Bools,
     frequency: Floats | None,
-    earlier: Mapping[str, Loss],
-) -> dict[str, Loss]:
+    earlier: Mapping[str, Attrition],
+) -> dict[str, Attrition]:
     """Each class's loss, on top of the `earlier` ones. A row without a count counts as one."""
     if not names:
         return {}
@@ -282,8 +282,8 @@ def _losses(
     given, lost = sizes(slice(None)), sizes(~kept)
     losses = {}
     for code, name in enumerate(names):
-        before = earlier.get(name, Loss(0, int(given[code])))
-        losses[name] = Loss(before.left_out + int(lost[code]), before.given)
+        before = earlier.get(name, Attrition(0, int(given[code])))
+        losses[name] = Attrition(before.left_out + int(lost[code]), before.given)
     return losses if any(loss.left_out for loss in losses.values()) else {}
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..kernels.arrays import Array, Bools, Floats, Ints
 from ..kernels.jit import LARGE
 from ..kernels.ordering import Ordering, areas, count_levels, descending, level_of_rows, to_rows
-from ..kernels.pairs import RankSums, rank_sums
+from ..kernels.rank_sums import RankSums, rank_sums
 from .caching import Record, cached
 from .cells import Cells
 from .columns import Column, column
@@ -18,7 +18,7 @@ from .errors import InputError
 from .influence import Influence
 from .labels import Labels, classes
 from .resampling import Resampler
-from .rows import TWO_CLASSES, Rows, gather
+from .rows import TWO_CLASSES, Rows, select_rows
 from .scores import Scale, sort_keys
 from .tally import Tally
 
@@ -130,16 +130,20 @@ class Sample(Record):
         values = to_rows(self._ordering, self.positive, of_positives, of_negatives)
         return Influence(self.rows, values, self.positive if stratified else None)
 
-    def resampled(self, resampler: Resampler, figure: Callable[[Floats, Floats], Floats]) -> Floats:
+    def resampled(
+        self, resampler: Resampler, statistic: Callable[[Floats, Floats], Floats]
+    ) -> Floats:
         """`figure(positives, negatives)` of every resample; both are resamples × levels."""
         levels = len(self.tally.keys)
-        return resampler.run(lambda x: figure(x[:, :levels], x[:, levels:]), self._bins, 2 * levels)
+        return resampler.run(
+            lambda x: statistic(x[:, :levels], x[:, levels:]), self._bins, 2 * levels
+        )
 
     def order(self) -> Sequence[Array]:
         """The rows' values that rank statistics depend on."""
         return self.level, self.positive
 
-    def shares(self, point: int) -> Floats:
+    def cell_derivatives(self, point: int) -> Floats:
         """Which cell of the table at `point` each row falls in (4 × rows)."""
         cell = 2 * ~self.positive + (self.level >= point)
         shares: Floats = (cell == np.arange(4)[:, None]).astype(float)
@@ -148,7 +152,7 @@ class Sample(Record):
     def cells(self, point: int) -> Cells:
         """The table at a point of the tally."""
         if not self.rows.simple:
-            return Cells.of(self.rows, self.shares(point))
+            return Cells.of(self.rows, self.cell_derivatives(point))
         tp, fp = self.tally.tp, self.tally.fp
         mass = np.array([tp[point], tp[-1] - tp[point], fp[point], fp[-1] - fp[point]])
         return Cells(mass, units=self.rows.units())
@@ -206,7 +210,7 @@ def read_sample(
     # A view, so that locking it leaves the caller's array writeable.
     is_positive = split.positive.copy() if copy else np.ascontiguousarray(split.positive).view()
     codes = is_positive.view(np.int8)
-    rows = gather(
+    rows = select_rows(
         [outcome, scores, *also],
         codes if split.other is None else np.where(split.other, np.int8(2), codes),
         data=data,

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..kernels.arrays import Floats
-from .pivots import UNIT, Inverted, Limited, Pivot
+from .pivots import UNIT, ExplicitLimits, InvertedTest, Pivot
 
 Number = TypeVar("Number", float, Floats)
 
@@ -23,7 +23,7 @@ def wilson_limit(share: Any, size: Any, deviate: Any) -> Any:
 def wilson(share: float, size: float) -> Pivot:
     """Wilson's interval for a proportion of `size` rows, which may be an effective size."""
     size = size if size > 0 else math.nan
-    return Limited(
+    return ExplicitLimits(
         share,
         math.sqrt(share * (1 - share) / size),
         lambda deviate: float(wilson_limit(share, size, deviate)),
@@ -44,10 +44,10 @@ def variance_scale(auc: Any, variance: Any, m: Any, n: Any) -> Any:
     model = np.asarray(newcombe_variance(auc, m, n))
     with np.errstate(divide="ignore", invalid="ignore"):
         ratio = np.where((model > 0) | np.isnan(variance), variance / model, 1.0)
-    return believed(ratio, 4 * np.minimum(m, n) * auc * (1 - auc))
+    return shrunken_variance_ratio(ratio, 4 * np.minimum(m, n) * auc * (1 - auc))
 
 
-def believed(ratio: Any, varying: Any, prior: float = 10) -> Any:
+def shrunken_variance_ratio(ratio: Any, varying: Any, prior: float = 10) -> Any:
     """What to make of an observed variance that is `ratio` times a model's.
 
     One above the model's is believed. One below it is drawn towards the model's, which counts for
@@ -56,7 +56,7 @@ def believed(ratio: Any, varying: Any, prior: float = 10) -> Any:
     return np.maximum(ratio, (varying * ratio + prior) / (varying + prior))
 
 
-def auc_score(auc: float, variance: float, m: float, n: float) -> Pivot:
+def auc_score_interval(auc: float, variance: float, m: float, n: float) -> Pivot:
     """The default AUC interval: every t with (A − t)² ≤ z²·k·V(t). m and n are effective sizes."""
     m, n = (float(size) if size > 0 else math.nan for size in (m, n))
     scale = float(variance_scale(auc, variance, m, n))
@@ -67,5 +67,7 @@ def auc_score(auc: float, variance: float, m: float, n: float) -> Pivot:
             return math.copysign(math.inf, auc - null) if auc != null else 0.0
         return (auc - null) / spread
 
-    scant = 4 * min(m, n) * auc * (1 - auc) < 8
-    return Inverted(auc, math.sqrt(variance), statistic, method="score", bounds=UNIT, scant=scant)
+    small_sample = 4 * min(m, n) * auc * (1 - auc) < 8
+    return InvertedTest(
+        auc, math.sqrt(variance), statistic, method="score", bounds=UNIT, small_sample=small_sample
+    )

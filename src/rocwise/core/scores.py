@@ -12,11 +12,11 @@ import numpy as np
 
 from ..kernels.arrays import Array
 from .caching import Record
+from .column_metadata import refuse_doubt
 from .columns import Column
 from .errors import InputError
 from .labels import label_text
 from .options import choice
-from .recording import refuse_doubt
 
 DIRECTIONS = ("higher", "lower")
 

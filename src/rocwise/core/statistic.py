@@ -12,7 +12,7 @@ from .errors import InputError
 from .estimate import Estimate
 from .influence import Influence
 from .options import RESAMPLED, Options
-from .pivots import UNBOUNDED, Percentile, Pivot, Stretched, Wald
+from .pivots import UNBOUNDED, BootstrapPercentile, Pivot, TransformedWald, Wald
 from .resampling import Resampler
 from .rows import Rows
 
@@ -61,7 +61,7 @@ class Statistic:
             return self._resampled()
         if method in ("wald", "delong", "logit", "log"):
             se = self.own().se if self.influence is None and self.own else self._se()
-            kind = Stretched if method.startswith("log") else Wald
+            kind = TransformedWald if method.startswith("log") else Wald
             return kind(self.value, se, method=method, bounds=self.bounds)
         assert self.own is not None
         return self.own()
@@ -70,7 +70,7 @@ class Statistic:
     def estimate(self) -> Estimate:
         """The value at once, and its interval on first use."""
         level = self.options.level
-        return Estimate.deferred(
+        return Estimate._deferred(
             self.value,
             lambda: (*self.pivot.limits(level), self.pivot.se),
             level,
@@ -105,4 +105,4 @@ class Statistic:
             return Wald(self.value, math.nan, method=method)
         replicates = self.replicates(Resampler(rows, self.options, self.classes, self.order()))
         skew = self.influence().acceleration() if method == "bca" and self.influence else None
-        return Percentile.of(self.value, replicates, skew)
+        return BootstrapPercentile.of(self.value, replicates, skew)

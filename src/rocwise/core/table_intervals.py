@@ -13,9 +13,9 @@ from ..kernels.arrays import Floats
 from .cells import Cells
 from .errors import InputError
 from .estimate import Estimate
-from .metrics import METRICS, RATIO, Linked, Metric, Share
+from .metrics import METRICS, RATIO, Metric, Proportion, TransformedProportion
 from .options import Options, checked_options
-from .pivots import Limited, Pivot, Stretched, Wald
+from .pivots import ExplicitLimits, Pivot, TransformedWald, Wald
 from .proportions import effective_size, exact_limit
 from .score_intervals import wilson_limit
 
@@ -41,7 +41,7 @@ def table_options(level: float, interval: str, plain: bool) -> Options:
 def table_estimate(metric: Metric, cells: Cells, options: Options) -> Estimate:
     """A figure at once, and its interval on first use."""
     pivot = table_pivot(metric, cells, options.interval)
-    return Estimate.deferred(
+    return Estimate._deferred(
         pivot.value, lambda: (*pivot.limits(options.level), pivot.se), options.level, pivot.method
     )
 
@@ -57,7 +57,7 @@ def table_pivot(metric: Metric, cells: Cells, interval: str) -> Pivot:
             return _on_log_scale(metric, cells, value, se)
         return Wald(value, se, method=interval, bounds=metric.bounds)
     limit, formula = _LIMITS[interval], metric.formula
-    if isinstance(formula, Share | Linked):
+    if isinstance(formula, Proportion | TransformedProportion):
         at, method = _of_proportion(formula, cells, limit), interval
     else:
         at, method = _propagated(metric, cells, limit), f"propagated {interval}"
@@ -70,11 +70,15 @@ def _around(
     def holding(deviate: float) -> float:
         return (max if deviate > 0 else min)(at(deviate), value)
 
-    return Limited(value, se, holding, method=method, bounds=metric.bounds)
+    return ExplicitLimits(value, se, holding, method=method, bounds=metric.bounds)
 
 
-def _of_proportion(formula: Share | Linked, cells: Cells, limit: Limit) -> Callable[[float], float]:
-    share, link = (formula, float) if isinstance(formula, Share) else (formula.share, formula.link)
+def _of_proportion(
+    formula: Proportion | TransformedProportion, cells: Cells, limit: Limit
+) -> Callable[[float], float]:
+    share, link = (
+        (formula, float) if isinstance(formula, Proportion) else (formula.share, formula.link)
+    )
     rate, size = share(*cells.mass), effective_size(cells, share)
     return lambda deviate: float(link(limit(rate, size, deviate)))
 
@@ -84,7 +88,7 @@ def _on_log_scale(metric: Metric, cells: Cells, value: float, se: float) -> Pivo
     if not cells.mass.all():
         products = None if cells.products is None else cells.products + np.eye(4) / 2
         cells = replace(cells, mass=cells.mass + 0.5, products=products)
-    inner = Stretched(
+    inner = TransformedWald(
         float(metric(*cells.mass)), cells.se(metric.gradient(cells.mass)), bounds=RATIO
     )
     return _around(value, se, inner.limit, "log", metric)
@@ -101,7 +105,7 @@ def _propagated(metric: Metric, cells: Cells, limit: Limit) -> Callable[[float],
 
     @cache
     def sampled() -> tuple[Floats, Floats, Floats]:
-        shares = [rate.formula for rate in rates if isinstance(rate.formula, Share)]
+        shares = [rate.formula for rate in rates if isinstance(rate.formula, Proportion)]
         sizes = np.array([effective_size(cells, share) for share in shares])
         # The rate of an empty class may be anything, which a size near 0 gives.
         values = np.nan_to_num([rate(*cells.mass) for rate in rates], nan=0.5)
@@ -110,7 +114,7 @@ def _propagated(metric: Metric, cells: Cells, limit: Limit) -> Callable[[float],
     def at(deviate: float) -> float:
         values, sizes, mixing = sampled()
 
-        def figure(directions: Floats) -> Floats:
+        def statistic(directions: Floats) -> Floats:
             hit, pass_, *rest = limit(values, sizes, abs(deviate) * directions @ mixing).T
             ill = rest[0] if rest else 0.5
             found: Floats = metric(
@@ -118,7 +122,7 @@ def _propagated(metric: Metric, cells: Cells, limit: Limit) -> Callable[[float],
             )
             return found if deviate > 0 else -found
 
-        most = _most_on_sphere(figure, len(rates))
+        most = _most_on_sphere(statistic, len(rates))
         return most if deviate > 0 else -most
 
     return at
@@ -137,13 +141,13 @@ def _mixing(rates: list[Metric], cells: Cells) -> Floats:
     return root
 
 
-def _most_on_sphere(figure: Callable[[Floats], Floats], dimensions: int) -> float:
+def _most_on_sphere(statistic: Callable[[Floats], Floats], dimensions: int) -> float:
     """The largest value over all unit vectors, by grids that close in on the best one."""
     grid = _grid(dimensions)
     directions, most = grid[grid.any(axis=1)], -math.inf
     for step in 0.5 * 0.25 ** np.arange(6):
         directions = directions / np.sqrt((directions**2).sum(axis=1, keepdims=True))
-        values = np.fmax(figure(directions), -np.inf)
+        values = np.fmax(statistic(directions), -np.inf)
         best = values.argmax()
         directions, most = directions[best] + step * grid, float(values[best])
     return most

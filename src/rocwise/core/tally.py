@@ -7,7 +7,7 @@ import numpy as np
 
 from ..kernels.arrays import Array, Floats, Ints
 from ..kernels.jit import LARGE
-from ..kernels.ordering import areas, running
+from ..kernels.ordering import areas, cumulative_totals
 from .caching import Record, cached
 from .scores import Scale
 
@@ -39,12 +39,12 @@ class Tally(Record):
     @cached
     def tp(self) -> Floats:
         """The true positives at each point."""
-        return running(self.positives)
+        return cumulative_totals(self.positives)
 
     @cached
     def fp(self) -> Floats:
         """The false positives at each point."""
-        return running(self.negatives)
+        return cumulative_totals(self.negatives)
 
     @cached
     def tpr(self) -> Floats:

@@ -61,7 +61,7 @@ class Threshold(Estimate):
             spread = vars(self)["_spread"] = spread()
         return spread
 
-    def texts(self) -> tuple[str, str, str]:
+    def _texts(self) -> tuple[str, str, str]:
         """The rule, and both limits with all their digits."""
         low, high = (
             "undefined" if limit != limit else self._scale.text(limit)
@@ -75,7 +75,7 @@ class Threshold(Estimate):
         return float(self.value)
 
     def __repr__(self) -> str:
-        rule, low, high = self.texts()
+        rule, low, high = self._texts()
         return rule if low == "undefined" else f"{rule} ({percent(self.level)} CI {low} to {high})"
 
 

@@ -6,12 +6,12 @@ from contextlib import ExitStack
 import narwhals as nw
 import numpy as np
 
-from ..core.progress import advance
+from ..core.progress import report_progress
 from ..kernels.arrays import Array
 from .engine import Frame
-from .ranges import CLASSES, Ranges, rate, reported
+from .partitions import CLASSES, ScorePartitions, rate, with_progress
 from .scan import Scan, changed_error
-from .selection import kept_rows, measures
+from .selection import kept_rows, row_masses
 
 # Lines are drawn where sensitivity plus false-positive rate is a multiple of 1/STEPS. They include
 # those by which a curve in memory is thinned for JSON, and the one of the equal error rate.
@@ -28,14 +28,14 @@ def group_blocks(scans: Sequence[Scan], place: int, *, grouped: bool) -> list[Bl
     """Each group's blocks of one score, from the most positive, on the rows all scans keep."""
     scan, score = scans[place], f"score{place}"
     task = f"Ranking {scan.columns['score']}"
-    advance(task, 0, 1)
+    report_progress(task, 0, 1)
     rows = kept_rows(scans, grouped=grouped)
     rows = rows.drop(*(f"score{other}" for other in range(len(scans)) if other != place))
-    ranges = Ranges.of(rows, score, scan, len(scan.groups) if grouped else 1)
+    ranges = ScorePartitions.of(rows, score, scan, len(scan.groups) if grouped else 1)
     with ExitStack() as cleanup:
         on_disk = ranges.needs_files([rows])
         parts = ranges.split([rows], cleanup, task) if on_disk else [ranges.marked(rows)]
-        found = [_fetched(scan, _condensed(ranges, part)) for part in reported(task, parts)]
+        found = [_fetched(scan, _condensed(ranges, part)) for part in with_progress(task, parts)]
     if not found:
         raise changed_error()
     blocks = {name: np.concatenate([each[name] for each in found]) for name in found[0]}
@@ -49,7 +49,7 @@ def group_blocks(scans: Sequence[Scan], place: int, *, grouped: bool) -> list[Bl
     return groups
 
 
-def _condensed(ranges: Ranges, marked: Frame, *, every_level: bool = False) -> Frame:
+def _condensed(ranges: ScorePartitions, marked: Frame, *, every_level: bool = False) -> Frame:
     """The sums over each block. A level that touches or crosses a line is a block of its own."""
     levels, scan = _with_slopes(ranges, ranges.levels(marked)), ranges.scan
     terms = _terms(scan)
@@ -69,7 +69,7 @@ def _condensed(ranges: Ranges, marked: Frame, *, every_level: bool = False) -> F
     )
 
 
-def _with_slopes(ranges: Ranges, levels: Frame) -> Frame:
+def _with_slopes(ranges: ScorePartitions, levels: Frame) -> Frame:
     """The levels with how average precision moves with a row there, as far as its slot shows.
 
     A row changes the precision at its own level and at every later one, by each one's "pull".
@@ -93,9 +93,9 @@ def _stretch(back: float) -> nw.Expr:
 
 def _terms(scan: Scan) -> dict[str, nw.Expr]:
     """What each level adds to the sums from which the figures follow."""
-    terms = {f"{c}_{name}": nw.col(f"{c}_{name}") for c in CLASSES for name in measures(scan)}
+    terms = {f"{c}_{name}": nw.col(f"{c}_{name}") for c in CLASSES for name in row_masses(scan)}
     positives, negatives = nw.col("positive_mass"), nw.col("negative_mass")
-    for each, lost in losses().items():
+    for each, lost in misranked_fractions().items():
         square = nw.col(f"{each}_square" if scan.weighted else f"{each}_mass")
         terms |= {f"{each}_lost": square * lost, f"{each}_lost2": square * lost * lost}
         slope, pull = nw.col(f"{each}_slope"), nw.col(f"{each}_pull")
@@ -110,7 +110,7 @@ def _terms(scan: Scan) -> dict[str, nw.Expr]:
     }
 
 
-def losses() -> dict[str, nw.Expr]:
+def misranked_fractions() -> dict[str, nw.Expr]:
     """For a row of each class at a level, the share of its pairs that are ranked wrongly.
 
     That is one minus DeLong's placement, which keeps its digits where the AUC is close to 1.
@@ -126,7 +126,7 @@ def _fetched(scan: Scan, query: Frame) -> Blocks:
     return {name: x.astype(object if name == "threshold" else float) for name, x in columns}
 
 
-def _check_unchanged(ranges: Ranges, blocks: Blocks) -> None:
+def _check_unchanged(ranges: ScorePartitions, blocks: Blocks) -> None:
     """The offsets came from one pass and the levels from another, so the two must agree."""
     slots = (blocks["group"] * len(ranges) + blocks["part"]).astype(int)
     for each, expected in zip(CLASSES, ranges.masses, strict=True):
@@ -135,7 +135,7 @@ def _check_unchanged(ranges: Ranges, blocks: Blocks) -> None:
             raise changed_error()
 
 
-def _by_group(blocks: Blocks, ranges: Ranges) -> list[Blocks]:
+def _by_group(blocks: Blocks, ranges: ScorePartitions) -> list[Blocks]:
     order = np.lexsort([blocks["block"], blocks["part"], blocks["group"]])
     starts = blocks["group"][order].searchsorted(np.arange(1, ranges.masses.shape[1]))
     return [{name: x[some] for name, x in blocks.items()} for some in np.split(order, starts)]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.progress import advance
+from ..core.progress import report_progress
 from ..kernels.threads import thread_count
 
 if TYPE_CHECKING:
@@ -62,10 +62,13 @@ def interruptible() -> Iterator[None]:
 
 def fetch(connection: "DuckDBPyConnection", relation: "DuckDBPyRelation") -> list[NDArray[Any]]:
     """Run a relation to its columns, and stop at once on Ctrl-C."""
-    return [np.asanyarray(column) for column in patiently(connection, relation.fetchnumpy).values()]
+    return [
+        np.asanyarray(column)
+        for column in wait_with_progress(connection, relation.fetchnumpy).values()
+    ]
 
 
-def patiently(
+def wait_with_progress(
     connection: "DuckDBPyConnection", run: Callable[[], _Answer], task: str | None = None
 ) -> _Answer:
     """Wait for a query, tell the progress of `task`, and stop at once on Ctrl-C.
@@ -77,7 +80,7 @@ def patiently(
         try:
             while not wait([query], _POLL_SECONDS).done:
                 if task:
-                    advance(task, max(connection.query_progress(), 0), 100)
+                    report_progress(task, max(connection.query_progress(), 0), 100)
         finally:
             while not query.done():
                 connection.interrupt()

@@ -77,12 +77,12 @@ class Engine(ABC):
     @contextmanager
     def running(self) -> Iterator[None]:
         """Give the failures of the enclosed queries in plain words."""
-        with plainly(self.name, self.failures()):
+        with translated_errors(self.name, self.failures()):
             yield
 
 
 @contextmanager
-def plainly(engine: str, failures: tuple[type[Exception], ...]) -> Iterator[None]:
+def translated_errors(engine: str, failures: tuple[type[Exception], ...]) -> Iterator[None]:
     """Turn an engine's failures into errors that name the remedy."""
     failures = (OSError, *failures)
     try:
@@ -106,15 +106,15 @@ def engine_of(data: Any) -> Engine | None:
     if (library, kind) == ("narwhals", "LazyFrame"):
         return engine_of(data.to_native())
     if (library, kind) == ("duckdb", "DuckDBPyRelation"):
-        from .on_duckdb import DuckDB
+        from .duckdb_engine import DuckDB
 
         return DuckDB(data)
     if (library, kind) == ("polars", "LazyFrame"):
-        from .on_polars import Polars
+        from .polars_engine import Polars
 
         return Polars(data)
     if (library, kind) == ("pyspark", "DataFrame") and hasattr(data, "sparkSession"):
-        from .on_spark import Spark
+        from .spark_engine import Spark
 
         return Spark(data)
     return None

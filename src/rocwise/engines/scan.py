@@ -6,16 +6,16 @@ from typing import Any
 
 from ..core.errors import InputError
 from ..core.labels import Labels
-from ..core.origin import Source
+from ..core.origin import SourceToken
 from .engine import Engine
 
 
-class Handle:
+class FrameHandle:
     """A way back to a lazy frame. A pickle keeps what the frame was, but not the frame."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine: Engine | None = engine
-        self.source = Source.of(engine.data)
+        self.source = SourceToken.of(engine.data)
         self.engine_name, self.collect = engine.name, engine.collect
         self.answers: dict[Any, Any] = {}
 
@@ -55,7 +55,7 @@ class Scan:
         area_only: Whether the AUC is all that is wanted, which saves one sort of two.
     """
 
-    handle: Handle
+    handle: FrameHandle
     columns: Mapping[str, str]
     direction: str
     labels: Labels

@@ -38,7 +38,7 @@ def _plain(role: str, dtype: Any) -> nw.Expr:
     if dtype.is_float():  # every engine would rank NaN above infinity
         values = nw.when(~values.is_nan()).then(values)
     elif dtype == nw.Enum and role not in AMOUNTS:
-        return numbered(values.cast(nw.String), dtype.categories)
+        return label_codes(values.cast(nw.String), dtype.categories)
     elif dtype == nw.Categorical:
         return values.cast(nw.String)
     elif dtype == nw.Boolean and role.startswith("score"):
@@ -46,7 +46,7 @@ def _plain(role: str, dtype: Any) -> nw.Expr:
     return values.cast(nw.Float64) if role in AMOUNTS else values
 
 
-def numbered(values: nw.Expr, labels: Sequence[Any]) -> nw.Expr:
+def label_codes(values: nw.Expr, labels: Sequence[Any]) -> nw.Expr:
     """Each value's place among `labels`, bit by bit, which takes few tests of each row."""
     bits = [
         _among(values, [x for at, x in enumerate(labels) if at >> bit & 1]).cast(nw.Int32) * 2**bit
@@ -101,18 +101,18 @@ def kept_rows(scans: Sequence[Scan], *, grouped: bool) -> Frame:
     scores = {f"score{place}": each.columns["score"] for place, each in enumerate(scans)}
     others = {role: name for role, name in scan.columns.items() if role != "score"}
     frame = prepared(scan.handle.engine, others | scores).filter(is_kept(scan, list(scores)))
-    group = numbered(nw.col("group"), scan.groups) if grouped else nw.lit(0, nw.Int32)
+    group = label_codes(nw.col("group"), scan.groups) if grouped else nw.lit(0, nw.Int32)
     amounts = [role for role in AMOUNTS if role in scan.columns]
     frame = frame.select(*scores, *amounts, positive=is_positive(scan), group=group)
-    return scaled(frame, scan)
+    return with_scaled_weights(frame, scan)
 
 
-def scaled(frame: Frame, scan: Scan) -> Frame:
+def with_scaled_weights(frame: Frame, scan: Scan) -> Frame:
     """`frame` with weights of at most 1."""
     return frame.with_columns(nw.col("weights") / scan.top_weight) if scan.weighted else frame
 
 
-def measures(scan: Scan) -> dict[str, nw.Expr]:
+def row_masses(scan: Scan) -> dict[str, nw.Expr]:
     """What a row adds to its class: its mass, and with weights its count and squared mass too."""
     count = nw.col("counts") if "counts" in scan.columns else nw.lit(1.0, nw.Float64)
     if not scan.weighted:

@@ -12,7 +12,7 @@ from .scan import Scan
 
 
 @dataclass(frozen=True)
-class Figures:
+class ExactStatistics:
     """Figures of all the rows, which the thinned points could not give."""
 
     n_levels: int
@@ -26,23 +26,23 @@ class Figures:
 
 @dataclass(frozen=True, eq=False)
 class _Thinned(Tally):
-    figures: Figures
+    statistics: ExactStatistics
 
     @cached
     def auc(self) -> float:
-        return self.figures.auc
+        return self.statistics.auc
 
     @cached
     def average_precision(self) -> float:
-        return self.figures.average_precision
+        return self.statistics.average_precision
 
     @cached
     def tie_sum(self) -> float:
-        return self.figures.tie_sum
+        return self.statistics.tie_sum
 
     @property
     def n_levels(self) -> int:
-        return self.figures.n_levels
+        return self.statistics.n_levels
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -51,32 +51,34 @@ class Summary(Sample):
 
     The stand-ins have their block's count, mass and squared mass. So sizes are exact, and so is
     the table at every point of the tally. Whatever depends on the rows within a block comes from
-    `figures` or a further query, or raises.
+    `statistics` or a further query, or raises.
 
     Attributes:
         member: The group's place in the scan, or None for all rows.
     """
 
     scan: Scan
-    figures: Figures
+    statistics: ExactStatistics
     member: int | None = None
 
     @cached
     def auc(self) -> float:
-        return self.figures.auc
+        return self.statistics.auc
 
     @cached
     def auc_variance(self) -> float:
-        return self.figures.auc_variance
+        return self.statistics.auc_variance
 
     @cached
     def average_precision(self) -> float:
-        return self.figures.average_precision
+        return self.statistics.average_precision
 
     @cached
     def tally(self) -> Tally:
         blocks = Sample(self.rows, self.positive, self.key, self.scale, self.labels).tally
-        return _Thinned(blocks.keys, blocks.positives, blocks.negatives, self.scale, self.figures)
+        return _Thinned(
+            blocks.keys, blocks.positives, blocks.negatives, self.scale, self.statistics
+        )
 
     def cells_at(self, threshold: Any) -> Cells:
         """The exact table at a threshold on the user's scale."""
@@ -84,7 +86,7 @@ class Summary(Sample):
         point = tally.point(threshold)
         if len(tally.keys) == tally.n_levels or point in (0, len(tally.keys)):
             return self.cells(point)
-        from .tables import queried_cells
+        from .threshold_query import queried_cells
 
         return queried_cells(self, self.scale.comparable(threshold))
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rocwise.core.column_metadata import ColumnMetadata, refuse_doubt, refuse_limits
 from rocwise.core.errors import InputError, listing, plural, unknown_column
 from rocwise.core.labels import label_text
-from rocwise.core.recording import Recording, refuse_doubt, refuse_limits
 
-from .column import Column, Limit
 from .labels import find_label
-from .spelling import quoted
+from .parsed_column import DetectionLimit, ParsedColumn
+from .text_normalization import quoted
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -28,7 +28,7 @@ class Dataset(Mapping[str, NDArray[Any]]):
         unused: Columns that were read only to look for subjects who recur. No result holds them.
     """
 
-    _columns: Mapping[str, Column]
+    _columns: Mapping[str, ParsedColumn]
     n_read: int
     notes: tuple[str, ...] = ()
     _encoding_note: str = ""
@@ -43,7 +43,7 @@ class Dataset(Mapping[str, NDArray[Any]]):
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         values = self._columns[name].values
-        return self.recording(name).attached(values)
+        return self._metadata(name).attached(values)
 
     def __contains__(self, name: object) -> bool:
         return name in self._columns
@@ -58,7 +58,7 @@ class Dataset(Mapping[str, NDArray[Any]]):
         summary = f"Dataset of {plural(self.n_read, 'row')}: {listing(map(repr, self))}"
         return "\n".join([summary, *self.notes])
 
-    def column(self, name: str) -> Column:
+    def column(self, name: str) -> ParsedColumn:
         """A column's values with the reasons for its gaps, and its limits."""
         if name not in self._columns:
             raise unknown_column(name, self)
@@ -99,10 +99,10 @@ class Dataset(Mapping[str, NDArray[Any]]):
         tied = [min(side, key=lambda limit: limit.sign * limit.value) for side in sides if side]
         return {limit.value: _limit_text(limit) for limit in tied}
 
-    def recording(self, column: str) -> Recording:
+    def _metadata(self, column: str) -> ColumnMetadata:
         """What the column's cells said beyond their values. Its array carries this."""
         found = self.column(column)
-        return Recording(self.limits(column), found.doubt, found.order)
+        return ColumnMetadata(self.limits(column), found.doubt, found.order)
 
     def label(self, column: str, typed: str) -> Any:
         """The column's own label for a typed text, to pass as `positive=` or `negative=`.
@@ -146,7 +146,7 @@ class Dataset(Mapping[str, NDArray[Any]]):
         """The columns as a pandas data frame. It raises where a decimal mark is in doubt."""
         import pandas
 
-        def convert(column: Column) -> Any:
+        def convert(column: ParsedColumn) -> Any:
             refuse_doubt(column.doubt, "A data frame")
             values = column.values
             if column.order:
@@ -164,7 +164,7 @@ class Dataset(Mapping[str, NDArray[Any]]):
         """The same as a Polars data frame, with missing values as nulls."""
         import polars
 
-        def convert(name: str, column: Column) -> Any:
+        def convert(name: str, column: ParsedColumn) -> Any:
             refuse_doubt(column.doubt, "A data frame")
             values = np.ma.getdata(column.values)
             if values.dtype == object:
@@ -175,7 +175,7 @@ class Dataset(Mapping[str, NDArray[Any]]):
         return polars.DataFrame([convert(name, column) for name, column in self._columns.items()])
 
 
-def _limit_text(limit: Limit) -> str:
+def _limit_text(limit: DetectionLimit) -> str:
     """A limit in one spelling, whatever the file's: `<0.01` or `>=500`."""
     bound = float(f"{limit.value:.15g}")
     return f"{'<>'[limit.sign > 0]}{'=' * (bound == limit.value)}{label_text(bound)}"

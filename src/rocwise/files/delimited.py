@@ -13,21 +13,21 @@ from rocwise.core.messages import Message, Note, Setting
 from rocwise.engines.database import connect, fetch, fetched_texts
 from rocwise.engines.sql import file_literal, literal
 
-from . import limits, numerals
-from .cells import Cells, Row, Table
+from . import numerals, size_limits
+from .decimal_marks import gap_reason, joined_texts, shown_mark
 from .dialect import Dialect, find_dialect, opened
-from .grid import Grid
 from .header import Header, NoHeaderError
-from .marks import frame, gap_reason, shown_mark
-from .paths import Source
+from .paths import InputFile
+from .raw_table import RawColumn, RawTable, Row
 from .request import Request
+from .row_reader import RowReader
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
     from .staging import Staged
 
-_Read = TypeVar("_Read", Table, "Staged")
+_Read = TypeVar("_Read", RawTable, "Staged")
 
 # DuckDB takes a while to start, and a while for each column.
 LARGE_BYTES = 2_000_000
@@ -35,7 +35,7 @@ _MOST_COLUMNS = 500
 
 
 @dataclass(frozen=True)
-class Layout:
+class TextLayout:
     """What must be known to read a text file's columns: its dialect and its header."""
 
     dialect: Dialect
@@ -44,7 +44,7 @@ class Layout:
     """The first rows of data."""
 
     @property
-    def grid(self) -> Grid:
+    def grid(self) -> RowReader:
         """What messages say about its rows."""
         return _grid(self.dialect)
 
@@ -75,20 +75,20 @@ class Layout:
         )
 
 
-def find_layout(dialect: Dialect, request: Request) -> Layout:
+def find_layout(dialect: Dialect, request: Request) -> TextLayout:
     """Find a text file's header from its first records."""
     with closing(dialect.records()) as records:
-        head = list(islice(records, limits.HEAD_ROWS))
+        head = list(islice(records, size_limits.HEAD_ROWS))
     header = _grid(dialect).header(head, request)
-    return Layout(dialect, header, [row for _, row in head[header.start :]])
+    return TextLayout(dialect, header, [row for _, row in head[header.start :]])
 
 
-def read_delimited(source: Source, request: Request) -> Table:
+def read_delimited(source: InputFile, request: Request) -> RawTable:
     """The columns of a text file."""
     return in_dialect(source, request, lambda dialect: _read(dialect, request))
 
 
-def in_dialect(source: Source, request: Request, read: Callable[[Dialect], _Read]) -> _Read:
+def in_dialect(source: InputFile, request: Request, read: Callable[[Dialect], _Read]) -> _Read:
     """What `read` makes of a text file, with a note where its encoding was guessed."""
     request.refuse(source, "a text file", "sheet")
     dialect = find_dialect(source, request)
@@ -106,7 +106,7 @@ def in_dialect(source: Source, request: Request, read: Callable[[Dialect], _Read
     return replace(table, notes=(note, *table.notes), encoding_note=hint)
 
 
-def _read(dialect: Dialect, request: Request) -> Table:
+def _read(dialect: Dialect, request: Request) -> RawTable:
     large = dialect.source.path.stat().st_size >= LARGE_BYTES
     if large and not (request.rest or request.transpose or request.with_unused):
         table = _read_regular(find_layout(dialect, request), request)
@@ -116,11 +116,11 @@ def _read(dialect: Dialect, request: Request) -> Table:
         return _grid(dialect).read(records, request)
 
 
-def _grid(dialect: Dialect) -> Grid:
-    return Grid(dialect.source.name, "line", " " if dialect.spaced else dialect.separator)
+def _grid(dialect: Dialect) -> RowReader:
+    return RowReader(dialect.source.name, "line", " " if dialect.spaced else dialect.separator)
 
 
-def _read_regular(layout: Layout, request: Request) -> Table | None:
+def _read_regular(layout: TextLayout, request: Request) -> RawTable | None:
     """Read a file with one full record on each line. None if it is not such a file."""
     import duckdb
 
@@ -136,7 +136,7 @@ def _read_regular(layout: Layout, request: Request) -> Table | None:
     if columns is None or count_lines(layout.dialect) != header.start + len(columns[0]):
         return None
     grid = layout.grid
-    return Table(
+    return RawTable(
         dict(zip(header.positions, columns, strict=True)),
         lambda row: grid.place(header.start + row + 1),
         header.notes,
@@ -144,12 +144,12 @@ def _read_regular(layout: Layout, request: Request) -> Table | None:
     )
 
 
-def _numeric_marks(layout: Layout, request: Request) -> dict[str, str | None]:
+def _numeric_marks(layout: TextLayout, request: Request) -> dict[str, str | None]:
     """The columns that are numbers, with the decimal mark if it is known from the first rows."""
     marks = {}
     for name, position in layout.header.positions.items():
         texts = [row[position] for row in layout.body if row]
-        shown = shown_mark(frame(texts), request.na)
+        shown = shown_mark(joined_texts(texts), request.na)
         measured = shown and all(numerals.marks(t) or gap_reason(t, request.na) for t in texts)
         if name in request.numeric or (measured and name not in request.labels):
             marks[name] = request.decimal or shown
@@ -157,11 +157,11 @@ def _numeric_marks(layout: Layout, request: Request) -> dict[str, str | None]:
 
 
 def _fetch_cells(
-    connection: "DuckDBPyConnection", layout: Layout, marks: dict[str, str | None]
-) -> list[Cells] | None:
+    connection: "DuckDBPyConnection", layout: TextLayout, marks: dict[str, str | None]
+) -> list[RawColumn] | None:
     """Convert the plain numbers of numeric columns in SQL. None if some row needs a closer look."""
     relation, names = layout.relation(connection), list(layout.header.positions)
-    parts = [doubtful(relation)]
+    parts = [suspect_row_sql(relation)]
     for column, name in zip(relation.columns, names, strict=True):
         if name in marks:
             plain = f"regexp_full_match({column}, {literal(numerals.plain(marks[name], '{1,15}'))})"
@@ -179,14 +179,14 @@ def _fetch_cells(
         if name in marks:
             rows = np.flatnonzero(np.ma.getmaskarray(first))
             texts = fetched_texts(next(arrays)[rows])
-            columns.append(Cells(texts, np.ma.filled(first, 0), rows, mark=marks[name]))
+            columns.append(RawColumn(texts, np.ma.filled(first, 0), rows, mark=marks[name]))
         else:
-            columns.append(Cells(fetched_texts(first)))
+            columns.append(RawColumn(fetched_texts(first)))
     return columns
 
 
-def doubtful(relation: "DuckDBPyRelation") -> str:
-    """SQL for whether a row of `Layout.relation` may be blank or misread."""
+def suspect_row_sql(relation: "DuckDBPyRelation") -> str:
+    """SQL for whether a row of `TextLayout.relation` may be blank or misread."""
     row = f"concat({', '.join(relation.columns)})"
     # DuckDB takes a quote after two spaces for part of the value.
     return f"trim({row}, ' \t') = '' OR contains({row}, '  \"')"

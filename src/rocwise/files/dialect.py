@@ -14,13 +14,13 @@ from typing import IO, cast
 
 from rocwise.core.errors import InputError
 from rocwise.core.messages import Setting
-from rocwise.core.progress import advance
+from rocwise.core.progress import report_progress
 
-from . import limits, numerals
-from .grid import Record
-from .paths import Source
+from . import numerals, size_limits
+from .paths import InputFile
 from .request import Request
-from .spelling import key
+from .row_reader import Record
+from .text_normalization import key
 
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -41,7 +41,7 @@ _DECLARATION = re.compile(r'\ufeff?"?sep=([,;\t|])"?[,;\t|]*\s*', re.IGNORECASE)
 class Dialect:
     """How a text file is written."""
 
-    source: Source
+    source: InputFile
     compressed: bool
     encoding: str
     separator: str = ","
@@ -72,7 +72,7 @@ class Dialect:
 
     def records(self) -> Generator[Record, None, None]:
         """Every record, after the number of the line on which it starts."""
-        csv.field_size_limit(max(csv.field_size_limit(), limits.FIELD_CHARACTERS))
+        csv.field_size_limit(max(csv.field_size_limit(), size_limits.FIELD_CHARACTERS))
         size = self.source.path.stat().st_size
         with self.text() as text:
             reader = csv.reader(
@@ -90,7 +90,7 @@ class Dialect:
                     yield line, [] if row == _CODE_FENCE else row
                     line = reader.line_num + 1
                     if not line % _LINES_PER_REPORT:
-                        advance("Reading", os.lseek(text.fileno(), 0, os.SEEK_CUR), size)
+                        report_progress("Reading", os.lseek(text.fileno(), 0, os.SEEK_CUR), size)
             except csv.Error as error:
                 raise InputError(
                     f"A quote on line {line} of {self.source.name} does not close where its "
@@ -131,7 +131,7 @@ def _aligned(line: str, separator: str) -> str:
 
 
 @contextmanager
-def opened(source: Source, compressed: bool) -> Iterator[IO[bytes]]:
+def opened(source: InputFile, compressed: bool) -> Iterator[IO[bytes]]:
     """A file's bytes, unpacked if it is gzipped."""
     try:
         with gzip.open(source.path) if compressed else source.path.open("rb") as file:
@@ -140,18 +140,20 @@ def opened(source: Source, compressed: bool) -> Iterator[IO[bytes]]:
         raise InputError(f"{source.name} is a damaged gzip file ({error}).") from None
 
 
-def is_gzipped(source: Source) -> bool:
+def is_gzipped(source: InputFile) -> bool:
     """Whether the file's first bytes say so."""
     with opened(source, compressed=False) as file:
         return file.read(2) == b"\x1f\x8b"
 
 
-def find_dialect(source: Source, request: Request) -> Dialect:
+def find_dialect(source: InputFile, request: Request) -> Dialect:
     """Detect what the user has not said."""
     compressed = is_gzipped(source)
     encoding = _known(request.encoding) if request.encoding else _encoding(source, compressed)
     with Dialect(source, compressed, encoding).text() as text:
-        lines = text.read(_CHARACTERS_FOR_HEADER).replace("\0", "").split("\n")[: limits.HEAD_ROWS]
+        lines = (
+            text.read(_CHARACTERS_FOR_HEADER).replace("\0", "").split("\n")[: size_limits.HEAD_ROWS]
+        )
     if declared := _DECLARATION.fullmatch(lines[0]):
         return Dialect(source, compressed, encoding, declared[1])
     if separator := _spacing(lines, request.columns):
@@ -169,7 +171,7 @@ def _known(encoding: str) -> str:
     return encoding
 
 
-def _encoding(source: Source, compressed: bool) -> str:
+def _encoding(source: InputFile, compressed: bool) -> str:
     import chardet
 
     with opened(source, compressed) as file:

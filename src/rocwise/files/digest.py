@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rocwise.core.column_metadata import WHICH_DECIMAL_MARK
 from rocwise.core.errors import InputError
 from rocwise.core.messages import Setting
-from rocwise.core.recording import WHICH_DECIMAL_MARK
 from rocwise.engines.database import fetch
 
 from . import numerals
-from .cells import Cells, Table
-from .column import Column
-from .marks import gap_reason
+from .decimal_marks import gap_reason
 from .numeric import NotANumberError
+from .parsed_column import ParsedColumn
+from .raw_table import RawColumn, RawTable
 from .request import Request
-from .roles import interpret
-from .spelling import quoted
+from .text_normalization import quoted
+from .type_inference import interpret
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
@@ -44,8 +44,8 @@ class Digest:
     place: int
     kind: str
     kinds: Any
-    cells: Cells
-    column: Column
+    cells: RawColumn
+    column: ParsedColumn
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Digester:
 
     connection: "DuckDBPyConnection"
     rows: "DuckDBPyRelation"
-    table: Table
+    table: RawTable
     request: Request
 
     def digest(self, name: str, place: int, *, typed: bool, mark: str | None) -> Digest:
@@ -101,16 +101,16 @@ class Digester:
 
     def _cells(
         self, rows: "DuckDBPyRelation", place: int, kind: str, typed: bool
-    ) -> tuple[Any, Cells, Any]:
+    ) -> tuple[Any, RawColumn, Any]:
         named = rows.select(f"t{place} AS text, {kind} AS kind, n{place} AS number, position")
         firsts = "text, kind, arg_min(number, position), min(position) AS first, count(*)"
         query = named.aggregate(firsts, "text, kind").order("first")
         texts, kinds, numbers, positions, times = fetch(self.connection, query)
         text_rows = np.flatnonzero(~np.ma.getmaskarray(texts))
-        cells = Cells(texts[text_rows].tolist(), np.ma.filled(numbers, 0), text_rows, typed)
+        cells = RawColumn(texts[text_rows].tolist(), np.ma.filled(numbers, 0), text_rows, typed)
         return kinds, replace(cells, times=np.asarray(times)), positions
 
-    def _parsed(self, name: str, cells: Cells, positions: Any) -> Column:
+    def _parsed(self, name: str, cells: RawColumn, positions: Any) -> ParsedColumn:
         def place(row: int) -> str:
             return self.table.place(int(positions[row]))
 

@@ -4,8 +4,8 @@ import os
 
 from rocwise.core.errors import InputError
 
-from .cells import Table
-from .paths import Source
+from .paths import InputFile
+from .raw_table import RawTable
 from .request import Request
 
 _SIGNATURES = {
@@ -31,7 +31,7 @@ _UNREAD = {
 }
 
 
-def format_of(source: Source) -> str:
+def format_of(source: InputFile) -> str:
     """One of text, workbook, Parquet, SPSS, Stata, SAS and SAS transport."""
     with source.path.open("rb") as file:
         start = file.read(32)
@@ -46,7 +46,7 @@ def format_of(source: Source) -> str:
     return next((kind for mark, kind in _SIGNATURES.items() if start.startswith(mark)), "text")
 
 
-def read_table(source: Source, request: Request) -> Table:
+def read_table(source: InputFile, request: Request) -> RawTable:
     """The columns of one file, as it holds them. Only the reader that it needs is imported."""
     kind = format_of(source)
     if kind == "text":
@@ -61,6 +61,6 @@ def read_table(source: Source, request: Request) -> Table:
         from .parquet import read_parquet
 
         return read_parquet(source, request)
-    from .statistical import read_statistical
+    from .stat_packages import read_statistical
 
     return read_statistical(source, request, kind)

@@ -9,11 +9,11 @@ from itertools import takewhile
 from rocwise.core.errors import InputError, listing, unknown_column
 from rocwise.core.messages import Note
 
-from . import limits, numerals
-from .cells import Row, as_text
-from .marks import gap_reason
+from . import numerals, size_limits
+from .decimal_marks import gap_reason
+from .raw_table import Row, as_text
 from .request import Request
-from .spelling import key, keys, quoted, tidy, tidy_all
+from .text_normalization import key, keys, quoted, tidy, tidy_all
 
 _MOST_UNIT_ROWS = 3
 _ROWS_TO_JUDGE = 30
@@ -77,7 +77,9 @@ def locate(
     names: Sequence[str], request: Request, where: str
 ) -> tuple[dict[str, int], tuple[str, ...]]:
     """The position of each column to read, and notes on names that had to be changed."""
-    limits.check(len(names), limits.COLUMNS, f"{where} has {{}} columns", "Split the file.")
+    size_limits.check(
+        len(names), size_limits.COLUMNS, f"{where} has {{}} columns", "Split the file."
+    )
     names = tidy_all(names)
     by_key: dict[str, list[int]] = {}
     for position, name_key in enumerate(keys(names)):

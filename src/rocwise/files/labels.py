@@ -13,9 +13,9 @@ from rocwise.core.errors import InputError, listing, plural
 from rocwise.core.messages import Note
 
 from . import numerals
-from .cells import Cells, as_text
-from .column import Column, Mask, blanked
-from .spelling import JOINT, MISSING, key, keys, quoted, tidy, tidy_all
+from .parsed_column import Mask, ParsedColumn, mark_missing
+from .raw_table import RawColumn, as_text
+from .text_normalization import JOINT, MISSING, key, keys, quoted, tidy, tidy_all
 
 # A whole number that a program wrote as a float. Ids such as 007, 1.10 and 1E5 do not match.
 _WHOLE_AS_FLOAT = re.compile(
@@ -27,15 +27,15 @@ _TRUTH_VALUES = {"true": "1", "false": "0", "1": "1", "0": "0"}
 _WORDS = {"Na", "Nan"}
 
 
-def to_labels(name: str, cells: Cells, na: tuple[str, ...]) -> Column:
+def to_labels(name: str, cells: RawColumn, na: tuple[str, ...]) -> ParsedColumn:
     """Read a column as labels: integers if all are plainly written ones, and otherwise text."""
     numbers = cells.numbers
     plain = not (cells.texts or cells.value_labels or na)
     if plain and numbers is not None and numbers.dtype.kind in "biu":
-        return Column(numbers)
+        return ParsedColumn(numbers)
     raw, codes = _distinct(cells)
     if not (cells.value_labels or cells.declared_missing or na) and _are_integers(raw):
-        return Column(_typed(raw)[codes])
+        return ParsedColumn(_typed(raw)[codes])
     texts = _without_zero_decimals(tidy_all(raw))
     reasons = _reasons(texts, cells, na)
     gaps: dict[str, Mask] = {}
@@ -50,11 +50,11 @@ def to_labels(name: str, cells: Cells, na: tuple[str, ...]) -> Column:
     labels = _typed(merged)
     by_code = np.zeros(len(texts), labels.dtype)
     by_code[kept] = labels
-    values = blanked(by_code[codes], ~kept[codes])
-    return Column(values, gaps, codes=cells.value_labels, notes=_notes(name, spelled, merged))
+    values = mark_missing(by_code[codes], ~kept[codes])
+    return ParsedColumn(values, gaps, codes=cells.value_labels, notes=_notes(name, spelled, merged))
 
 
-def _distinct(cells: Cells) -> tuple[list[str], NDArray[np.intp]]:
+def _distinct(cells: RawColumn) -> tuple[list[str], NDArray[np.intp]]:
     """The distinct cells as text, and each row's position among them."""
     code_of = {text: code for code, text in enumerate(dict.fromkeys(cells.texts))}
     codes = np.full(len(cells), -1)
@@ -81,7 +81,7 @@ def _without_zero_decimals(texts: list[str]) -> list[str]:
     return _WHOLE_AS_FLOAT.sub(shorten, joined).split(JOINT)
 
 
-def _reasons(texts: list[str], cells: Cells, na: tuple[str, ...]) -> dict[int, str]:
+def _reasons(texts: list[str], cells: RawColumn, na: tuple[str, ...]) -> dict[int, str]:
     """Why each text that stands for a missing value does so, by its position."""
     named = dict(zip(keys(_without_zero_decimals(tidy_all(na))), na, strict=True))
     text_keys = keys(texts)
@@ -133,7 +133,7 @@ def _notes(name: str, spelled: list[str], merged: list[str]) -> tuple[str, ...]:
     return (Note("spellings", f"{said}: {listing(changes, most=4)}.", shared=f"{said}."),)
 
 
-def find_label(name: str, column: Column, typed: str) -> Any:
+def find_label(name: str, column: ParsedColumn, typed: str) -> Any:
     """The label that a typed text names: by spelling, then by code, then by value."""
     held = np.ma.getdata(column.values)[~column.absent].tolist()
     labels = list(dict.fromkeys(held))
@@ -159,7 +159,7 @@ def _numbers(text_key: str) -> set[float]:
     return numerals.values(_TRUTH_VALUES.get(text_key, text_key))
 
 
-def _choices(labels: Iterable[Any], column: Column) -> str:
+def _choices(labels: Iterable[Any], column: ParsedColumn) -> str:
     code_of = {label: code for code, label in column.codes.items()}
     shown = [
         f"{label!r} (code {code_of[label]})" if label in code_of else repr(label)

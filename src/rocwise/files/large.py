@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 
 from rocwise.core.errors import InputError
-from rocwise.core.progress import advance
+from rocwise.core.progress import report_progress
 from rocwise.engines.database import fetch
 from rocwise.engines.sql import file_literal, literal
 
 from . import sentinels
-from .cells import Table
 from .dataset import Dataset
 from .digest import IN_MEMORY, Digest, Digester
-from .paths import Source
+from .paths import InputFile
+from .raw_table import RawTable
 from .reader import all_notes, end_to_end_note, no_rows_error
 from .request import Request
-from .staging import Stage, Staged
+from .staging import Staged, Stager
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
@@ -69,19 +69,19 @@ class LargeDataset(Dataset):
 
 
 def read_large(
-    connection: "DuckDBPyConnection", files: Sequence[Source], request: Request, folder: Path
+    connection: "DuckDBPyConnection", files: Sequence[InputFile], request: Request, folder: Path
 ) -> LargeDataset:
     """Read Parquet and text files by way of `folder`, which must outlast the relation."""
     staged: list[Staged] = []
     for place, source in enumerate(files):
         first = staged[0] if staged else None
-        staged.append(Stage(connection, request, source, place, folder, first).run())
+        staged.append(Stager(connection, request, source, place, folder, first).run())
     if not (n_read := sum(each.n_rows for each in staged)):
         raise no_rows_error(files)
     rows, table = _end_to_end(connection, files, staged), _described(files, staged)
     digester, digests = Digester(connection, rows, table, request), {}
     for place, (name, kind) in enumerate(staged[0].types.items()):
-        advance("Checking values", place, len(staged[0].types))
+        report_progress("Checking values", place, len(staged[0].types))
         mark = staged[0].marks.get(name)
         digests[name] = digester.digest(name, place, typed=kind != "VARCHAR", mark=mark)
     values = []
@@ -105,7 +105,7 @@ def read_large(
 
 
 def _end_to_end(
-    connection: "DuckDBPyConnection", files: Sequence[Source], staged: Sequence[Staged]
+    connection: "DuckDBPyConnection", files: Sequence[InputFile], staged: Sequence[Staged]
 ) -> "DuckDBPyRelation":
     """All the rows, with each column's numbers in the type that NumPy would join them in."""
     schema = []
@@ -134,7 +134,7 @@ def _end_to_end(
     )
 
 
-def _described(files: Sequence[Source], staged: Sequence[Staged]) -> Table:
+def _described(files: Sequence[InputFile], staged: Sequence[Staged]) -> RawTable:
     """What is known of the files besides their cells."""
 
     def place(position: int) -> str:
@@ -144,7 +144,9 @@ def _described(files: Sequence[Source], staged: Sequence[Staged]) -> Table:
     notes = dict.fromkeys(note for each in staged for note in each.notes)
     joined = [end_to_end_note(files)] if len(files) > 1 else []
     first = staged[0]
-    return Table({}, place, (*joined, *notes), first.separator, encoding_note=first.encoding_note)
+    return RawTable(
+        {}, place, (*joined, *notes), first.separator, encoding_note=first.encoding_note
+    )
 
 
 def _decoded(
@@ -187,20 +189,20 @@ def _decoded(
     return joined.select("*"), plain if numeric else f"value{i}"
 
 
-def _extent(connection: "DuckDBPyConnection", values: "DuckDBPyRelation") -> sentinels.Extent:
+def _extent(connection: "DuckDBPyConnection", values: "DuckDBPyRelation") -> sentinels.ValueRange:
     """That of the column x."""
     kind = "FLOAT" if values.types[0].id == "float" else "DOUBLE"
     codes = ", ".join(f"'{code}'::{kind}" for code in sentinels.CODES)
     finite = values.select(f"x::{kind} AS x").filter("isfinite(x)")
     ends = fetch(connection, finite.aggregate(f"min(x) IN ({codes}) OR max(x) IN ({codes})"))
     if not np.ma.filled(ends[0], False)[0]:
-        return sentinels.Extent({}, 0, 0, 0)
+        return sentinels.ValueRange({}, 0, 0, 0)
     coded = finite.select(f"x, CASE WHEN x IN ({codes}) THEN x::VARCHAR END AS code")
     groups = fetch(connection, coded.aggregate("code, count(*), min(x), max(x)", "code"))
     found = {code: rest for code, *rest in zip(*(x.tolist() for x in groups), strict=True)}
     others = found.pop(None, (0, 0, 0))
     counts = {float(code): count for code, (count, _, _) in found.items()}
-    return sentinels.Extent(dict(sorted(counts.items())), *others)
+    return sentinels.ValueRange(dict(sorted(counts.items())), *others)
 
 
 def _patterns(

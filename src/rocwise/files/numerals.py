@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from .spelling import tidy
+from .text_normalization import tidy
 
 OTHER_MARK = {".": ",", ",": "."}
 

@@ -13,21 +13,29 @@ from rocwise.core.errors import InputError
 from rocwise.core.messages import Note, Part, Setting
 
 from . import numerals
-from .cells import Cells, Table
-from .column import Column, Limit, Mask, blanked, occupied, tied, union
-from .marks import (
+from .decimal_marks import (
     MARK_NAMES,
-    frame,
+    choose_decimal_mark,
     gap_reason,
     groups_thousands,
+    joined_texts,
     mixed_marks_error,
-    settle,
     shown_mark,
     two_way_cell,
 )
 from .numerals import OTHER_MARK, numeral
+from .parsed_column import (
+    DetectionLimit,
+    Mask,
+    ParsedColumn,
+    mark_missing,
+    nonempty_masks,
+    tie_at_limits,
+    union,
+)
+from .raw_table import RawColumn, RawTable
 from .request import Request
-from .spelling import JOINT, key, quoted, tidy
+from .text_normalization import JOINT, key, quoted, tidy
 
 _NOT_PLAIN = {
     mark: re.compile(f"\0(?!{numerals.plain(mark)}\0)([^\0]*)(?=\0)") for mark in OTHER_MARK
@@ -54,18 +62,18 @@ class _Gap:
 
 
 # What a cell says besides its value: that it is missing, a limit, a "percent" or a "flag".
-_Trait = _Gap | Limit | str
+_Trait = _Gap | DetectionLimit | str
 
 
-def to_numbers(name: str, table: Table, request: Request) -> Column:
+def to_numbers(name: str, table: RawTable, request: Request) -> ParsedColumn:
     """Read a column as numbers, or raise at the first cell that is not one."""
     cells = table.columns[name]
-    framed = frame(cells.texts)
+    framed = joined_texts(cells.texts)
     own = cells.mark or shown_mark(framed, request.na)
     mark = request.decimal or own or table.usual_mark
     column = _Reader(name, table, request, mark or ".").read(framed)
     if request.decimal:
-        return tied(name, column, cells.times)
+        return tie_at_limits(name, column, cells.times)
     # A comma-separated file does not write thousands with a point.
     doubted = OTHER_MARK[mark] if mark else "," if table.separator == "," else ",."
     cell = two_way_cell(framed, doubted, request.na)
@@ -76,8 +84,8 @@ def to_numbers(name: str, table: Table, request: Request) -> Column:
         column = replace(column, notes=(*column.notes, Note("thousands", text)))
     elif cell:
         comma = _Reader(name, table, request, ",").read(framed)
-        column = settle(name, cell, column, comma, table.separator)
-    return tied(name, column, cells.times)
+        column = choose_decimal_mark(name, cell, column, comma, table.separator)
+    return tie_at_limits(name, column, cells.times)
 
 
 @dataclass(frozen=True)
@@ -85,20 +93,22 @@ class _Reader:
     """Reads one column with one decimal mark."""
 
     name: str
-    table: Table
+    table: RawTable
     request: Request
     mark: str
 
     @property
-    def cells(self) -> Cells:
+    def cells(self) -> RawColumn:
         return self.table.columns[self.name]
 
-    def read(self, framed: str) -> Column:
+    def read(self, framed: str) -> ParsedColumn:
         texts = framed.split(JOINT)[1:-1]
         values, traits = self._read_texts(texts, _NOT_PLAIN[self.mark].findall(framed))
         if self.cells.numbers is not None:
             values, traits = self._with_stored(self.cells.numbers, values, traits)
-        limits = {trait: rows for trait, rows in traits.items() if isinstance(trait, Limit)}
+        limits = {
+            trait: rows for trait, rows in traits.items() if isinstance(trait, DetectionLimit)
+        }
         gaps = {trait.reason: rows for trait, rows in traits.items() if isinstance(trait, _Gap)}
         gaps = self._with_coded_gaps(values, gaps, union(limits, len(values)))
         absent = union(gaps, len(values))
@@ -107,8 +117,8 @@ class _Reader:
         notes = self._percent_notes(values, traits.get("percent"), absent)
         if not self.cells.typed and not limits:
             values = _whole(np.where(absent, 0.0, values), texts, self.cells)
-        values, labels = blanked(values, absent), self.cells.value_labels
-        return Column(values, gaps, limits, labels, percent=bool(notes), notes=notes)
+        values, labels = mark_missing(values, absent), self.cells.value_labels
+        return ParsedColumn(values, gaps, limits, labels, percent=bool(notes), notes=notes)
 
     def _read_texts(
         self, texts: list[str], odd: list[str]
@@ -150,7 +160,7 @@ class _Reader:
         if found.limit:
             sign = -1 if "<" in found.limit else 1
             value = value if "=" in found.limit else math.nextafter(value, sign * math.inf)
-            traits.append(Limit(tidy(text), sign, value))
+            traits.append(DetectionLimit(tidy(text), sign, value))
         return value, traits
 
     def _with_stored(
@@ -176,7 +186,7 @@ class _Reader:
             if rows.any():
                 fresh = rows & ~bounded & ~union(gaps, len(values))
                 gaps[reason] = gaps.get(reason, False) | fresh
-        return occupied(gaps)
+        return nonempty_masks(gaps)
 
     def _percent_notes(
         self, values: NDArray[Any], percents: Mask | None, absent: Mask
@@ -218,7 +228,7 @@ def _among(codes: NDArray[np.intp], some: list[int], n_codes: int) -> Mask:
     return chosen[codes]
 
 
-def _whole(values: NDArray[np.float64], texts: list[str], cells: Cells) -> NDArray[Any]:
+def _whole(values: NDArray[np.float64], texts: list[str], cells: RawColumn) -> NDArray[Any]:
     """Integers if every value is one, with the digits that a float would lose."""
     if not (values == np.trunc(values)).all() or not (np.abs(values) < 2.0**63).all():
         return values

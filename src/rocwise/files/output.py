@@ -46,7 +46,7 @@ def check_target(path: PathLike, inputs: Paths = ()) -> None:
 
 
 @contextmanager
-def whole(path: PathLike, inputs: Paths = ()) -> Iterator[Path]:
+def atomic_write(path: PathLike, inputs: Paths = ()) -> Iterator[Path]:
     """Yield a temporary path that replaces `path` only if the block succeeds.
 
     The temporary file lies beside `path` and has its suffix. An error or Ctrl-C removes it and

@@ -11,9 +11,9 @@ from rocwise.core.errors import InputError
 from rocwise.engines.database import connect, fetch, fetched_texts
 from rocwise.engines.sql import file_literal
 
-from .cells import Cells, Table
 from .header import locate
-from .paths import Source
+from .paths import InputFile
+from .raw_table import RawColumn, RawTable
 from .request import Request
 
 if TYPE_CHECKING:
@@ -25,18 +25,18 @@ _INTEGERS = {
 _KEPT_TYPES = {"boolean", "float", "double", *_INTEGERS}
 
 
-def read_parquet(source: Source, request: Request) -> Table:
+def read_parquet(source: InputFile, request: Request) -> RawTable:
     """The columns of a Parquet file."""
     request.refuse(source, "a Parquet file", "sheet", "encoding", "transpose")
-    with connect() as connection, readable(source):
+    with connect() as connection, parquet_errors(source):
         positions, notes = locate(column_names(connection, source), request, source.name)
         arrays = fetch(connection, relation(connection, source, list(positions.values())))
     columns = dict(zip(positions, map(_cells, arrays), strict=True))
-    return Table(columns, lambda row: f"row {row + 1} of {source.name}", notes)
+    return RawTable(columns, lambda row: f"row {row + 1} of {source.name}", notes)
 
 
 @contextmanager
-def readable(source: Source) -> Iterator[None]:
+def parquet_errors(source: InputFile) -> Iterator[None]:
     """Blame the file for whatever DuckDB fails at."""
     import duckdb
 
@@ -47,14 +47,14 @@ def readable(source: Source) -> Iterator[None]:
         raise InputError(f"{source.name} cannot be read as Parquet: {cause}") from None
 
 
-def count_rows(source: Source) -> int:
+def count_rows(source: InputFile) -> int:
     """The number of rows, which the file states."""
-    with connect() as connection, readable(source):
+    with connect() as connection, parquet_errors(source):
         query = f"SELECT num_rows FROM parquet_file_metadata({file_literal(source.path)})"
         return int(connection.sql(query).fetchall()[0][0])
 
 
-def column_names(connection: "DuckDBPyConnection", source: Source) -> list[str]:
+def column_names(connection: "DuckDBPyConnection", source: InputFile) -> list[str]:
     """The names as the file has them: DuckDB's own are changed where they differ only by case."""
     query = f"SELECT name, num_children FROM parquet_schema({file_literal(source.path)})"
     nodes = iter(connection.sql(query).fetchall())
@@ -71,7 +71,7 @@ def _name(nodes: Iterator[tuple[Any, ...]]) -> str:
 
 
 def relation(
-    connection: "DuckDBPyConnection", source: Source, positions: list[int]
+    connection: "DuckDBPyConnection", source: InputFile, positions: list[int]
 ) -> "DuckDBPyRelation":
     """The columns at these positions, named c0, c1, ... What is not a number or flag is text."""
     file = connection.sql(
@@ -81,8 +81,8 @@ def relation(
     return file.select(", ".join(f"#{p + 1}{casts[p]} AS c{i}" for i, p in enumerate(positions)))
 
 
-def _cells(values: NDArray[Any]) -> Cells:
+def _cells(values: NDArray[Any]) -> RawColumn:
     if values.dtype == object:
-        return Cells(fetched_texts(values))
+        return RawColumn(fetched_texts(values))
     nulls = np.flatnonzero(np.ma.getmaskarray(values))
-    return Cells([""] * len(nulls), np.ma.filled(values, 0), nulls, typed=True)
+    return RawColumn([""] * len(nulls), np.ma.filled(values, 0), nulls, typed=True)

@@ -12,13 +12,13 @@ from typing import BinaryIO, NamedTuple
 
 from rocwise.core.errors import InputError
 
-from . import limits
+from . import size_limits
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 
 
-class Source(NamedTuple):
+class InputFile(NamedTuple):
     """A file on disk, and what messages call it."""
 
     path: Path
@@ -38,13 +38,13 @@ def matches(given: PathLike) -> list[Path]:
     return [Path(found) for found in sorted(glob.glob(name, recursive=True))]
 
 
-def sources(given: Paths, cleanup: ExitStack) -> list[Source]:
+def sources(given: Paths, cleanup: ExitStack) -> list[InputFile]:
     """Every file that is named. Streams are copied to files that `cleanup` removes."""
     names = each(given)
     if not names:
         raise InputError("No file was given. Name the file to read.")
     found = [source for name in names for source in _expand(os.fspath(name), cleanup)]
-    limits.check(len(found), limits.FILES, "There are {} files", "Join them into fewer.")
+    size_limits.check(len(found), size_limits.FILES, "There are {} files", "Join them into fewer.")
     seen = set()
     for source in found:
         if source.path in seen:
@@ -53,11 +53,11 @@ def sources(given: Paths, cleanup: ExitStack) -> list[Source]:
     return found
 
 
-def _expand(name: str, cleanup: ExitStack) -> list[Source]:
+def _expand(name: str, cleanup: ExitStack) -> list[InputFile]:
     if name == "-":
         if sys.stdin is None or sys.stdin.isatty():
             raise InputError("Nothing is piped to standard input. Pipe a table, or name a file.")
-        return [Source(_copy(sys.stdin.buffer, cleanup), "standard input")]
+        return [InputFile(_copy(sys.stdin.buffer, cleanup), "standard input")]
     paths = matches(name)
     if not paths and "://" in name:
         raise InputError(f"{name!r} is a URL, and rocwise reads only local files. Download it.")
@@ -66,17 +66,17 @@ def _expand(name: str, cleanup: ExitStack) -> list[Source]:
     return [_source(path, cleanup) for path in paths]
 
 
-def _source(path: Path, cleanup: ExitStack) -> Source:
+def _source(path: Path, cleanup: ExitStack) -> InputFile:
     name = repr(str(path))
     if path.is_dir():
         example = str(path / "*.csv")
         raise InputError(f"{name} is a folder. Name a file, or a pattern such as {example!r}.")
     if path.is_file():
-        return Source(path.resolve(), name)
+        return InputFile(path.resolve(), name)
     if not path.is_fifo():
         raise InputError(f"{name} is not an ordinary file. Name the file that holds the table.")
     with path.open("rb") as pipe:
-        return Source(_copy(pipe, cleanup), name)
+        return InputFile(_copy(pipe, cleanup), name)
 
 
 def _copy(stream: BinaryIO, cleanup: ExitStack) -> Path:

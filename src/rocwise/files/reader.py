@@ -9,19 +9,19 @@ from typing import TypeVar
 
 from rocwise.core.errors import InputError, plural
 from rocwise.core.messages import Note
-from rocwise.core.progress import advance
+from rocwise.core.progress import report_progress
 
 from . import sentinels
-from .cells import Cells, Table
-from .column import Column
 from .dataset import Dataset
+from .decimal_marks import common_mark
 from .formats import read_table
 from .labels import to_labels
-from .marks import common_mark
-from .paths import Paths, Source, sources
+from .parsed_column import ParsedColumn
+from .paths import InputFile, Paths, sources
+from .raw_table import RawColumn, RawTable
 from .request import Request
-from .roles import interpret
 from .summary_rows import without_summaries
+from .type_inference import interpret
 
 _MOST_COLUMN_NOTES = 12
 _MOST_UNUSED = 100
@@ -112,7 +112,7 @@ def read_failures() -> Iterator[None]:
         raise InputError(f"Cannot read{name}: {error.strerror or error}.") from error
 
 
-def read_files(files: Sequence[Source], request: Request) -> Dataset:
+def read_files(files: Sequence[InputFile], request: Request) -> Dataset:
     """Read files into memory, end to end."""
     asked = replace(request, rest=True) if request.with_unused else request
     tables = [
@@ -138,18 +138,18 @@ def read_files(files: Sequence[Source], request: Request) -> Dataset:
     return Dataset(found, len(table), all_notes(table, found), table.encoding_note, unused)
 
 
-def no_rows_error(files: Sequence[Source]) -> InputError:
+def no_rows_error(files: Sequence[InputFile]) -> InputError:
     """The error for files that hold a header alone."""
     return InputError(f"There are no rows of data under the header of {files[0].name}.")
 
 
-def end_to_end_note(files: Sequence[Source]) -> str:
+def end_to_end_note(files: Sequence[InputFile]) -> str:
     """The note that several files were read as one."""
     said = f"{plural(len(files), 'file')} were read end to end"
     return Note("several-files", f"{said}, starting with {files[0].name}.", shared=f"{said}.")
 
 
-def all_notes(table: Table, columns: dict[str, Column]) -> tuple[str, ...]:
+def all_notes(table: RawTable, columns: dict[str, ParsedColumn]) -> tuple[str, ...]:
     """The notes on the files, and those on the first columns."""
     own = [note for column in columns.values() for note in column.notes]
     if (more := len(own) - _MOST_COLUMN_NOTES) > 1:
@@ -161,9 +161,9 @@ def all_notes(table: Table, columns: dict[str, Column]) -> tuple[str, ...]:
 
 def _reported(task: str, items: Sequence[_Item]) -> Iterator[_Item]:
     for done, item in enumerate(items):
-        advance(task, done, len(items))
+        report_progress(task, done, len(items))
         yield item
-    advance(task, len(items), len(items))
+    report_progress(task, len(items), len(items))
 
 
 def _texts(given: Iterable[str | float] | float) -> tuple[str, ...]:
@@ -171,7 +171,7 @@ def _texts(given: Iterable[str | float] | float) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(str, items)))
 
 
-def _end_to_end(files: Sequence[Source], tables: Sequence[Table]) -> Table:
+def _end_to_end(files: Sequence[InputFile], tables: Sequence[RawTable]) -> RawTable:
     for source, table in zip(files, tables, strict=True):
         if difference := _difference(tables[0], table):
             raise InputError(
@@ -184,15 +184,17 @@ def _end_to_end(files: Sequence[Source], tables: Sequence[Table]) -> Table:
         part = bisect_right(starts, row) - 1
         return tables[part].place(row - starts[part])
 
-    columns = {name: Cells.joined([t.columns[name] for t in tables]) for name in tables[0].columns}
+    columns = {
+        name: RawColumn.joined([t.columns[name] for t in tables]) for name in tables[0].columns
+    }
     notes = dict.fromkeys(note for table in tables for note in table.notes)
     count = end_to_end_note(files)
-    return Table(
+    return RawTable(
         columns, place, (count, *notes), tables[0].separator, encoding_note=tables[0].encoding_note
     )
 
 
-def _difference(first: Table, other: Table) -> str | None:
+def _difference(first: RawTable, other: RawTable) -> str | None:
     if names := first.columns.keys() ^ other.columns.keys():
         return f"having a column {min(names)!r}"
     for name, cells in first.columns.items():

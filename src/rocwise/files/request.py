@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from rocwise.core.errors import InputError
 from rocwise.core.messages import Setting
 
-from .paths import Source
-from .spelling import key
+from .paths import InputFile
+from .text_normalization import key
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Request:
         if self.decimal not in (None, ".", ","):
             raise InputError(f"The decimal mark is '.' or ',', not {self.decimal!r}.")
 
-    def refuse(self, source: Source, kind: str, *options: str) -> None:
+    def refuse(self, source: InputFile, kind: str, *options: str) -> None:
         """Raise if any of these options, which a file of this kind cannot use, was given."""
         for option in options:
             value = getattr(self, option)

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from rocwise.core.errors import InputError, listing, plural
 from rocwise.core.messages import Note
 
-from . import limits
-from .cells import as_text
-from .column import Column, Mask, blanked, occupied, tied, union
+from . import size_limits
 from .dataset import Dataset
-from .grades import graded, unordered_error
+from .ordinal import ordinal_column, unordered_error
+from .parsed_column import Mask, ParsedColumn, mark_missing, nonempty_masks, tie_at_limits, union
+from .raw_table import as_text
 
 Rows = NDArray[np.intp]
 
@@ -44,24 +44,24 @@ def stack_classes(
     values = np.concatenate([np.ma.getdata(part.values) for part in parts])
     scores = replace(
         parts[0],
-        values=blanked(values, union(gaps, sum(sizes))),
+        values=mark_missing(values, union(gaps, sum(sizes))),
         gaps=gaps,
         limits=_stacked([dict(part.limits) for part in parts], sizes),
     )
     if parts[0].order or parts[1].order:
-        labels = blanked(np.array([*map(as_text, values)], object), scores.absent)
+        labels = mark_missing(np.array([*map(as_text, values)], object), scores.absent)
         stated = parts[0].order if parts[0].order == parts[1].order else ()
-        scores = graded(replace(scores, values=labels, order=()), stated)
+        scores = ordinal_column(replace(scores, values=labels, order=()), stated)
         if not scores.order:
             raise unordered_error(f"{cases!r} and {controls!r} have no order in common.", scores)
     columns = {
-        truth: Column(np.repeat(np.array(["case", "control"], object), sizes)),
-        score: tied(f"{cases} with {controls}", scores),
+        truth: ParsedColumn(np.repeat(np.array(["case", "control"], object), sizes)),
+        score: tie_at_limits(f"{cases} with {controls}", scores),
     }
     return replace(data, _columns=columns, n_read=sum(sizes))
 
 
-def _unpadded(data: Dataset, name: str) -> Column:
+def _unpadded(data: Dataset, name: str) -> ParsedColumn:
     column = data.column(name)
     if column.absent.all() or (column.values.dtype == object and not column.order):
         raise InputError(f"{name!r} holds no numbers. Name a column of scores.")
@@ -70,7 +70,7 @@ def _unpadded(data: Dataset, name: str) -> Column:
 
 
 def _stacked(parts: list[dict[Any, Mask]], sizes: list[int]) -> dict[Any, Mask]:
-    return occupied(
+    return nonempty_masks(
         {
             name: np.concatenate(
                 [p.get(name, np.zeros(size, bool)) for p, size in zip(parts, sizes, strict=True)]
@@ -143,14 +143,14 @@ def pair_by_id(
     return replace(data, _columns=columns, n_read=size, notes=tuple(notes), unused={}), names
 
 
-def _factorized(column: Column, rows: Rows) -> tuple[list[Any], Rows]:
+def _factorized(column: ParsedColumn, rows: Rows) -> tuple[list[Any], Rows]:
     """The distinct values in order of appearance, and each row's place among them."""
     values = column.values[rows].tolist()
     code_of = {value: code for code, value in enumerate(dict.fromkeys(values))}
     return list(code_of), np.fromiter(map(code_of.get, values), np.intp, len(values))
 
 
-def _crossed(cases: Rows, column: Column, rows: Rows) -> Rows:
+def _crossed(cases: Rows, column: ParsedColumn, rows: Rows) -> Rows:
     """Cases told apart further by their values in this column."""
     codes = _factorized(column, rows)[1]
     return np.unique(cases * (codes.max() + 1) + codes, return_inverse=True)[1]
@@ -190,10 +190,12 @@ def _unplaced(data: Dataset, id: str, model: str) -> list[str]:
     ]
 
 
-def _model_names(labels: list[Any], others: dict[str, Column], model: str, size: int) -> list[str]:
-    limits.check(
+def _model_names(
+    labels: list[Any], others: dict[str, ParsedColumn], model: str, size: int
+) -> list[str]:
+    size_limits.check(
         len(labels) * size,
-        limits.PAIRED_CELLS,
+        size_limits.PAIRED_CELLS,
         f"{plural(len(labels), 'model')} for {plural(size, 'id')} make {{}} scores",
         f"Check that {model!r} is the column that names the model.",
     )

@@ -10,8 +10,8 @@ from rocwise.core.errors import InputError, plural
 from rocwise.core.messages import Setting
 
 from . import numerals
-from .cells import as_text
-from .column import Column
+from .parsed_column import ParsedColumn
+from .raw_table import as_text
 from .request import Request
 
 _NINES = [10**digits - 1 for digits in range(1, 10)]
@@ -27,7 +27,7 @@ _FEWEST_OTHERS = 5
 
 
 @dataclass(frozen=True)
-class Extent:
+class ValueRange:
     """A column's values in brief.
 
     Attributes:
@@ -41,7 +41,7 @@ class Extent:
     high: float
 
     @classmethod
-    def of(cls, column: Column) -> "Extent":
+    def of(cls, column: ParsedColumn) -> "ValueRange":
         """That of a column of numbers."""
         values: Any = np.ma.getdata(column.values)[~column.absent]
         if values.dtype == np.float32:
@@ -54,17 +54,17 @@ class Extent:
         return cls(codes, len(others), others.min(initial=np.inf), others.max(initial=-np.inf))
 
 
-def refuse_in_memory(columns: Mapping[str, Column], request: Request) -> None:
+def refuse_in_memory(columns: Mapping[str, ParsedColumn], request: Request) -> None:
     """Raise at the first suspect among columns of numbers."""
-    extents = {name: Extent.of(column) for name, column in columns.items()}
+    extents = {name: ValueRange.of(column) for name, column in columns.items()}
     if len(extents) > _WIDE:
         low, high = min(x.low for x in extents.values()), max(x.high for x in extents.values())
-        extents = {name: Extent(x.codes, x.n_others, low, high) for name, x in extents.items()}
+        extents = {name: ValueRange(x.codes, x.n_others, low, high) for name, x in extents.items()}
     for name, extent in extents.items():
         refuse(name, extent, columns[name].codes, request)
 
 
-def refuse(name: str, extent: Extent, labels: Mapping[str, str], request: Request) -> None:
+def refuse(name: str, extent: ValueRange, labels: Mapping[str, str], request: Request) -> None:
     """Raise if a value looks like a code, and the user has not said that it is a measurement."""
     kept = {value for text in request.keep for value in numerals.values(text)}
     for code, count in _suspects(extent, labels):
@@ -81,7 +81,7 @@ def refuse(name: str, extent: Extent, labels: Mapping[str, str], request: Reques
             )
 
 
-def _suspects(extent: Extent, labels: Mapping[str, str]) -> Iterator[tuple[float, int]]:
+def _suspects(extent: ValueRange, labels: Mapping[str, str]) -> Iterator[tuple[float, int]]:
     low, high = extent.low, extent.high
     for code, count in extent.codes.items() if extent.n_others else ():
         gap = max(low - code, code - high)

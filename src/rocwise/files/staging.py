@@ -10,18 +10,18 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rocwise.engines.database import patiently
+from rocwise.engines.database import wait_with_progress
 from rocwise.engines.sql import file_literal, literal
 
 from . import numerals, parquet
-from .delimited import Layout, count_lines, doubtful, find_layout, in_dialect
+from .decimal_marks import joined_texts, shown_mark
+from .delimited import TextLayout, count_lines, find_layout, in_dialect, suspect_row_sql
 from .dialect import Dialect
 from .formats import format_of
-from .grid import Record, Shape
 from .header import locate
-from .marks import frame, shown_mark
-from .paths import Source
+from .paths import InputFile
 from .request import Request
+from .row_reader import FieldCounts, Record
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
@@ -50,12 +50,12 @@ class Staged:
 
 
 @dataclass(frozen=True)
-class Stage:
+class Stager:
     """Copies the file with this `number` to `folder`. All take the decimal marks of the `first`."""
 
     connection: "DuckDBPyConnection"
     request: Request
-    source: Source
+    source: InputFile
     number: int
     folder: Path
     first: Staged | None
@@ -74,7 +74,7 @@ class Stage:
     def _parquet(self) -> Staged:
         source = self.source
         self.request.refuse(source, "a Parquet file", "sheet", "encoding", "transpose")
-        with parquet.readable(source):
+        with parquet.parquet_errors(source):
             names = parquet.column_names(self.connection, source)
             positions, notes = locate(names, self.request, source.name)
             cells = parquet.relation(self.connection, source, list(positions.values()))
@@ -90,7 +90,7 @@ class Stage:
             with suppress(duckdb.InvalidInputException, duckdb.ConversionException):
                 cells = layout.relation(self.connection)
                 staged = self._copied(
-                    cells, list(header.positions), dialect.separator, doubtful(cells)
+                    cells, list(header.positions), dialect.separator, suspect_row_sql(cells)
                 )
                 if count_lines(dialect) == header.start + staged.n_rows:
                     place = layout.grid.place
@@ -99,7 +99,7 @@ class Stage:
                     )
         return self._irregular(layout)
 
-    def _irregular(self, layout: Layout) -> Staged:
+    def _irregular(self, layout: TextLayout) -> Staged:
         """Copy a file that DuckDB might misread, record by record, by way of a plain one."""
         header, grid, plain = layout.header, layout.grid, self.path.with_suffix(".csv")
         positions, blanks, ends = list(header.positions.values()), array("q"), [0, 0]
@@ -141,7 +141,7 @@ class Stage:
         copy = checked.select(", ".join(["*", *numbers])).select(
             ", ".join([f"{self.number}::BIGINT AS file", *others])
         )
-        patiently(self.connection, partial(copy.write_parquet, str(self.path)), "Reading")
+        wait_with_progress(self.connection, partial(copy.write_parquet, str(self.path)), "Reading")
         count = self.connection.sql(f"SELECT count(*) FROM read_parquet({file_literal(self.path)})")
         name = self.source.name
         return Staged(
@@ -159,8 +159,8 @@ class Stage:
         showing = cells.select(f"c{place} AS c").filter(
             f"regexp_matches(c, '[0-9]') AND NOT regexp_full_match(c, {literal(_SHOWS_NO_MARK)})"
         )
-        found = patiently(self.connection, showing.limit(1000).fetchall, "Reading")
-        return shown_mark(frame([text for (text,) in found]), self.request.na)
+        found = wait_with_progress(self.connection, showing.limit(1000).fetchall, "Reading")
+        return shown_mark(joined_texts([text for (text,) in found]), self.request.na)
 
 
 def _plain_number(cell: str, mark: str | None) -> str:
@@ -171,8 +171,8 @@ def _plain_number(cell: str, mark: str | None) -> str:
     return f"CASE WHEN {is_plain} THEN try_cast({pointed} AS DOUBLE) END"
 
 
-def _rows(layout: Layout, blanks: "array[int]") -> Iterator[Record]:
+def _rows(layout: TextLayout, blanks: "array[int]") -> Iterator[Record]:
     header = layout.header
     with closing(layout.dialect.records()) as records:
         body = islice(records, header.start, None)
-        yield from layout.grid.rows(body, header, Shape.of(header, layout.body), blanks)
+        yield from layout.grid.rows(body, header, FieldCounts.of(header, layout.body), blanks)

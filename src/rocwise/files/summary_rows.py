@@ -18,10 +18,10 @@ from rocwise.core.messages import Note
 from rocwise.kernels.arrays import Bools, Floats, Ints
 
 from . import numerals
-from .cells import Cells, Table
-from .marks import frame, shown_mark
+from .decimal_marks import joined_texts, shown_mark
+from .raw_table import RawColumn, RawTable
 from .request import Request
-from .spelling import key, quoted
+from .text_normalization import key, quoted
 
 _STATISTICS: dict[str, tuple[Callable[[Floats], float], ...]] = {
     "total": (np.sum,),
@@ -58,7 +58,7 @@ _CERTAIN, _LIKELY = 1e-5, 1e-3
 _CHANCE_OF_A_BREAK = 1e-2
 
 
-def without_summaries(table: Table, request: Request) -> Table:
+def without_summaries(table: RawTable, request: Request) -> RawTable:
     """The table without its summary rows. Raises where a row may be one, and may not."""
     if not _FEWEST_ABOVE < len(table) <= _MOST_ROWS:
         return table
@@ -88,11 +88,11 @@ def without_summaries(table: Table, request: Request) -> Table:
     )
 
 
-def _numbers(cells: Cells, request: Request) -> Floats:
+def _numbers(cells: RawColumn, request: Request) -> Floats:
     """The cells that are numbers, with NaN for all others."""
     values = np.zeros(len(cells)) if cells.numbers is None else cells.numbers.astype(float)
     distinct = list(dict.fromkeys(cells.texts))
-    mark = request.decimal or cells.mark or shown_mark(frame(distinct), request.na)
+    mark = request.decimal or cells.mark or shown_mark(joined_texts(distinct), request.na)
 
     def number(text: str) -> float:
         if mark != "," and text.replace(".", "", 1).isdecimal():
@@ -108,7 +108,7 @@ def _numbers(cells: Cells, request: Request) -> Floats:
     return values
 
 
-def _named_rows(table: Table) -> dict[int, str]:
+def _named_rows(table: RawTable) -> dict[int, str]:
     """The rows with a statistic's name in a cell, where few rows have that cell."""
     named: dict[int, str] = {}
     for cells in (*table.margins, *islice(table.columns.values(), _MOST_COLUMNS)):
@@ -127,7 +127,7 @@ def _meanings(text: str) -> list[str]:
     return [name for name, names in _NAMES.items() if words and words.intersection(names.split())]
 
 
-def _confirmed(table: Table, named: Mapping[int, str], numbers: Mapping[str, Floats]) -> Bools:
+def _confirmed(table: RawTable, named: Mapping[int, str], numbers: Mapping[str, Floats]) -> Bools:
     """Which rows are named after a statistic, and hold it: of their section, or of all the data."""
     rows, dropped = np.arange(len(table)), np.zeros(len(table), bool)
     is_data = ~np.isin(rows, list(named))
@@ -173,7 +173,7 @@ class _Block:
 
 
 def _unnamed_blocks(
-    table: Table, numbers: Mapping[str, Floats], dropped: Bools
+    table: RawTable, numbers: Mapping[str, Floats], dropped: Bools
 ) -> dict[str, _Block]:
     """By column, the last cells that summarise those above."""
     blocks, ends = {}, {}
@@ -204,7 +204,7 @@ def _unnamed_blocks(
     return blocks if chance < _CERTAIN else {}
 
 
-def _block(table: Table, values: Floats, above: Ints, last: Ints) -> _Block | None:
+def _block(table: RawTable, values: Floats, above: Ints, last: Ints) -> _Block | None:
     data, statistics, chance = values[above], [], 1.0
     for value in values[last].tolist():
         # A value that the data hold too is no evidence, even where it is their rounded mean.
@@ -227,7 +227,11 @@ def _block(table: Table, values: Floats, above: Ints, last: Ints) -> _Block | No
 
 
 def _holds_data(
-    table: Table, name: str, row: int, numbers: Mapping[str, Floats], blocks: Mapping[str, _Block]
+    table: RawTable,
+    name: str,
+    row: int,
+    numbers: Mapping[str, Floats],
+    blocks: Mapping[str, _Block],
 ) -> bool:
     """Whether a cell is a number outside its column's block, or a label that other rows have."""
     if name in numbers:

@@ -9,15 +9,15 @@ from xml.etree.ElementTree import ParseError
 from rocwise.core.errors import InputError, listing, plural
 from rocwise.core.messages import Note, Setting, either
 
-from . import limits
-from .cells import Table
+from . import size_limits
 from .formulas import uncalculated
-from .grid import Grid
 from .header import NoHeaderError, find_header
-from .paths import Source
+from .paths import InputFile
 from .precision import as_shown
+from .raw_table import RawTable
 from .request import Request
-from .spelling import key
+from .row_reader import RowReader
+from .text_normalization import key
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
@@ -26,7 +26,7 @@ _UNCALCULATED = "=(never calculated)"
 _SAVE_AS_CSV = "Save the table alone as CSV."
 
 
-def read_workbook(source: Source, request: Request) -> Table:
+def read_workbook(source: InputFile, request: Request) -> RawTable:
     """The columns of the one sheet that is named, or that holds them."""
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
@@ -62,7 +62,7 @@ def read_workbook(source: Source, request: Request) -> Table:
         notes.append(Note("sheet", f"The table is on the sheet {name!r}.", shared=False))
     notes += _fill_merged(rows, sheet)
     where = f"the sheet {name!r} of {source.name}" if several else source.name
-    table = Grid(where, "row").read(enumerate(rows, 1), request)
+    table = RowReader(where, "row").read(enumerate(rows, 1), request)
     for column_name, cells in table.columns.items():
         if _UNCALCULATED in cells.texts:
             place = table.place(int(cells.rows[cells.texts.index(_UNCALCULATED)]))
@@ -79,16 +79,18 @@ def read_workbook(source: Source, request: Request) -> Table:
     return replace(table, columns=columns, notes=(*notes, *table.notes))
 
 
-def _check_size(source: Source) -> None:
+def _check_size(source: InputFile) -> None:
     size = source.path.stat().st_size
     if zipfile.is_zipfile(source.path):
         with zipfile.ZipFile(source.path) as archive:
             size = max(size, sum(member.file_size for member in archive.infolist()))
-    limits.check(size, limits.WORKBOOK_BYTES, f"{source.name} unpacks to {{}} bytes", _SAVE_AS_CSV)
+    size_limits.check(
+        size, size_limits.WORKBOOK_BYTES, f"{source.name} unpacks to {{}} bytes", _SAVE_AS_CSV
+    )
 
 
 def _choose(
-    book: "CalamineWorkbook", source: Source, request: Request
+    book: "CalamineWorkbook", source: InputFile, request: Request
 ) -> tuple[str, "CalamineSheet"]:
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
@@ -122,7 +124,7 @@ def _choose(
     return fits.popitem()
 
 
-def _named(names: list[str], asked: str, source: Source) -> str:
+def _named(names: list[str], asked: str, source: InputFile) -> str:
     """A sheet by its name, or else by its place, counted from 1."""
     found = [n for n in names if n == asked] or [n for n in names if key(n) == key(asked)]
     found = found or [name for place, name in enumerate(names, 1) if str(place) == asked]
@@ -134,7 +136,7 @@ def _named(names: list[str], asked: str, source: Source) -> str:
     return found[0]
 
 
-def _load(book: "CalamineWorkbook", name: str, source: Source) -> "CalamineSheet":
+def _load(book: "CalamineWorkbook", name: str, source: InputFile) -> "CalamineSheet":
     from python_calamine import MergedCellsNotSupported
 
     try:
@@ -142,9 +144,9 @@ def _load(book: "CalamineWorkbook", name: str, source: Source) -> "CalamineSheet
     except MergedCellsNotSupported:
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     last_row, last_column = sheet.end or (0, 0)
-    limits.check(
+    size_limits.check(
         (last_row + 1) * (last_column + 1),
-        limits.SHEET_CELLS,
+        size_limits.SHEET_CELLS,
         f"The sheet {name!r} of {source.name} spans {{}} cells",
         f"Delete any stray cell far from the table. {_SAVE_AS_CSV}",
     )
@@ -152,10 +154,10 @@ def _load(book: "CalamineWorkbook", name: str, source: Source) -> "CalamineSheet
 
 
 def _check_fit(sheet: "CalamineSheet", request: Request, where: str) -> None:
-    head = _rows(sheet, None if request.transpose else limits.HEAD_ROWS)
+    head = _rows(sheet, None if request.transpose else size_limits.HEAD_ROWS)
     _fill_merged(head, sheet)
     if request.transpose:
-        head = list(map(list, islice(zip(*head, strict=True), limits.HEAD_ROWS)))
+        head = list(map(list, islice(zip(*head, strict=True), size_limits.HEAD_ROWS)))
     find_header(head, request, where)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from .arrays import Array, Bools, Floats, Ints
 from .jit import LARGE, compiled
-from .pairs import pilot_median, sort_piles
+from .rank_sums import pilot_median, sort_in_parallel
 from .threads import in_parallel, spans, thread_count
 
 # Enough chunks that the masses fetched for one stay in the cache.
@@ -48,7 +48,7 @@ def descending(key: Array) -> Ordering:
         ),
         range(len(chunks)),
     )
-    sort_piles([words[:middle], words[middle:]])
+    sort_in_parallel([words[:middle], words[middle:]])
     rows, keys = np.empty(len(key), np.int64), np.empty_like(key)
     in_parallel(lambda span: _unpack(words, *span, row_bits, key, rows, keys), chunks)
     _mend(words, row_bits, rows, keys)
@@ -129,7 +129,7 @@ def areas(positives: Floats, negatives: Floats, *, large: bool) -> Floats:
     return area
 
 
-def running(masses: Floats) -> Floats:
+def cumulative_totals(masses: Floats) -> Floats:
     """From masses per level to totals per point, along the last axis. The first total is 0."""
     totals = np.empty((*masses.shape[:-1], masses.shape[-1] + 1))
     totals[..., 0] = 0

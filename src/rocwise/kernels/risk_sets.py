@@ -8,7 +8,7 @@ from .arrays import Floats, Ints
 from .jit import LARGE, compiled
 
 
-class Standing(NamedTuple):
+class RiskSetRanks(NamedTuple):
     """Of the set that each row is held against: the mass that outranks it, ties, and all of it."""
 
     above: Floats
@@ -26,7 +26,9 @@ class Standing(NamedTuple):
         return self.total - self.losses
 
 
-def standing(level: Ints, mass: Floats, stage: Ints, least: Ints, large: bool = False) -> Standing:
+def risk_set_ranks(
+    level: Ints, mass: Floats, stage: Ints, least: Ints, large: bool = False
+) -> RiskSetRanks:
     """Hold each row i against the rows whose `stage` is at least `least[i]`.
 
     Level 0 is the highest score. Stages are whole numbers that span a few times the rows at most.
@@ -36,12 +38,12 @@ def standing(level: Ints, mass: Floats, stage: Ints, least: Ints, large: bool = 
     depth, reach = top - stage, top - least
     size = int(max(depth.max(), reach.max())) + 1
     if large or len(level) >= LARGE:
-        return Standing(*_by_tree(level, mass, depth, reach, size))
+        return RiskSetRanks(*_by_tree(level, mass, depth, reach, size))
     items = np.flatnonzero(mass)
     items = items[np.argsort(depth[items])]
     length = depth[items].searchsorted(reach, "right")
     above, within = _by_blocks(level[items], mass[items], length, level)
-    return Standing(above, within - above, np.append(0.0, np.cumsum(mass[items]))[length])
+    return RiskSetRanks(above, within - above, np.append(0.0, np.cumsum(mass[items]))[length])
 
 
 def _by_blocks(level: Ints, mass: Floats, length: Ints, asked: Ints) -> Floats:

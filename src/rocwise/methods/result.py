@@ -8,7 +8,7 @@ from ..core.caching import Record, cached
 from ..core.errors import InputError
 from ..core.extras import require
 from ..core.options import choice
-from ..render.records import estimates_table, to_columns, to_json
+from ..render.serialization import estimates_table, to_columns, to_json
 from ..view.charts import Picture, against_specificity, overlay
 from ..view.content import Table, View
 
@@ -87,7 +87,7 @@ class Result(Record, ABC):
         return to_text(self.view())
 
     def _repr_html_(self) -> str:
-        from ..render.markup import to_html
+        from ..render.html import to_html
 
         return to_html(self.view())
 

@@ -20,10 +20,10 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from matplotlib.transforms import offset_copy
 
 from ..core.errors import InputError
-from ..view.charts import Axis, Chart, Grid, Panels, Picture, Ribbon, in_parts
+from ..view.charts import Axis, Chart, Heatmap, Panels, Picture, Ribbon, in_parts
 from .labels import as_written, has_letters, line_height, text_width, wrapped
-from .marks import Pen, draw_mark
-from .room import SQUEEZE, Room, at_size, inches, make_room, margins
+from .marks import MarkStyle, draw_mark
+from .spacing import SQUEEZE, AxesSpace, at_size, fit_labels, inches, margins
 from .text import literal
 
 FORMATS = ("png", "svg", "pdf")
@@ -38,7 +38,7 @@ _NAME, _PAGE, _HANDLE = 2.4, 8.0, 0.5
 class _History:
     """What earlier calls drew on the same axes, so that a later curve gets a style of its own."""
 
-    room: Room
+    room: AxesSpace
     series: int = 0
     legend: dict[str, weakref.ref[Any]] = field(default_factory=dict)
     artists: list[weakref.ref[Any]] = field(default_factory=list)
@@ -72,7 +72,7 @@ def draw(picture: Picture, ax: Any = None) -> Any:
         for chart, each in zip(charts, axes, strict=False):
             _draw_chart(chart, each, inches(each))
         for figure in {each.figure for each in axes}:
-            make_room(figure, _rooms(figure))
+            fit_labels(figure, _rooms(figure))
     return ax
 
 
@@ -127,7 +127,7 @@ def _charts(picture: Picture) -> Sequence[Chart]:
     return picture.charts if isinstance(picture, Panels) else [picture]
 
 
-def _rooms(figure: Any) -> dict[Axes, Room]:
+def _rooms(figure: Any) -> dict[Axes, AxesSpace]:
     return {ax: _histories[ax].room for ax in figure.axes if ax in _histories}
 
 
@@ -143,7 +143,7 @@ def _fill(figure: Figure, picture: Picture, scale: float = 1) -> Any:
         if chart.margin is not None:
             size = np.array((3.4 * scale, np.clip(0.3 * len(chart.margin) + 0.3, 0.9, 6)))
         _draw_chart(chart, ax, size)
-    make_room(figure, _rooms(figure), exactly=True)
+    fit_labels(figure, _rooms(figure), exactly=True)
     return np.array(axes) if isinstance(picture, Panels) else axes[0]
 
 
@@ -155,8 +155,8 @@ def _divide(ax: Axes, picture: Picture) -> Any:
         _draw_chart(chart, axes[-1], _histories[panel].room.size)
     ax.set_axis_off()
     size = model.get_size_inches()
-    _histories[ax] = _History(Room(size, size))
-    make_room(ax.figure, _rooms(ax.figure))
+    _histories[ax] = _History(AxesSpace(size, size))
+    fit_labels(ax.figure, _rooms(ax.figure))
     return np.array(axes)
 
 
@@ -164,7 +164,7 @@ def _draw_chart(chart: Chart, ax: Axes, size: Any) -> None:
     """Draw for axes of `size` inches, or of more where the rows and columns need it."""
     history = _histories.get(ax)
     if history is None or not any(_still_drawn(ref(), ax) for ref in history.artists):
-        history = _histories[ax] = _History(Room(size))
+        history = _histories[ax] = _History(AxesSpace(size))
     room = history.room
     columns, rows = _column_names(chart, room.size[0]), _row_names(chart)
     room.widen((columns.length, rows.length), square=chart.square)
@@ -174,7 +174,7 @@ def _draw_chart(chart: Chart, ax: Axes, size: Any) -> None:
     bands = sum(isinstance(mark, Ribbon) for mark in chart.marks)
     for mark in chart.marks:
         series = None if mark.series is None else mark.series + history.series
-        artist = draw_mark(mark, Pen(ax, series, chart.x.complement, bands))
+        artist = draw_mark(mark, MarkStyle(ax, series, chart.x.complement, bands))
         history.artists.append(weakref.ref(artist))
         if mark.label:
             artist.set_label(literal(mark.label))
@@ -207,7 +207,9 @@ def _row_names(chart: Chart) -> _Names:
 def _column_names(chart: Chart, width: float) -> _Names:
     """Level where their words fit side by side in a few lines, and else turned upright."""
     size, names = rcParams["xtick.labelsize"], list((chart.x.ticks or {}).values())
-    cells = {x for mark in chart.marks if isinstance(mark, Grid) for row in mark.texts for x in row}
+    cells = {
+        x for mark in chart.marks if isinstance(mark, Heatmap) for row in mark.texts for x in row
+    }
     least = len(names) * max((text_width(x, "medium") + 0.1 for x in cells), default=0)
     slot = min(_NAME, SQUEEZE * max(width, least) / max(len(names), 1) - 0.05)
     if all(text_width(word, size) <= slot for name in names for word in literal(name).split()):

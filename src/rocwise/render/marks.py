@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
-from ..view.charts import Bars, Grid, Line, Mark, Points, Region, Ribbon, Rule
+from ..view.charts import Bars, Heatmap, Line, Mark, Points, Region, Ribbon, Rule
 from .labels import as_written, wrapped
 
 # Okabe and Ito's colours, which colour-blind readers tell apart, and five darker ones. The counts
@@ -23,7 +23,7 @@ _HATCHES = ("", "////", "\\\\\\\\", "....", "xxxx")
 
 
 @dataclass(frozen=True)
-class Pen:
+class MarkStyle:
     """Where and in which series' style a mark is drawn, and how many `bands` the chart has."""
 
     ax: Axes
@@ -44,13 +44,13 @@ class Pen:
 
 
 @singledispatch
-def draw_mark(mark: Mark, pen: Pen) -> Any:
+def draw_mark(mark: Mark, pen: MarkStyle) -> Any:
     """Draw a mark, and return the artist that stands for it in a legend."""
     raise NotImplementedError(type(mark))
 
 
 @draw_mark.register
-def _line(mark: Line, pen: Pen) -> Any:
+def _line(mark: Line, pen: MarkStyle) -> Any:
     thin = mark.faint or pen.series is None
     return pen.ax.plot(
         pen.x(mark.x),
@@ -64,20 +64,20 @@ def _line(mark: Line, pen: Pen) -> Any:
 
 
 @draw_mark.register
-def _ribbon(mark: Ribbon, pen: Pen) -> Any:
+def _ribbon(mark: Ribbon, pen: MarkStyle) -> Any:
     # Many bands at full strength would hide their curves.
     shade = to_rgba(pen.colour, (0.08 if mark.faint else 0.17) * min(1, 4 / pen.bands))
     return pen.ax.fill_between(pen.x(mark.x), mark.low, mark.high, facecolor=shade, linewidth=0)
 
 
 @draw_mark.register
-def _region(mark: Region, pen: Pen) -> Any:
+def _region(mark: Region, pen: MarkStyle) -> Any:
     shade = to_rgba(pen.colour, 0.1 if mark.faint else 0.3)
     return pen.ax.fill(pen.x(mark.x), mark.y, facecolor=shade, linewidth=0)[0]
 
 
 @draw_mark.register
-def _points(mark: Points, pen: Pen) -> Any:
+def _points(mark: Points, pen: MarkStyle) -> Any:
     ax, x, y = pen.ax, pen.x(mark.x), np.asarray(mark.y, float)
     whisker: dict[str, Any] = {"colors": pen.colour, "linewidth": 1.2, "zorder": 4}
     if mark.x_range is not None:
@@ -105,7 +105,7 @@ def _points(mark: Points, pen: Pen) -> Any:
 
 
 @draw_mark.register
-def _bars(mark: Bars, pen: Pen) -> Any:
+def _bars(mark: Bars, pen: MarkStyle) -> Any:
     return pen.ax.stairs(
         mark.base + np.asarray(mark.heights),
         pen.x(mark.edges),
@@ -119,7 +119,7 @@ def _bars(mark: Bars, pen: Pen) -> Any:
 
 
 @draw_mark.register
-def _rule(mark: Rule, pen: Pen) -> Any:
+def _rule(mark: Rule, pen: MarkStyle) -> Any:
     style: dict[str, Any] = {"color": pen.colour, "linestyle": "dotted", "linewidth": 1.0}
     if mark.y is not None:
         return pen.ax.axhline(mark.y, **style)
@@ -127,7 +127,7 @@ def _rule(mark: Rule, pen: Pen) -> Any:
 
 
 @draw_mark.register
-def _grid(mark: Grid, pen: Pen) -> Any:
+def _grid(mark: Heatmap, pen: MarkStyle) -> Any:
     shades = np.nan_to_num(np.asarray(mark.shades, float))
     y, x = (np.arange(size + 1) - 0.5 for size in shades.shape)
     for (row, column), shade in np.ndenumerate(shades):

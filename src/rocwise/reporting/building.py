@@ -9,7 +9,7 @@ from pathlib import Path
 from ..core.caching import cached
 from ..core.errors import InputError, listing
 from ..core.extras import require
-from ..files import check_target, whole
+from ..files import atomic_write, check_target
 from ..files.paths import PathLike, Paths
 from ..methods.result import Result
 from .document import Document
@@ -43,7 +43,7 @@ class Report:
         """
         write = writer(path, inputs)
         document = self.document
-        with whole(path, inputs) as draft:
+        with atomic_write(path, inputs) as draft:
             write(document, draft)
 
     def save_figures(self, folder: PathLike, *, inputs: Paths = ()) -> list[Path]:
@@ -60,7 +60,7 @@ class Report:
         for number, figure in enumerate(self.document.figures(), 1):
             for kind in FORMATS:
                 files.append(Path(folder, f"figure-{number}-{figure.name}.{kind}"))
-                with whole(files[-1], inputs) as draft:
+                with atomic_write(files[-1], inputs) as draft:
                     save(figure.picture, str(draft), kind)
         return files
 

@@ -79,7 +79,7 @@ Block = Text | Items | Content | Figure | Flow | Explorer
 
 
 @dataclass(frozen=True)
-class Section:
+class Chapter:
     """A heading with what follows it."""
 
     title: str
@@ -97,7 +97,7 @@ class Document:
 
     title: str
     lead: str
-    sections: Sequence[Section]
+    sections: Sequence[Chapter]
 
     def figures(self) -> list[Figure]:
         """The figures, in the order in which they are numbered."""

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..core.distributions import critical
+from ..core.distributions import critical_value
 from ..core.estimate import percent
-from ..methods.curves.curve import Curve
+from ..methods.curves.result import Curve
 from ..methods.tables import TwoByTwo
-from .document import Explorer, Section, Text
+from .document import Chapter, Explorer, Text
 
 # All the curves of a page share this many points, so that its size does not grow with the rows.
 _POINTS = 8000
@@ -15,7 +15,7 @@ _POINTS = 8000
 
 def explorer(
     curves: Sequence[Curve], start: Mapping[str, TwoByTwo], prevalence: float | None = None
-) -> Section:
+) -> Chapter:
     """The explorer of `curves`, each opening at its table in `start`, or else at its best point."""
     most = max(100, min(2000, _POINTS // len(curves)))
     data = {
@@ -26,11 +26,11 @@ def explorer(
         "Drag along the curve, or move the slider with the arrow keys. A threshold picked here is "
         "chosen on these data, so its figures flatter it."
     )
-    return Section("Threshold explorer", [guide, Explorer(data)])
+    return Chapter("Threshold explorer", [guide, Explorer(data)])
 
 
 def _curve(curve: Curve, start: TwoByTwo | None, most: int) -> dict[str, Any]:
-    tally, level = curve.points, curve.options.level
+    tally, level = curve._tally, curve.options.level
     kept = tally.thinned(most)
     counts = zip(tally.tp[kept].tolist(), tally.fp[kept].tolist(), strict=True)
     rules = dict(zip(counts, map(tally.scale.rule, tally.thresholds[kept].tolist()), strict=True))
@@ -43,7 +43,7 @@ def _curve(curve: Curve, start: TwoByTwo | None, most: int) -> dict[str, Any]:
     points = sorted(rules, key=sum)
     return {
         "name": curve.name,
-        "classes": curve.class_names(),
+        "classes": curve._class_names(),
         "positives": positives,
         "negatives": negatives,
         "rules": [rules[at] for at in points],
@@ -52,7 +52,7 @@ def _curve(curve: Curve, start: TwoByTwo | None, most: int) -> dict[str, Any]:
         "start": points.index(opening),
         "thinned": len(kept) <= tally.n_levels,
         # Under weights or clusters an interval needs the rows, which the page must not hold.
-        "deviate": critical(level) if curve.cells_at(None).plain else None,
+        "deviate": critical_value(level) if curve._cells_at(None).plain else None,
         "level": percent(level),
     }
 

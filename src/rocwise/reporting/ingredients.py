@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from ..core.sample import Sample
 from ..core.scores import Scale
-from ..methods.curves.curve import Curve
+from ..methods.curves.result import Curve
 from ..methods.folds import CrossValidated
 from ..methods.readers import ReaderStudy
 from ..methods.result import Result
@@ -58,9 +58,11 @@ class Ingredients:
     def curves(self) -> list[Curve]:
         """The curves of those samples that have thresholds to choose from."""
         kept = {id(sample.rows) for sample in self.samples}
-        found = {id(c.design): c for c in self.each(Curve) if id(c.design) in kept}
+        found = {id(c._design): c for c in self.each(Curve) if id(c._design) in kept}
         return [
-            curve for curve in found.values() if curve.points.n_levels > 2 and not curve.scale.doubt
+            curve
+            for curve in found.values()
+            if curve._tally.n_levels > 2 and not curve._scale.doubt
         ]
 
 

@@ -9,16 +9,16 @@ from ..core.errors import InputError, listing, plural
 from ..core.estimate import percent
 from ..core.messages import shareable
 from ..core.options import Options
-from ..methods.comparison.pair import Comparison
+from ..methods.comparison.result import Comparison
 from ..methods.comparison.side_by_side import ResultSet
 from ..methods.curve_sets.curve_set import CurveSet
 from ..methods.curves.bands import band
 from ..methods.result import Result
 from ..methods.studies import Study
-from ..methods.tables.wording import figures_table
+from ..methods.tables.wording import metrics_table
 from ..view.content import Method, Table, View
-from .checks import CONCERN, checks
-from .document import Block, Content, Document, Figure, Items, Section, Text, contents, tables
+from .bias_checks import CONCERN, checks
+from .document import Block, Chapter, Content, Document, Figure, Items, Text, contents, tables
 from .explorer import explorer
 from .ingredients import Ingredients, reversed_scores
 from .prose import for_the_paper, in_plain_words
@@ -31,9 +31,9 @@ def lay_out(results: Sequence[Result], title: str | None, provenance: Provenance
     findings: list[str] = []
     paragraphs: list[str] = []
     methods: list[Method] = []
-    body: list[Section] = []
+    body: list[Chapter] = []
     for done, result in enumerate(results):
-        progress.advance("Analysing", done, len(results))
+        progress.report_progress("Analysing", done, len(results))
         views.append(view := result.view())
         methods += view.methods
         if isinstance(result, Study):
@@ -45,18 +45,18 @@ def lay_out(results: Sequence[Result], title: str | None, provenance: Provenance
             findings.append(view.summary)
             paragraphs.append(view.summary)
             blocks: list[Block] = [*contents(replace(view, title="")), *_figures(result)]
-            body.append(Section(view.title, blocks))
+            body.append(Chapter(view.title, blocks))
     if made_of.curves and not made_of.has(Study):
         body.append(explorer(made_of.curves, {}))
     if lower := listing(reversed_scores(results), most=100):
         methods.insert(0, Method(f"Lower values of {lower} were taken to indicate the condition."))
-    bias = Section("Risk of bias", checks(made_of))
+    bias = Chapter("Risk of bias", checks(made_of))
     account: list[Block] = [*flows(made_of.samples, provenance)]
     account += map(Text, shareable(provenance.data.notes if provenance.data is not None else ()))
     seeds = {options.seed for options in made_of.each(Options)} - {0} or {0}
     sections = [
         _summary(findings, views, bias),
-        Section("Participants" if made_of.samples else "The file", account),
+        Chapter("Participants" if made_of.samples else "The file", account),
         *body,
         bias,
         for_the_paper(list({m.text: m for m in methods}.values()), paragraphs, provenance, seeds),
@@ -66,12 +66,12 @@ def lay_out(results: Sequence[Result], title: str | None, provenance: Provenance
     return Document(title or only.title, lead, [section for section in sections if section.blocks])
 
 
-def _summary(findings: Sequence[str], views: Sequence[View], bias: Section) -> Section:
+def _summary(findings: Sequence[str], views: Sequence[View], bias: Chapter) -> Chapter:
     notes = list(dict.fromkeys(note for view in views for note in view.notes))
     if concerns := sum(isinstance(x, Text) and x.tag == CONCERN for x in bias.blocks):
         notes.append(f"The checks under “{bias.title}” raise {plural(concerns, 'concern')}.")
     caveats = [Items("Bear in mind", notes)] if notes else []
-    return Section("Summary", [*map(Text, findings), *caveats])
+    return Chapter("Summary", [*map(Text, findings), *caveats])
 
 
 def _figures(result: Result) -> Iterator[Figure]:
@@ -87,35 +87,35 @@ def _overlaid(results: Mapping[str, Result], kind: str, name: str) -> Figure:
     return Figure(name, ResultSet("", results).charts()[kind]())
 
 
-def _sections_of(study: Study) -> Iterator[Section]:
+def _sections_of(study: Study) -> Iterator[Chapter]:
     roc = study.roc
-    yield Section(
+    yield Chapter(
         "Scores by class", [Figure("scores", c.charts()["scores"]()) for c in roc.curves.values()]
     )
     overall = CurveSet(roc.curves, roc.comparison).view()
-    if isinstance(roc.comparison, Comparison) and not roc.comparison.contrast.notes:
+    if isinstance(roc.comparison, Comparison) and not roc.comparison._contrast.notes:
         # On the same rows, its table of AUCs would repeat the one above it.
         overall = replace(overall, parts={"comparison": replace(roc.comparison.view(), tables=())})
     bands = _overlaid(roc.curves, "band", "roc")
-    yield Section("Discrimination", [bands, *contents(replace(overall, title="", lead=""))])
+    yield Chapter("Discrimination", [bands, *contents(replace(overall, title="", lead=""))])
     if study.decisions is not None:
         figures = [
             Figure("calibration", x.charts()["curve"]()) for x in study.calibrations.values()
         ]
-        yield Section(
+        yield Chapter(
             "Calibration", [*figures, *(Content(x.view()) for x in study.calibrations.values())]
         )
         benefit = Figure("decision-curve", study.decisions.charts()["net_benefit"]())
-        yield Section(
+        yield Chapter(
             "Clinical utility", [benefit, Content(replace(study.decisions.view(), title=""))]
         )
-    yield Section("At the cut-off", list(_cutoffs(study)))
-    yield Section("Predictive values", list(_predictive_values(study)))
+    yield Chapter("At the cut-off", list(_cutoffs(study)))
+    yield Chapter("Predictive values", list(_predictive_values(study)))
     by_name = {table.name: table for table in study.tables.values()}
     yield explorer(list(roc.curves.values()), by_name, study.prevalence)
-    yield Section("Precision and recall", list(_precision(study)))
+    yield Chapter("Precision and recall", list(_precision(study)))
     if study.subgroups:
-        yield Section("Subgroups", list(_subgroups(study)))
+        yield Chapter("Subgroups", list(_subgroups(study)))
 
 
 def _cutoffs(study: Study) -> Iterator[Block]:
@@ -145,7 +145,7 @@ def _predictive_values(study: Study) -> Iterator[Block]:
         )
     for table in study.predictive.values():
         title = f"{table.label}, at a prevalence of {percent(table.prevalence.value)}"
-        yield tables(figures_table(table, ["ppv", "npv"], title))
+        yield tables(metrics_table(table, ["ppv", "npv"], title))
 
 
 def _precision(study: Study) -> Iterator[Block]:
@@ -158,8 +158,8 @@ def _precision(study: Study) -> Iterator[Block]:
 def _subgroups(study: Study) -> Iterator[Block]:
     yield Text("Among several subgroups some will differ by chance. Read these as exploratory.")
     for name in study.subgroups:
-        yield Figure("subgroups", study.subgroup_forest(name))
-        yield tables(study.subgroup_table(name))
+        yield Figure("subgroups", study._subgroup_forest(name))
+        yield tables(study._subgroup_table(name))
     yield tables(*study.roc.view().tables[2:])
 
 

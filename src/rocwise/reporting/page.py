@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from ..core import progress
 from ..render.figures import pieces, save
-from ..render.markup import templates
+from ..render.html import templates
 from ..view.charts import Chart
 from .document import Document, Figure
 
@@ -37,7 +37,7 @@ def to_page(document: Document) -> str:
 
     def images(figure: Figure) -> list[_Image]:
         """Its pieces apart, so that they stack on a narrow screen and print between pages."""
-        progress.advance("Drawing", document.number(figure) - 1, len(document.figures()))
+        progress.report_progress("Drawing", document.number(figure) - 1, len(document.figures()))
         return [_image(chart) for chart in pieces(figure.picture)]
 
     assets = files(__package__) / "templates"

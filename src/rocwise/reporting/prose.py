@@ -4,19 +4,19 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ..core.errors import listing
 from ..core.estimate import Estimate, percent
-from ..methods.comparison.pair import Comparison
-from ..methods.comparison.several import JointComparison
+from ..methods.comparison.joint_test import JointComparison
+from ..methods.comparison.result import Comparison
 from ..methods.risk import Calibration
 from ..methods.studies import Study
 from ..view.content import Method
 from ..view.wording import p_text
-from .document import Block, Items, Section, Text
+from .document import Block, Chapter, Items, Text
 from .provenance import Provenance, software
 
 
 def for_the_paper(
     methods: Sequence[Method], results: Sequence[str], provenance: Provenance, seeds: Iterable[int]
-) -> Section:
+) -> Chapter:
     """Methods and Results, with numbered references and the command."""
     sources = list(dict.fromkeys(source for method in methods for source in method.sources))
 
@@ -30,7 +30,7 @@ def for_the_paper(
         blocks.append(Items("References", sources, numbered=True))
     if provenance.command:
         blocks.append(Text(provenance.command, "Command"))
-    return Section("For the paper", blocks)
+    return Chapter("For the paper", blocks)
 
 
 def in_plain_words(study: Study) -> Iterator[str]:
@@ -47,7 +47,7 @@ def in_plain_words(study: Study) -> Iterator[str]:
     if study.roc.comparison is not None:
         yield _verdict(study.roc.comparison)
     for name, table in study.tables.items():
-        rates = study.rates(name)
+        rates = study._rates(name)
         chosen = name in study.cutpoints
         start = f"At the {'prespecified ' * study.prespecified}cut-off, {table.label}, it finds"
         if chosen:
@@ -89,7 +89,7 @@ def _doubt(auc: Estimate) -> str:
 
 
 def _verdict(comparison: Comparison | JointComparison) -> str:
-    differ = comparison.p < 1 - comparison.contrast.options.level
+    differ = comparison.p < 1 - comparison._contrast.options.level
     names, p = list(comparison.figures), p_text(comparison.p)
     if isinstance(comparison, JointComparison):
         found = "differ in AUC" if differ else "were not shown to differ in AUC"
@@ -109,7 +109,7 @@ def _verdict(comparison: Comparison | JointComparison) -> str:
         )
     sign = 1 if comparison.difference.value > 0 else -1
     better, worse = names[::sign]
-    gap = comparison.difference.rescaled(sign)
+    gap = comparison.difference._rescaled(sign)
     return f"{better} ranks better than {worse}: its AUC is higher by {gap}; {p}."
 
 

@@ -91,7 +91,7 @@ class Rule(Mark):
 
 
 @dataclass(frozen=True, eq=False)
-class Grid(Mark):
+class Heatmap(Mark):
     """A table of cells shaded by values from 0 to 1. Cell (row, column) is at y=row, x=column."""
 
     shades: Any
@@ -151,7 +151,7 @@ def forest(
         Axis(label),
         Axis("", (len(values) - 0.5, -0.5), ticks=dict(enumerate(estimates))),
         [*(Rule(x=x, series=None) for x in rules), points],
-        margin={row: "{} ({} to {})".format(*e.texts()) for row, e in enumerate(values)},
+        margin={row: "{} ({} to {})".format(*e._texts()) for row, e in enumerate(values)},
         caption=caption,
     )
 
@@ -174,7 +174,7 @@ def overlay(pictures: Sequence[Picture]) -> Chart:
     charts = [picture for picture in pictures if isinstance(picture, Chart)]
     if len(charts) < len(pictures) or len({(c.x.label, c.y.label) for c in charts}) > 1:
         raise InputError("These charts have different axes. Plot each result on its own.")
-    opaque = any(isinstance(mark, Grid) for mark in charts[0].marks)
+    opaque = any(isinstance(mark, Heatmap) for mark in charts[0].marks)
     if any(opaque or chart.y.ticks != charts[0].y.ticks or chart.margin for chart in charts[1:]):
         raise InputError("These charts cannot share axes. Plot each result on its own.")
     marks: list[Mark] = []

@@ -65,7 +65,7 @@ def value_text(value: Any, *, brief: bool = False) -> str:
     if value is None:
         return ""
     if isinstance(value, Estimate):
-        point, low, high = value.texts()
+        point, low, high = value._texts()
         return f"{point} ({low} to {high})" if brief and low != "undefined" else str(value)
     if isinstance(value, bool):
         return "yes" if value else "no"
@@ -141,11 +141,11 @@ def design_methods(rows: Rows | None, *, of_auc: bool = False) -> tuple[Method, 
     return tuple(methods)
 
 
-def interval_method(figure: str, options: Options, own: Mapping[str, Method]) -> Method:
-    """The Methods sentence on the interval of `figure`. `own` has the family's own sentences."""
+def interval_method(label: str, options: Options, own: Mapping[str, Method]) -> Method:
+    """The Methods sentence on the interval of `label`. `own` has the family's own sentences."""
     if options.interval in own:
         return own[options.interval]
-    start = f"Confidence intervals for {figure}"
+    start = f"Confidence intervals for {label}"
     if options.interval in RESAMPLED:
         kind = "bias-corrected and accelerated" if options.interval == "bca" else "percentile"
         drawn = f"{options.resamples:,} resamples, seed {options.seed}"

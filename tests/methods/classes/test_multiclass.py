@@ -72,15 +72,17 @@ def test_one_against_rest_matches_scikit_learn(case):
 @pytest.mark.parametrize("metric", METRICS)
 def test_values_and_influence_match_counting_and_finite_differences(metric):
     truth, scores, random = drawn()
-    figure = rw.multiclass(truth, scores, weights=random.uniform(1, 3, len(truth))).measure(metric)
-    mass = figure.rows.masses
-    assert figure.value == pytest.approx(by_brute_force(truth, scores, mass)[metric], abs=1e-14)
+    statistic = rw.multiclass(truth, scores, weights=random.uniform(1, 3, len(truth)))._measure(
+        metric
+    )
+    mass = statistic.rows.masses
+    assert statistic.value == pytest.approx(by_brute_force(truth, scores, mass)[metric], abs=1e-14)
     slopes = [
         np.subtract(*(by_brute_force(truth, scores, mass + s)[metric] for s in (step, -step)))
         / 2e-5
         for step in 1e-5 * np.eye(len(mass))
     ]
-    np.testing.assert_allclose(figure.influence().values, slopes, atol=1e-9)
+    np.testing.assert_allclose(statistic.influence().values, slopes, atol=1e-9)
 
 
 def test_influence_over_ordered_classes_matches_finite_differences():
@@ -92,7 +94,7 @@ def test_influence_over_ordered_classes_matches_finite_differences():
         return np.mean([counted(score[a], score[b], mass[a], mass[b]) for a, b in members])
 
     slopes = [(mean(1 + step) - mean(1 - step)) / 2e-5 for step in 1e-5 * np.eye(len(truth))]
-    found = rw.multiclass(truth, score).measure("auc").influence().values
+    found = rw.multiclass(truth, score)._measure("auc").influence().values
     np.testing.assert_allclose(found, slopes, atol=1e-9)
 
 

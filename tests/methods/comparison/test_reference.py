@@ -29,7 +29,7 @@ def test_paired(case):
     found = rw.compare(*curves)
     first, second = found.figures.values()
     assert found.paired
-    figures = {
+    statistics = {
         "n": found.n,
         "auc_first": first.value,
         "auc_second": second.value,
@@ -47,7 +47,7 @@ def test_paired(case):
         "difference_lower": found.difference.low,
         "difference_upper": found.difference.high,
     }
-    check(case, figures)
+    check(case, statistics)
 
 
 @cases("compare", "delong_unpaired")
@@ -55,7 +55,7 @@ def test_unpaired(case):
     curves = curves_of(case)
     found = compare(case, *curves)
     difference, reach = found.difference, stats.norm.ppf(0.975) * found.difference.se
-    figures = {
+    statistics = {
         "auc_first": curves[0].auc.value,
         "auc_second": curves[1].auc.value,
         "difference": difference.value,
@@ -70,7 +70,7 @@ def test_unpaired(case):
         "difference_normal_lower": difference.value - reach,
         "difference_normal_upper": difference.value + reach,
     }
-    check(case, figures)
+    check(case, statistics)
 
 
 @cases("compare", "bootstrap_partial_test")

@@ -31,10 +31,10 @@ def adjusted(data, model, score="x", **options):
 
 
 def statistics(found):
-    return [each.measure(m) for each in (found, *found.specific) for m in each.metrics()]
+    return [each._measure(m) for each in (found, *found.specific) for m in each._metrics()]
 
 
-def figures(found):
+def estimates(found):
     return [[(e := s.estimate).value, e.low, e.high, e.se] for s in statistics(found)]
 
 
@@ -71,7 +71,7 @@ def test_one_stratum_gives_the_ordinary_curve():
     data = study().assign(site="a")
     found = rw.adjusted("y", "x", covariates="site", data=data, specificity=(0.7, 0.95))
     curve = rw.roc("y", "x", data=data)
-    assert figures(found)[0] == pytest.approx(
+    assert estimates(found)[0] == pytest.approx(
         [curve.auc.value, curve.auc.low, curve.auc.high, curve.auc.se]
     )
     partial = rw.partial_auc(curve, specificity=(0.7, 0.95), interval="wald").area
@@ -111,7 +111,7 @@ def test_standard_errors_agree_with_a_bootstrap_that_refits(model):
     data = study(800).assign(age=lambda d: d.age + 15 * d.y)
     data["x"] += data.age / 10 + np.random.default_rng(0).normal(0, 0.2, 800)
     resampled = adjusted(data, model, interval="bootstrap", resamples=300)
-    errors = [np.array(figures(each))[:, 3] for each in (adjusted(data, model), resampled)]
+    errors = [np.array(estimates(each))[:, 3] for each in (adjusted(data, model), resampled)]
     np.testing.assert_allclose(*errors, rtol=0.15)
 
 
@@ -121,7 +121,7 @@ def test_counts_are_repeated_rows_in_any_order(model, options):
     data = study()
     repeated = data.loc[data.index.repeat(data.k)].sample(frac=1, random_state=0)
     found = adjusted(data, model, counts="k", **options), adjusted(repeated, model, **options)
-    np.testing.assert_allclose(*map(figures, found), rtol=1e-7)
+    np.testing.assert_allclose(*map(estimates, found), rtol=1e-7)
 
 
 @each_model
@@ -132,7 +132,7 @@ def test_units_direction_and_the_scale_of_weights_change_nothing(model):
         adjusted(data, model, weights="w"),
         adjusted(other, model, weights="w", direction="lower"),
     )
-    np.testing.assert_allclose(*map(figures, found), rtol=1e-7)
+    np.testing.assert_allclose(*map(estimates, found), rtol=1e-7)
 
 
 def test_strata_ignore_any_increasing_transform_within_each():
@@ -140,7 +140,7 @@ def test_strata_ignore_any_increasing_transform_within_each():
     other = data.assign(x=np.where(data.site == "a", np.exp(data.x), data.x - 9))
     other.loc[other.x == other.x.max(), "x"] = np.inf
     np.testing.assert_allclose(
-        figures(adjusted(data, "strata")), figures(adjusted(other, "strata"))
+        estimates(adjusted(data, "strata")), estimates(adjusted(other, "strata"))
     )
 
 
@@ -207,7 +207,7 @@ def test_missing_covariates_raise_or_are_counted():
     with pytest.raises(rw.InputError, match="3 rows with missing covariate 'age'"):
         adjusted(data, "normal")
     found = adjusted(data, "normal", missing="drop")
-    np.testing.assert_allclose(figures(found), figures(adjusted(data.dropna(), "normal")))
+    np.testing.assert_allclose(estimates(found), estimates(adjusted(data.dropna(), "normal")))
     assert found.to_dict()["n_dropped"] == 4
 
 

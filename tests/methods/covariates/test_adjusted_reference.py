@@ -12,7 +12,7 @@ def adjusted(case, **more):
     return rw.adjusted(given["truth"], given["score"], data=frame(case["data"]), **options, **more)
 
 
-def figures(curve, case):
+def statistics(curve, case):
     return {
         "auc": curve.auc.value,
         "partial_auc": curve.partial_auc and curve.partial_auc.value,
@@ -23,7 +23,7 @@ def figures(curve, case):
 @cases("adjusted", "aroc")
 def test_regression_matches_rocnreg(case):
     found = adjusted(case)
-    check(case, figures(found, case) | {"sigma": found.sigma})
+    check(case, statistics(found, case) | {"sigma": found.sigma})
 
 
 @cases("adjusted", "aroc_bootstrap")
@@ -40,10 +40,10 @@ def test_strata_match_placement_values(case):
         "stratum_auc": [curve.auc.value for curve in found.strata.values()],
         "unadjusted_auc": found.unadjusted.value,
     }
-    check(case, figures(found, case) | more)
+    check(case, statistics(found, case) | more)
 
 
 @cases("adjusted", "covariate_specific")
 def test_curves_at_stated_covariates_match_rocnreg(case):
-    each = [figures(curve, case) for curve in adjusted(case).specific]
+    each = [statistics(curve, case) for curve in adjusted(case).specific]
     check(case, {key: [found[key] for found in each] for key in case["expected"]})

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rocwise as rw
-from rocwise.methods.curves.building import INTERVALS
+from rocwise.methods.curves.api import INTERVALS
 from tests import twins
 
 seeds = given(st.integers(0, 10**6))
@@ -20,13 +20,13 @@ def draw(seed, size=40):
     return random, truth, random.normal(truth * random.uniform(0, 3)).round(seed % 3)
 
 
-def figures(curve, fixed="specificity", interval="score"):
+def statistics(curve, fixed="specificity", interval="score"):
     drawn = {"interval": interval, **({"resamples": 50} if interval == "bootstrap" else {})}
     estimates = [
         curve.auc,
         curve.equal_error_rate,
         rw.partial_auc(curve, **{fixed: (0.65, 0.95)}, **drawn).area,
-        rw.operating_point(curve, **{fixed: 0.77}, **drawn).measure("").estimate,
+        rw.operating_point(curve, **{fixed: 0.77}, **drawn)._measure("").estimate,
     ]
     return np.array([(each.low, each.value, each.high, each.se) for each in estimates])
 
@@ -46,7 +46,7 @@ def test_row_order_and_increasing_transforms_change_nothing(seed):
         rw.roc(truth[order], np.exp(score[order]), **options),
     )
     for interval in ("score", "bootstrap"):
-        same(figures(plain, interval=interval), figures(changed, interval=interval))
+        same(statistics(plain, interval=interval), statistics(changed, interval=interval))
 
 
 @few
@@ -54,7 +54,7 @@ def test_row_order_and_increasing_transforms_change_nothing(seed):
 def test_swapping_classes_and_direction_mirrors_the_curve(seed):
     _, truth, score = draw(seed)
     plain, mirrored = rw.roc(truth, score), rw.roc(~truth, score, direction="lower")
-    same(figures(plain), figures(mirrored, "sensitivity"))
+    same(statistics(plain), statistics(mirrored, "sensitivity"))
     same(plain.tpr, 1 - mirrored.fpr[::-1])
     same(rw.roc(~truth, score).auc.high, 1 - plain.auc.low)
 
@@ -67,8 +67,8 @@ def test_counts_equal_repeated_rows(seed):
     for options in ({}, {"interval": "bca", "resamples": 50}):
         counted = rw.roc(truth, score, counts=counts, **options)
         repeated = rw.roc(truth.repeat(counts), score.repeat(counts), **options)
-        same(figures(counted, interval="bootstrap"), figures(repeated, interval="bootstrap"))
-        same(figures(counted), figures(repeated))
+        same(statistics(counted, interval="bootstrap"), statistics(repeated, interval="bootstrap"))
+        same(statistics(counted), statistics(repeated))
         same(counted.mann_whitney_p, repeated.mann_whitney_p)
         assert (counted.n_positive, counted.n_dropped) == (repeated.n_positive, 0)
 
@@ -78,7 +78,7 @@ def test_counts_equal_repeated_rows(seed):
 def test_the_scale_of_weights_changes_nothing(seed):
     random, truth, score = draw(seed)
     weights = random.random(len(truth)) + 0.1
-    same(*(figures(rw.roc(truth, score, weights=weights * k)) for k in (1, 1e300)))
+    same(*(statistics(rw.roc(truth, score, weights=weights * k)) for k in (1, 1e300)))
     same(rw.roc(truth, score, weights=weights * 0 + 7).auc.low, rw.roc(truth, score).auc.low)
 
 
@@ -88,7 +88,7 @@ def test_intervals_hold_their_estimates_and_stay_in_range(seed):
     random, truth, score = draw(seed, 12)
     for design in ({}, {"weights": random.random(12)}, {"cluster": np.arange(12) % 5}):
         curve = rw.roc(truth, score, **design)
-        for low, value, high, _ in figures(curve):
+        for low, value, high, _ in statistics(curve):
             assert 0 <= low <= value <= high <= 1
             assert low < high
         each, whole = rw.band(curve), rw.band(curve, simultaneous=True)
@@ -118,18 +118,20 @@ def test_influence_values_are_the_derivatives(over, span, seed):
 
     expected = twins.derivatives(lambda w: area(w).area.value, weights)
     np.testing.assert_allclose(
-        area(weights).measure("area").influence().values, expected, atol=1e-8
+        area(weights)._measure("area").influence().values, expected, atol=1e-8
     )
     if span == (0, 1):
-        found = area(weights).curve.measure("auc").influence().values
+        found = area(weights).curve._measure("auc").influence().values
         np.testing.assert_allclose(found, expected, atol=1e-8)
 
 
 def test_score_intervals_meet_the_bootstrap_in_large_samples():
     _, truth, score = draw(2, 4000)
     curve = rw.roc(truth, score)
-    for read, figure in ((rw.partial_auc, "area"), (rw.operating_point, "sensitivity")):
-        own, resampled = (getattr(read(curve, interval=x), figure) for x in ("score", "bootstrap"))
+    for read, statistic in ((rw.partial_auc, "area"), (rw.operating_point, "sensitivity")):
+        own, resampled = (
+            getattr(read(curve, interval=x), statistic) for x in ("score", "bootstrap")
+        )
         assert (own.low, own.high) == pytest.approx((resampled.low, resampled.high), abs=own.se / 2)
     own, resampled = (rw.band(curve, fpr=[0.1, 0.4], interval=x) for x in ("score", "bootstrap"))
     np.testing.assert_allclose(own.high - own.low, resampled.high - resampled.low, rtol=0.2)
@@ -209,7 +211,7 @@ def test_weights_leave_no_rounding_in_a_perfect_or_constant_score(size):
 
 def test_a_float_threshold_reaches_the_decimal_that_it_spells():
     curve = rw.roc([0, 1, 1], [Decimal("0.05"), Decimal("0.1"), Decimal("0.3")])
-    assert curve.cells_at(0.1).mass.tolist() == [2, 0, 0, 1]
+    assert curve._cells_at(0.1).mass.tolist() == [2, 0, 0, 1]
 
 
 def test_perfect_separation_keeps_an_interval_of_real_width():
@@ -224,7 +226,7 @@ def test_perfect_separation_keeps_an_interval_of_real_width():
 def test_one_positive_row_gives_the_auc_without_an_interval(interval):
     curve = rw.roc([0, 0, 1, 0, 0], range(5), interval=interval)
     assert curve.auc.value == 0.5
-    assert np.isnan([curve.p, *figures(curve)[:, [0, 2]].ravel(), *rw.band(curve).low]).all()
+    assert np.isnan([curve.p, *statistics(curve)[:, [0, 2]].ravel(), *rw.band(curve).low]).all()
     assert "single row" in curve.notes[0]
 
 

@@ -3,7 +3,7 @@ import pytest
 
 import rocwise as rw
 from rocwise.core.score_intervals import variance_scale
-from rocwise.methods.curves.rank_test import mann_whitney
+from rocwise.methods.curves.mann_whitney import mann_whitney
 from tests.reference.loading import cases, check, frame
 
 

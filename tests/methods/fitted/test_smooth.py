@@ -6,8 +6,8 @@ from scipy.special import ndtr, ndtri
 
 import rocwise as rw
 from rocwise.core.binormal import Binormal
-from rocwise.methods.fitted import likelihood
-from rocwise.methods.fitted.gauss_sums import mass_below
+from rocwise.methods.fitted import maximum_likelihood
+from rocwise.methods.fitted.kernel_cdf import kernel_cdf
 
 METHODS = ["binormal", "moments", "probit", "kernel"]
 each_method = pytest.mark.parametrize("method", METHODS)
@@ -25,8 +25,8 @@ def from_table(table):
     return rw.roc(np.repeat([1, 0], len(levels)), np.tile(levels, 2), counts=table.ravel())
 
 
-def figures(fit):
-    found = [fit.measure(metric).estimate for metric in fit.metrics()]
+def statistics(fit):
+    found = [fit._measure(metric).estimate for metric in fit._metrics()]
     return [[each.value, each.low, each.high, each.se] for each in found]
 
 
@@ -94,14 +94,14 @@ def test_every_table_that_is_not_degenerate_converges():
 def test_degenerate_data_give_no_figure_and_say_why(table):
     fit = rw.smooth(from_table(np.array(table)))
     assert not fit.converged
-    assert np.isnan(figures(fit)).all()
+    assert np.isnan(statistics(fit)).all()
     assert np.isnan(fit.tpr).all()
     assert "degenerate" in fit.notes[-1]
     assert fit.to_dict()["d_a"]["value"] is None
 
 
 def test_a_search_that_stops_short_gives_no_figure(monkeypatch):
-    monkeypatch.setattr(likelihood, "_MOST_STEPS", 1)
+    monkeypatch.setattr(maximum_likelihood, "_MOST_STEPS", 1)
     fit = rw.smooth(from_table(RATINGS))
     assert np.isnan(fit.auc.value)
     assert "did not converge" in fit.notes[-1]
@@ -142,7 +142,7 @@ def test_gauss_sums_match_every_pair():
     targets, centres = 8 * random.standard_t(2, (2, 400))
     masses = random.dirichlet(np.ones(400))
     expected = ndtr(targets[:, None] - centres) @ masses
-    assert mass_below(targets, centres, masses) == pytest.approx(expected, abs=1e-13)
+    assert kernel_cdf(targets, centres, masses) == pytest.approx(expected, abs=1e-13)
 
 
 def test_the_kernel_curve_matches_every_pair_despite_an_outlier():
@@ -176,9 +176,9 @@ def test_influence_values_are_derivatives_by_the_rows_masses(method):
     fit = fitted(weights)
     for row in range(0, 40, 5):
         up, down = (fitted(weights + step * (np.arange(40) == row)) for step in (1e-4, -1e-4))
-        for metric in fit.metrics():
-            slope = (up.measure(metric).value - down.measure(metric).value) / 2e-4
-            assert fit.measure(metric).influence().values[row] == pytest.approx(slope, abs=1e-6)
+        for metric in fit._metrics():
+            slope = (up._measure(metric).value - down._measure(metric).value) / 2e-4
+            assert fit._measure(metric).influence().values[row] == pytest.approx(slope, abs=1e-6)
 
 
 @each_method
@@ -189,7 +189,7 @@ def test_counts_are_repeated_rows_in_any_order(method, options):
     rows = random.permutation(np.repeat(np.arange(len(truth)), counts))
     counted = rw.smooth(rw.roc(truth, score, counts=counts), method, **options)
     repeated = rw.smooth(rw.roc(truth[rows], score[rows]), method, **options)
-    np.testing.assert_allclose(figures(counted), figures(repeated), rtol=1e-7)
+    np.testing.assert_allclose(statistics(counted), statistics(repeated), rtol=1e-7)
 
 
 @each_method
@@ -200,7 +200,7 @@ def test_the_scale_of_either_classs_weights_changes_nothing(method):
         rw.smooth(rw.roc(truth, score, weights=each), method)
         for each in (weights, weights * np.where(truth, 7, 5000))
     ]
-    np.testing.assert_allclose(*map(figures, fits), rtol=1e-7)
+    np.testing.assert_allclose(*map(statistics, fits), rtol=1e-7)
 
 
 @each_method
@@ -216,10 +216,10 @@ def test_copies_in_a_cluster_add_no_precision(method):
 @pytest.mark.parametrize("method", ["binormal", "probit"])
 def test_fits_to_ranks_ignore_increasing_transforms_and_take_categories(method):
     truth, score, _ = study()
-    expected = figures(rw.smooth(rw.roc(truth, score), method))
+    expected = statistics(rw.smooth(rw.roc(truth, score), method))
     extreme = np.where(score == score.max(), np.inf, np.exp(score))
     for same in (extreme, pd.Series(pd.Categorical(score, ordered=True))):
-        assert figures(rw.smooth(rw.roc(truth, same), method)) == expected
+        assert statistics(rw.smooth(rw.roc(truth, same), method)) == expected
 
 
 @pytest.mark.parametrize("method", ["binormal", "moments", "kernel"])
@@ -227,7 +227,7 @@ def test_swapping_classes_and_direction_mirrors_the_curve(method):
     truth, score, _ = study()
     fit = rw.smooth(rw.roc(truth, score), method)
     mirror = rw.smooth(rw.roc(~truth, score, direction="lower"), method)
-    assert figures(mirror)[0] == pytest.approx(figures(fit)[0])
+    assert statistics(mirror)[0] == pytest.approx(statistics(fit)[0])
     assert mirror.tpr_at(1 - fit.tpr_at(0.2)) == pytest.approx(0.8, abs=1e-5)
 
 
@@ -236,7 +236,7 @@ def test_intervals_hold_their_estimates_within_range(method):
     for seed in range(15):
         fit = rw.smooth(rw.roc(*study(20, seed)[:2]), method)
         assert not fit.converged or 0 <= fit.auc.low < fit.auc.value < fit.auc.high <= 1
-        assert not any(low > value or high < value for value, low, high, _ in figures(fit))
+        assert not any(low > value or high < value for value, low, high, _ in statistics(fit))
 
 
 def test_d_a_and_its_limits_follow_from_the_area():
@@ -251,7 +251,7 @@ def test_a_paired_differences_standard_error_is_its_spread_between_studies(metho
     for seed in range(120):
         truth, score, random = study(150, seed)
         scores = score, score + random.normal(size=150)
-        found.append(rw.compare(*(rw.smooth(rw.roc(truth, x), method) for x in scores)).pivot)
+        found.append(rw.compare(*(rw.smooth(rw.roc(truth, x), method) for x in scores))._pivot)
     spread = np.std([each.value for each in found])
     assert np.mean([each.se for each in found]) == pytest.approx(spread, rel=0.2)
 

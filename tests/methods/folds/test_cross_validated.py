@@ -43,8 +43,8 @@ def fold_aucs(data, score):
 @cases("crossval", "fold_auc")
 def test_fold_aucs_match_cvauc(case):
     found = of_case(case)
-    figures = {"mean_auc": found.auc.value, "sd_auc": found.sd, "pooled_auc": found.pooled.value}
-    check(case, {"fold_auc": [fold.auc.value for fold in found.folds], **figures})
+    statistics = {"mean_auc": found.auc.value, "sd_auc": found.sd, "pooled_auc": found.pooled.value}
+    check(case, {"fold_auc": [fold.auc.value for fold in found.folds], **statistics})
 
 
 @cases("crossval", "influence_interval", "influence_interval_clustered")

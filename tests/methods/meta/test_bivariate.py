@@ -10,11 +10,11 @@ from scipy.integrate import quad
 from scipy.special import expit, logit
 
 import rocwise as rw
-from rocwise.methods.meta import fitting
-from rocwise.methods.meta.likelihoods import Binomial, Normal
+from rocwise.methods.meta import maximum_likelihood
+from rocwise.methods.meta.likelihoods import BinomialLikelihood, NormalLikelihood
 
 pytestmark = pytest.mark.filterwarnings("error")
-FIGURES = ("sensitivity", "specificity", "lr_positive", "lr_negative", "dor", "auc")
+STATISTICS = ("sensitivity", "specificity", "lr_positive", "lr_negative", "dor", "auc")
 
 
 def simulated(count=12, size=60, sds=(0.8, 0.6), correlation=-0.5, shift=0.0, seed=0):
@@ -40,7 +40,7 @@ def test_laplace_likelihood_equals_one_found_study_by_study():
     result = rw.meta_analysis(**cells)
     mean, between = np.array([3.0, -1.0]), np.array([[2.0, -0.7], [-0.7, 0.5]])
     expected = []
-    for right, size in zip(result.studies.right.T, result.studies.sizes.T, strict=True):
+    for right, size in zip(result._studies.right.T, result._studies.sizes.T, strict=True):
         prior = stats.multivariate_normal(mean, between)
         peak = optimize.minimize(
             lambda x, y=right, n=size, prior=prior: (
@@ -51,20 +51,24 @@ def test_laplace_likelihood_equals_one_found_study_by_study():
         curvature = np.diag(size * expit(peak.x) * expit(-peak.x)) + np.linalg.inv(between)
         expected.append(-peak.fun + math.log(2 * math.pi) - np.linalg.slogdet(curvature)[1] / 2)
     arguments = mean[:, None, None], between.diagonal()[:, None, None], between[:1, 1:]
-    assert Binomial(result.studies)(*arguments).value[0] == pytest.approx(expected, abs=1e-4)
+    assert BinomialLikelihood(result._studies)(*arguments).value[0] == pytest.approx(
+        expected, abs=1e-4
+    )
 
 
 @pytest.mark.parametrize("kind", ["binomial", "ml", "reml"])
 def test_gradients_equal_finite_differences(kind):
-    studies = rw.meta_analysis(**simulated(8, 15)).studies
+    studies = rw.meta_analysis(**simulated(8, 15))._studies
     design = np.column_stack([np.ones(8), np.linspace(-1, 1, 8)])
-    normal = Normal(*studies.logits(True), design if kind == "reml" else None)
-    likelihood = Binomial(studies) if kind == "binomial" else normal
+    normal = NormalLikelihood(*studies.logits(True), design if kind == "reml" else None)
+    likelihood = BinomialLikelihood(studies) if kind == "binomial" else normal
     point = np.array([1.0, 0.3, 2.0, -0.2, 0.9, 0.5, -0.4])
     expected = optimize.approx_fprime(
-        point, lambda x: fitting._loss(likelihood, design, x)[0], 1e-7
+        point, lambda x: maximum_likelihood._loss(likelihood, design, x)[0], 1e-7
     )
-    assert fitting._loss(likelihood, design, point)[1] == pytest.approx(expected, abs=1e-4)
+    assert maximum_likelihood._loss(likelihood, design, point)[1] == pytest.approx(
+        expected, abs=1e-4
+    )
 
 
 @pytest.mark.parametrize("method", ["binomial", "normal"])
@@ -223,7 +227,7 @@ def test_awkward_tables_give_sound_intervals_or_an_error(seed):
     except rw.InputError as error:
         assert "method='normal'" in str(error)  # noqa: PT017
         result = rw.meta_analysis(**cells, method="normal")
-    for name in FIGURES:
+    for name in STATISTICS:
         value, low, high = limits(getattr(result, name))
         assert 0 <= low < value < high <= (math.inf if name[:2] in ("lr", "do") else 1)
     assert result.to_dict()["n_studies"] == count
@@ -298,7 +302,7 @@ def test_a_study_without_the_covariate_leaves_the_regression_alone(covariate):
     found = rw.meta_analysis(**cells, covariate=covariate, missing="drop")
     plain = rw.meta_analysis(**cells)
     assert found.sensitivity.value == pytest.approx(0.875, abs=5e-4)
-    assert all(getattr(found, key) == getattr(plain, key) for key in FIGURES)
+    assert all(getattr(found, key) == getattr(plain, key) for key in STATISTICS)
     assert (found.n_studies, found.n_dropped, found.funnel.p) == (7, 0, plain.funnel.p)
     complete = rw.meta_analysis(**{k: v[:5] for k, v in cells.items()}, covariate=covariate[:5])
     assert found.regression.effects == complete.regression.effects

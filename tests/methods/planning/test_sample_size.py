@@ -8,7 +8,7 @@ from scipy import stats
 
 import rocwise as rw
 from rocwise.core.binormal import Binormal
-from rocwise.methods.planning.spread import Noise, Spread
+from rocwise.methods.planning.auc_variance import VarianceComponents, VarianceMoments
 from tests.reference.loading import frame, path
 
 auc, difference, accuracy = rw.sample_size.auc, rw.sample_size.difference, rw.sample_size.accuracy
@@ -32,11 +32,11 @@ def test_the_moments_of_a_difference_and_of_its_variance_match_simulation():
     variances = (
         wins.mean(axis=1).var(axis=0, ddof=1) / m + wins.mean(axis=0).var(axis=0, ddof=1) / n
     )
-    spread = Spread.of_difference(*curves, correlations)
+    spread = VarianceComponents.of_difference(*curves, correlations)
     assert spread.variance(m, n) == pytest.approx(gaps.var(), rel=0.08)
     assert spread.estimated(m, n) == pytest.approx(variances.mean(), rel=0.015)
     expected = np.cov(variances, gaps)[0]
-    assert Noise(curves, correlations).moments(m, n) == pytest.approx(expected, rel=0.15)
+    assert VarianceMoments(curves, correlations).moments(m, n) == pytest.approx(expected, rel=0.15)
 
 
 @pytest.mark.parametrize(

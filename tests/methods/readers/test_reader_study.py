@@ -82,7 +82,7 @@ def test_reference_values_match(case):
 def test_closed_forms_equal_brute_force(name, twin, size):
     rows = simulated(readers=2, size=size)
     rows.loc[(rows.reader == 0) & (rows.modality == "a"), "rating"] = 1.0
-    samples = [sample for row in study(rows).anova.readings.samples for sample in row]
+    samples = [sample for row in study(rows)._anova.readings.samples for sample in row]
     assert COVARIANCES[name](samples) == pytest.approx(twin(rows), abs=1e-14)
 
 

@@ -15,7 +15,7 @@ WEIGHTS = RANDOM.uniform(0.5, 2, 60)
 FOUND = rw.calibration(rw.roc(TRUTH, RISK))
 
 
-def figures(truth, risk, **design):
+def statistics(truth, risk, **design):
     found = rw.calibration(rw.roc(truth, risk, **design))
     estimates = found.to_pandas()[["value", "low", "high", "se"]].to_numpy()
     return np.r_[estimates.ravel(), found.spiegelhalter_z, found.to_pandas("curve").high]
@@ -110,10 +110,10 @@ def test_bins_have_wilson_intervals():
         assert (row.low, row.high) == pytest.approx(tuple(expected), abs=1e-12)
 
 
-@pytest.mark.parametrize("metric", FOUND.metrics())
+@pytest.mark.parametrize("metric", FOUND._metrics())
 def test_influence_values_are_the_derivatives(metric):
     def measure(weights):
-        return rw.calibration(rw.roc(TRUTH, RISK, weights=weights)).measure(metric)
+        return rw.calibration(rw.roc(TRUTH, RISK, weights=weights))._measure(metric)
 
     weights = WEIGHTS / WEIGHTS.mean()
     expected = twins.derivatives(lambda w: measure(w).value, weights, 1e-4)
@@ -122,11 +122,11 @@ def test_influence_values_are_the_derivatives(metric):
 
 def test_row_order_counts_and_the_scale_of_weights_change_nothing():
     order, counts = RANDOM.permutation(60), RANDOM.integers(1, 4, 60)
-    assert figures(TRUTH[order], RISK[order]) == pytest.approx(figures(TRUTH, RISK))
-    repeated = figures(TRUTH.repeat(counts), RISK.repeat(counts))
-    assert figures(TRUTH, RISK, counts=counts) == pytest.approx(repeated)
-    weighted = figures(TRUTH, RISK, weights=WEIGHTS)
-    assert figures(TRUTH, RISK, weights=WEIGHTS / 1e9) == pytest.approx(weighted)
+    assert statistics(TRUTH[order], RISK[order]) == pytest.approx(statistics(TRUTH, RISK))
+    repeated = statistics(TRUTH.repeat(counts), RISK.repeat(counts))
+    assert statistics(TRUTH, RISK, counts=counts) == pytest.approx(repeated)
+    weighted = statistics(TRUTH, RISK, weights=WEIGHTS)
+    assert statistics(TRUTH, RISK, weights=WEIGHTS / 1e9) == pytest.approx(weighted)
 
 
 def test_swapping_the_classes_mirrors_the_figures():

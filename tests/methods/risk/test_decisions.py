@@ -20,7 +20,7 @@ def worth(risk):
     return (risk >= t) * np.where(TRUTH, 1, -t / (1 - t))
 
 
-def figures(truth, risk, **design):
+def statistics(truth, risk, **design):
     found = rw.decision_curve(rw.roc(truth, risk, **design), thresholds=THRESHOLDS)
     return np.array([[(e.value, e.low, e.high, e.se) for e in found.estimates(x)] for x in FIGURES])
 
@@ -37,7 +37,7 @@ def test_figures_equal_their_definitions_in_the_callers_order(weights):
 
 
 def test_standard_errors_are_those_of_a_mean_and_of_a_ratio():
-    se = figures(TRUTH, RISK)[..., 3]
+    se = statistics(TRUTH, RISK)[..., 3]
     assert se[0] == pytest.approx(worth(RISK).std(axis=1) / np.sqrt(120))
     slopes = twins.derivatives(lambda w: worth(RISK) @ w / (TRUTH @ w), np.ones(120))
     assert se[1] == pytest.approx(np.linalg.norm(slopes, axis=0), abs=1e-8)
@@ -52,27 +52,31 @@ def test_at_a_threshold_of_0_net_benefit_is_the_prevalence_with_wilsons_interval
 
 
 def test_every_interval_has_width_even_where_nobody_is_treated():
-    value, low, high, _ = np.moveaxis(figures(TRUTH, RISK), -1, 0)
+    value, low, high, _ = np.moveaxis(statistics(TRUTH, RISK), -1, 0)
     assert value[0, 3] == 0
     assert ((low <= value) & (value <= high) & (low < high)).all()
     assert (high[1] <= 1).all()
 
 
 def test_score_limits_meet_walds_in_large_samples():
-    value, low, high, se = np.moveaxis(figures(TRUTH, RISK, counts=[10**5] * 120)[:, :3], -1, 0)
+    value, low, high, se = np.moveaxis(statistics(TRUTH, RISK, counts=[10**5] * 120)[:, :3], -1, 0)
     assert (high - value) / se == pytest.approx(1.96, abs=0.01)
     assert (value - low) / se == pytest.approx(1.96, abs=0.01)
 
 
 def test_row_order_counts_clusters_of_copies_and_the_scale_of_weights_change_nothing():
-    order, counts, plain = RANDOM.permutation(120), RANDOM.integers(1, 4, 120), figures(TRUTH, RISK)
-    assert figures(TRUTH[order], RISK[order]) == pytest.approx(plain)
-    repeated = figures(TRUTH.repeat(counts), RISK.repeat(counts))
-    assert figures(TRUTH, RISK, counts=counts) == pytest.approx(repeated)
-    copied = figures(TRUTH.repeat(3), RISK.repeat(3), cluster=np.arange(120).repeat(3))
+    order, counts, plain = (
+        RANDOM.permutation(120),
+        RANDOM.integers(1, 4, 120),
+        statistics(TRUTH, RISK),
+    )
+    assert statistics(TRUTH[order], RISK[order]) == pytest.approx(plain)
+    repeated = statistics(TRUTH.repeat(counts), RISK.repeat(counts))
+    assert statistics(TRUTH, RISK, counts=counts) == pytest.approx(repeated)
+    copied = statistics(TRUTH.repeat(3), RISK.repeat(3), cluster=np.arange(120).repeat(3))
     assert copied == pytest.approx(plain, rel=0.02, abs=0.002)
-    weighted = figures(TRUTH, RISK, weights=WEIGHTS)
-    assert figures(TRUTH, RISK, weights=WEIGHTS * 1e9) == pytest.approx(weighted)
+    weighted = statistics(TRUTH, RISK, weights=WEIGHTS)
+    assert statistics(TRUTH, RISK, weights=WEIGHTS * 1e9) == pytest.approx(weighted)
 
 
 def test_bootstrap_draws_whole_rows():

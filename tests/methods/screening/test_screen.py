@@ -9,16 +9,16 @@ from scipy import sparse, stats
 
 import rocwise as rw
 from rocwise.core.multiplicity import benjamini_hochberg
-from rocwise.methods.screening import chance, sums
+from rocwise.methods.screening import permutation_test, rank_sums
 from tests.reference.loading import cases, check, frame, path
 
-FIGURES = ("auc", "low", "high", "se", "partial_auc", "p")
+STATISTICS = ("auc", "low", "high", "se", "partial_auc", "p")
 
 
 @pytest.fixture(params=["numpy", "compiled"])
 def _each_path(request, monkeypatch):
-    monkeypatch.setattr(sums, "LARGE_MATRIX", 0 if request.param == "compiled" else np.inf)
-    monkeypatch.setattr(sums, "_BLOCK", 500)
+    monkeypatch.setattr(rank_sums, "LARGE_MATRIX", 0 if request.param == "compiled" else np.inf)
+    monkeypatch.setattr(rank_sums, "_BLOCK", 500)
 
 
 def of_case(case, **options):
@@ -36,8 +36,8 @@ def drawn(size=60, count=12, seed=0):
     return truth, values
 
 
-def every_figure(result):
-    return np.array([getattr(result, name) for name in FIGURES])
+def every_statistic(result):
+    return np.array([getattr(result, name) for name in STATISTICS])
 
 
 @cases("screen", "row_auc")
@@ -75,7 +75,9 @@ def test_each_features_figures_are_those_of_roc(size, interval, direction):
         curve = rw.roc(truth, values[:, place], direction=str(way), **shared)
         auc, part = curve.auc, rw.partial_auc(curve, specificity=(0.55, 0.93)).area.value
         expected = [auc.value, auc.low, auc.high, auc.se, part, curve.mann_whitney_p]
-        np.testing.assert_allclose(every_figure(found)[:, place], expected, rtol=1e-9, atol=1e-12)
+        np.testing.assert_allclose(
+            every_statistic(found)[:, place], expected, rtol=1e-9, atol=1e-12
+        )
         assert (found.curve(place).auc, found.curve(place).n_dropped) == (auc, curve.n_dropped)
     assert direction != "either" or found.auc.min() >= 0.5
 
@@ -107,7 +109,7 @@ def test_every_kind_of_matrix_gives_the_same_figures(convert):
     values[3, 2] = np.nan
     truth = [None, *truth[1:]]
     found, expected = (rw.screen(truth, x, missing="drop") for x in (convert(values), values))
-    np.testing.assert_allclose(every_figure(found), every_figure(expected), atol=1e-14)
+    np.testing.assert_allclose(every_statistic(found), every_statistic(expected), atol=1e-14)
     assert found.curve(2).auc == expected.curve(2).auc
     assert (found.n_dropped, found.curve(2).n_dropped) == (1, 2)
 
@@ -141,7 +143,7 @@ def test_order_transforms_and_mirroring_change_nothing():
         rw.screen(truth[::-1], values[::-1], **drawing),
         rw.screen(truth, np.exp(values), **drawing),
     ):
-        np.testing.assert_allclose(every_figure(found), every_figure(expected), atol=1e-14)
+        np.testing.assert_allclose(every_statistic(found), every_statistic(expected), atol=1e-14)
         np.testing.assert_array_equal(found.chance.maxima, expected.chance.maxima)
     mirrored = rw.screen(~truth, values, direction="lower")
     np.testing.assert_allclose([mirrored.low, mirrored.p], [expected.low, expected.p])
@@ -160,7 +162,7 @@ def test_a_feature_without_a_class_is_undefined_and_is_not_counted_as_a_test():
     truth, values = drawn()
     values[truth, 0] = values[np.flatnonzero(truth)[1:], 1] = np.nan
     found = rw.screen(truth, values, missing="drop")
-    assert np.isnan([*every_figure(found)[:, 0], found.q[0], found.low[1]]).all()
+    assert np.isnan([*every_statistic(found)[:, 0], found.q[0], found.low[1]]).all()
     np.testing.assert_allclose(found.q[1:], stats.false_discovery_control(found.p[1:]))
     assert "no value" in found.notes[1]
     assert "single value" in found.notes[2]
@@ -169,7 +171,7 @@ def test_a_feature_without_a_class_is_undefined_and_is_not_counted_as_a_test():
 
 @pytest.mark.parametrize("direction", ["higher", "lower", "either"])
 def test_the_permuted_best_follows_the_distribution_over_every_labelling(direction, monkeypatch):
-    monkeypatch.setattr(chance, "_BLOCK", 20)
+    monkeypatch.setattr(permutation_test, "_BLOCK", 20)
     truth, values = drawn(9, 4)
     values[0, 1] = np.nan
     options = {"direction": direction, "missing": "drop"}

@@ -22,7 +22,7 @@ def as_risk(score, **more):
 def _tabled(metric, **options):
     def make(**data):
         curve = rw.time_roc(**data, horizon=HORIZON, **options)
-        return rw.at_threshold(curve, 0.2).measure(metric)
+        return rw.at_threshold(curve, 0.2)._measure(metric)
 
     return make
 
@@ -30,7 +30,7 @@ def _tabled(metric, **options):
 def _made(function, metric, **options):
     def make(**data):
         data = as_risk(**data) if function is rw.time_brier else data
-        return function(**data, **options).measure(metric)
+        return function(**data, **options)._measure(metric)
 
     return make
 
@@ -49,7 +49,7 @@ BY_RANK = {
     "incident auc between times": _made(rw.incident_roc, "auc", horizon=2.5),
     "incident concordance, uno's": _made(rw.incident_roc, "concordance"),
 }
-FIGURES = BY_RANK | {
+STATISTICS = BY_RANK | {
     "sensitivity": _tabled("sensitivity"),
     "ppv competing": _tabled("ppv", cause=1),
     "brier competing": _made(rw.time_brier, "brier", horizon=HORIZON, cause=1),

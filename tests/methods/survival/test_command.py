@@ -73,11 +73,11 @@ def test_options_that_cannot_apply_are_refused(cli, arguments, message):
 
 
 def test_an_increasing_transform_changes_nothing_but_the_thresholds(cli, tmp_path):
-    def figures(found):
+    def statistics(found):
         if isinstance(found, dict) and {"value", "low"} <= found.keys():
             return [found["value"], found["low"], found["high"]]
         parts = found.items() if isinstance(found, dict) else ()
-        return [x for key, part in parts if key != "threshold" for x in figures(part)]
+        return [x for key, part in parts if key != "threshold" for x in statistics(part)]
 
     data, file, found = frame(FILE), tmp_path / "cohort.csv", []
     asked = "--time time --event status --score risk --score marker_b --horizon 3 --json"
@@ -86,5 +86,5 @@ def test_an_increasing_transform_changes_nothing_but_the_thresholds(cli, tmp_pat
         data.assign(risk=scores, status=data.status > 0).to_csv(file, index=False)
         found.append(cli("survival", file, *asked.split(), *more.split()).json)
     assert found[0]["incident_roc"]["risk"]["auc"]["value"] > 0.5
-    assert len(figures(found[0])) > 40
-    assert figures(found[0]) == figures(found[1])
+    assert len(statistics(found[0])) > 40
+    assert statistics(found[0]) == statistics(found[1])

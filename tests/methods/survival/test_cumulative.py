@@ -38,7 +38,7 @@ def test_the_positive_predictive_value_does_not_depend_on_who_is_a_control():
 
 def test_each_resample_estimates_its_own_censoring_weights():
     data = cohort(n=80)
-    scored = rw.time_roc(**data, horizon=3).scored()
+    scored = rw.time_roc(**data, horizon=3)._scored()
     resampler = Resampler(scored.rows, Options(resamples=20))
     cases = scored.resampled(resampler, lambda positives, _: positives.sum(axis=1))
     for counts, total in zip(resampler.run(lambda masses: masses), cases, strict=True):

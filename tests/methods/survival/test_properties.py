@@ -3,15 +3,17 @@
 import numpy as np
 import pytest
 
-from tests.methods.survival.cohorts import BY_RANK, FIGURES, data_for
+from tests.methods.survival.cohorts import BY_RANK, STATISTICS, data_for
 
-every_figure = pytest.mark.parametrize("name", FIGURES)
-rank_figures = pytest.mark.parametrize("name", BY_RANK)
-RESAMPLED = [name for name in FIGURES if name.startswith(("harrell", "uno", "auc", "brier", "sc"))]
+every_statistic = pytest.mark.parametrize("name", STATISTICS)
+rank_statistics = pytest.mark.parametrize("name", BY_RANK)
+RESAMPLED = [
+    name for name in STATISTICS if name.startswith(("harrell", "uno", "auc", "brier", "sc"))
+]
 
 
 def numbers(name, data, **more):
-    estimate = FIGURES[name](**(data | more)).estimate
+    estimate = STATISTICS[name](**(data | more)).estimate
     return [estimate.value, estimate.low, estimate.high, estimate.se]
 
 
@@ -21,30 +23,30 @@ def same(found, expected):
 
 
 # Uno's errors hold the censoring weights fixed: test_pairs.py checks them so.
-@pytest.mark.parametrize("name", [name for name in FIGURES if "uno" not in name])
+@pytest.mark.parametrize("name", [name for name in STATISTICS if "uno" not in name])
 def test_influence_values_are_the_derivatives_by_each_weight(name):
     data = data_for(name)
     weights = np.random.default_rng(1).uniform(0.5, 2, len(data["time"]))
     weights /= weights.mean()
     slopes = [
         (
-            FIGURES[name](**data, weights=weights + step).value
-            - FIGURES[name](**data, weights=weights - step).value
+            STATISTICS[name](**data, weights=weights + step).value
+            - STATISTICS[name](**data, weights=weights - step).value
         )
         / 2e-5
         for step in 1e-5 * np.eye(len(weights))
     ]
-    found = FIGURES[name](**data, weights=weights).influence().values
+    found = STATISTICS[name](**data, weights=weights).influence().values
     np.testing.assert_allclose(found, slopes, rtol=0, atol=1e-8)
 
 
-@every_figure
+@every_statistic
 def test_the_order_of_rows_changes_nothing(name):
     data = data_for(name)
     same(numbers(name, {key: x[::-1] for key, x in data.items()}), numbers(name, data))
 
 
-@every_figure
+@every_statistic
 def test_counts_equal_repeated_rows(name):
     data = data_for(name)
     counts = np.random.default_rng(2).integers(0, 4, len(data["time"]))
@@ -52,7 +54,7 @@ def test_counts_equal_repeated_rows(name):
     same(numbers(name, data, counts=counts), numbers(name, repeated))
 
 
-@every_figure
+@every_statistic
 def test_the_scale_of_weights_changes_nothing(name):
     data = data_for(name)
     weights = np.random.default_rng(3).uniform(0.5, 2, len(data["time"]))
@@ -67,20 +69,20 @@ def test_copies_within_clusters_add_no_information(name):
     same(numbers(name, copied, cluster=np.tile(cluster, 3)), numbers(name, data, cluster=cluster))
 
 
-@rank_figures
+@rank_statistics
 def test_an_increasing_transform_changes_no_rank_figure(name):
     data = data_for(name)
     same(numbers(name, data, score=np.exp(data["score"])), numbers(name, data))
 
 
-@rank_figures
+@rank_statistics
 def test_the_other_direction_mirrors(name):
     data = data_for(name)
     value, low, high, se = numbers(name, data)
     same(numbers(name, data, direction="lower"), [1 - value, 1 - high, 1 - low, se])
 
 
-@every_figure
+@every_statistic
 def test_intervals_hold_their_estimates_and_stay_in_range(name):
     for seed in range(4):
         value, low, high, _ = numbers(name, data_for(name, seed))

@@ -34,9 +34,9 @@ def test_difference_of_concordances(case):
     method = case["inputs"]["quantity"].split("_")[0]
     a, b = (analyse(rw.concordance, case, key, method=method) for key in ("score", "other_score"))
     found = rw.compare(a, b)
-    figures = {"c": a.c.value, "other_c": b.c.value, "z": found.statistic, "p": found.p}
+    statistics = {"c": a.c.value, "other_c": b.c.value, "z": found.statistic, "p": found.p}
     difference = {"difference": found.difference.value, "se": found.difference.se}
-    check(case, {**figures, **difference, "covariance": found.contrast.covariance[0, 1]})
+    check(case, {**statistics, **difference, "covariance": found._contrast.covariance[0, 1]})
 
 
 @cases("survival", "cumulative_auc", "cumulative_auc_se")
@@ -49,7 +49,7 @@ def test_cumulative_auc(case):
             "auc": [auc.value for auc in found.auc],
             "se": [auc.se for auc in found.auc],
             "cases": [curve.n_cases for curve in curves],
-            "event_free": [curve.scored().event_free.sum() for curve in curves],
+            "event_free": [curve._scored().event_free.sum() for curve in curves],
         },
     )
 

@@ -10,7 +10,7 @@ from tests.reference.loading import cases, check, frame
 INTERVALS = {"wilson": "wilson", "clopper_pearson": "exact"}
 
 
-def figures(result, keys):
+def statistics(result, keys):
     found = {}
     for key in keys:
         estimate = getattr(result, key)
@@ -40,7 +40,7 @@ def test_figures_match_caret(case):
     table = rw.two_by_two(
         **case["data"], prevalence=case["inputs"].get("prevalence"), interval="exact"
     )
-    found = figures(table, [*METRICS, "precision", "recall"]) | caret_tests(table)
+    found = statistics(table, [*METRICS, "precision", "recall"]) | caret_tests(table)
     caret_has_no_f1 = case["expected"].get("f1") == "nan"
     check(case, found, ["f1"] if caret_has_no_f1 else [])
     assert not caret_has_no_f1 or table.f1.value == 0
@@ -49,7 +49,7 @@ def test_figures_match_caret(case):
 @cases("confusion", "proportion_intervals")
 def test_intervals_of_proportions(case):
     interval, level = INTERVALS[case["inputs"]["method"]], case["inputs"]["level"]
-    check(case, figures(rw.two_by_two(**case["data"], interval=interval, level=level), METRICS))
+    check(case, statistics(rw.two_by_two(**case["data"], interval=interval, level=level), METRICS))
 
 
 @cases("confusion", "ratio_intervals")
@@ -57,7 +57,7 @@ def test_log_intervals_of_ratios(case):
     added, level = case["inputs"]["added_to_every_cell"], case["inputs"]["level"]
     table, found = rw.two_by_two(**case["data"], interval="wald", level=level), {}
     for key in ("lr_positive", "lr_negative", "dor"):
-        padded = table_pivot(METRICS[key], Cells(table.cells.mass + added), "wald")
+        padded = table_pivot(METRICS[key], Cells(table._cells.mass + added), "wald")
         low, high = padded.limits(level)
         found |= {key: padded.value, f"{key}_lower": low, f"{key}_upper": high}
         # The estimate itself is never padded, and its interval reaches it.
@@ -71,7 +71,7 @@ def test_several_classes(case):
     table = of_matrix(case["data"]["table"], interval="exact")
     keys = [key for key, value in case["expected"].items() if isinstance(value, list)]
     each = {key: [getattr(t, key).value for t in table.per_class.values()] for key in keys}
-    check(case, figures(table, ["accuracy", "kappa"]) | caret_tests(table) | each)
+    check(case, statistics(table, ["accuracy", "kappa"]) | caret_tests(table) | each)
 
 
 @cases("confusion", "kappa")
@@ -87,7 +87,7 @@ def test_kappa_with_its_familiar_interval(case):
 def test_percent_agreement(case):
     found = agreement(case["data"].values(), interval=INTERVALS[case["inputs"]["method"]])
     assert found.counts == case["data"]
-    check(case, figures(found, ["ppa", "npa", "overall"]))
+    check(case, statistics(found, ["ppa", "npa", "overall"]))
 
 
 @cases("confusion", "average_agreement")

@@ -171,7 +171,7 @@ def test_influence_values_match_finite_differences(key):
     weights /= weights.mean()
 
     def at(w):
-        return rw.at_threshold(rw.roc(truth, score, weights=w), 0.3).measure(key)
+        return rw.at_threshold(rw.roc(truth, score, weights=w), 0.3)._measure(key)
 
     steps = [(at(weights + h).value - at(weights - h).value) / 2e-6 for h in 1e-6 * np.eye(30)]
     np.testing.assert_allclose(at(weights).influence().values, steps, atol=1e-6)

@@ -48,4 +48,4 @@ def run(
         rw.cross_validated(study.truth, score, direction=direction, **study.arguments, **options)
         for score, direction in zip(study.scores, study.directions, strict=True)
     ]
-    return CrossValidatedSet.of(*models, **hypothesis.arguments())
+    return CrossValidatedSet._of(*models, **hypothesis.arguments())

@@ -55,5 +55,5 @@ def run(
     found = {name: rw.precision_recall(curve, **options) for name, curve in curves.items()}
     gains = {name: rw.gain(c, **given(depths=depths), **options) for name, c in curves.items()}
     comparison = rw.compare(*found.values(), paired=True, **comparing) if len(found) > 1 else None
-    title = f"Precision and recall at {next(iter(found.values())).settings()}"
+    title = f"Precision and recall at {next(iter(found.values()))._settings()}"
     return PrecisionRecallSet(title, found, comparison, "curves", gains=gains)

@@ -12,7 +12,7 @@ from ..options import Intervals, Resampling, given, option
 
 
 @dataclass
-class Smoothing:
+class SmoothingOptions:
     """How observed rates are estimated."""
 
     span: Annotated[float | None, option("The smoother's span; 0.75.", "Calibration")] = None
@@ -50,7 +50,7 @@ class Preferences:
 
 def run(
     scores: Scores,
-    smoothing: Smoothing,
+    smoothing: SmoothingOptions,
     preferences: Preferences,
     intervals: Intervals,
     resampling: Resampling,

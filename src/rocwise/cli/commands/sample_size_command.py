@@ -91,8 +91,8 @@ def run(
 
 
 def _called(
-    function: Callable[..., Result], design: str, figures: list[Any], options: dict[str, Any]
+    function: Callable[..., Result], design: str, values: list[Any], options: dict[str, Any]
 ) -> Result:
     taken = signature(function).parameters
     refuse(design, **{name: value for name, value in options.items() if name not in taken})
-    return function(*figures, **options)
+    return function(*values, **options)

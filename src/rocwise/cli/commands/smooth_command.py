@@ -28,7 +28,7 @@ def run(
 
     Figures: curve, probit.
     """
-    from ...methods.fitted.smoothing import ON_THE_SCALE
+    from ...methods.fitted.api import ON_THE_SCALE
 
     study = scores.read()
     for score in study.scores if method in ON_THE_SCALE else ():

@@ -129,7 +129,7 @@ def run(
 
     Figures: time, curve, incident, incident_curve, forest.
     """
-    from ...methods.curve_sets.building import each_direction, named_scores
+    from ...methods.curve_sets.api import each_direction, named_scores
     from ...methods.survival import SurvivalStudy
 
     if outcome.time is None or outcome.event is None or not score:

@@ -1,6 +1,6 @@
 """Three or more classes: a score for each, or one score over their order."""
 
-from .building import multiclass
+from .api import multiclass
 from .ordered import OrderedClasses
 from .unordered import Multiclass
 

@@ -11,14 +11,14 @@ from ...core.caching import cached
 from ...core.errors import listing
 from ...kernels.arrays import Floats
 from ...view.content import Fact, Method, Table, View
-from ..curves.curve import Curve
+from ..curves.result import Curve
 from ..result import Charts
-from .means import ORDERED, Mean
-from .pairwise import Pairwise, curves_chart
+from .averages import ORDERED, AucAverage
+from .result import PairwiseResult, curves_chart
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class OrderedClasses(Pairwise):
+class OrderedClasses(PairwiseResult):
     """What [`multiclass`][rocwise.multiclass] returns for one score.
 
     In each pair the later class is the positive one. The charts are `"curves"` and `"pairs"`. The
@@ -28,21 +28,21 @@ class OrderedClasses(Pairwise):
     @cached
     def splits(self) -> Mapping[Any, Curve]:
         """For each class but the first, the curve of it and all later ones against the earlier."""
-        names, count = self.ranking.names, len(self.classes)
+        names, count = self._pairwise.names, len(self.classes)
         curves = {}
         for start in range(1, count):
             name = names[start] + (" or later" if start < count - 1 else "")
-            sample = self.ranking.sample(0, range(start, count), name)
+            sample = self._pairwise.sample(0, range(start, count), name)
             curves[self.classes[start]] = Curve(sample, self.options)
         return curves
 
-    def settings(self) -> str:
+    def _settings(self) -> str:
         return f"the order ({', '.join(self._present)})"
 
     def view(self) -> View:
         splits = [(c.name, c.n_positive, c.n_negative, c.auc) for c in self.splits.values()]
         labels = {"positive": "Class", "n_positive": "Rows", "n_negative": "Earlier", "auc": "AUC"}
-        way = self.ranking.scales[0].direction
+        way = self._pairwise.scales[0].direction
         return View(
             title=f"AUC of {self.name} over ordered classes",
             lead=f"{self._lead()}: {listing(self._present)}; {way} scores point to later classes",
@@ -71,21 +71,21 @@ class OrderedClasses(Pairwise):
         }
 
     @property
-    def _mean(self) -> Mean:
+    def _mean(self) -> AucAverage:
         return ORDERED
 
     @cached
     def _pair_values(self) -> Floats:
-        later = np.tril(self.ranking.areas, -1)
+        later = np.tril(self._pairwise.areas, -1)
         return later + later.T
 
     @property
     def _present(self) -> list[str]:
-        return [self.ranking.names[place] for place in np.flatnonzero(self.ranking.present)]
+        return [self._pairwise.names[place] for place in np.flatnonzero(self._pairwise.present)]
 
     def _notes(self) -> Iterator[str]:
         yield from super()._notes()
-        names, steps = self.ranking.names, pairwise(np.flatnonzero(self.ranking.present))
+        names, steps = self._pairwise.names, pairwise(np.flatnonzero(self._pairwise.present))
         falls = [f"{names[i]} to {names[j]}" for i, j in steps if self._pair_values[i, j] < 0.5]
         if self.auc.value < 0.5:
             yield (

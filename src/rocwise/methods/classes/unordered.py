@@ -12,11 +12,20 @@ from ...kernels.arrays import Floats
 from ...view.charts import Chart, forest, roc_space
 from ...view.content import Fact, Method, Table, View
 from ...view.wording import coarse_notes
-from ..curves.curve import Curve
-from ..curves.pictures import roc_line
+from ..curves.plots import roc_line
+from ..curves.result import Curve
 from ..result import Charts
-from .means import HAND_TILL, MACRO, WEIGHTED, WEIGHTED_PAIRS, Mean, Micro, cells, mean_statistic
-from .pairwise import Pairwise, curves_chart
+from .averages import (
+    HAND_TILL,
+    MACRO,
+    WEIGHTED,
+    WEIGHTED_PAIRS,
+    AucAverage,
+    MicroAverage,
+    cells,
+    mean_statistic,
+)
+from .result import PairwiseResult, curves_chart
 
 HAND_2001 = (
     "Hand DJ, Till RJ. A simple generalisation of the area under the ROC curve for multiple class "
@@ -26,7 +35,7 @@ _MEANS = {"macro": MACRO, "weighted": WEIGHTED, "weighted_pairs": WEIGHTED_PAIRS
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Multiclass(Pairwise):
+class Multiclass(PairwiseResult):
     """What [`multiclass`][rocwise.multiclass] returns for one column of scores a class.
 
     `auc` is Hand and Till's measure. The charts are `"curves"`, `"micro"`, `"pairs"` and
@@ -36,46 +45,48 @@ class Multiclass(Pairwise):
     @property
     def macro(self) -> Estimate:
         """The mean of the one-against-rest AUCs, each class counting alike."""
-        return self.measure("macro").estimate
+        return self._measure("macro").estimate
 
     @property
     def weighted(self) -> Estimate:
         """The mean of the one-against-rest AUCs, each class counting by its size."""
-        return self.measure("weighted").estimate
+        return self._measure("weighted").estimate
 
     @property
     def micro(self) -> Estimate:
         """The AUC of all scores pooled. It is high for a model that only knows the class sizes."""
-        return self.measure("micro").estimate
+        return self._measure("micro").estimate
 
     @property
     def weighted_pairs(self) -> Estimate:
         """The mean of the pairs' AUCs, each pair counting by its two sizes together."""
-        return self.measure("weighted_pairs").estimate
+        return self._measure("weighted_pairs").estimate
 
     @cached
     def per_class(self) -> Mapping[Any, Curve]:
         """Each class's curve against all the others, by its label."""
-        samples = (self.ranking.sample(c, [c], name) for c, name in enumerate(self.ranking.names))
+        samples = (
+            self._pairwise.sample(c, [c], name) for c, name in enumerate(self._pairwise.names)
+        )
         curves = (Curve(sample, self.options) for sample in samples)
         return dict(zip(self.classes, curves, strict=True))
 
-    def metrics(self) -> Sequence[str]:
+    def _metrics(self) -> Sequence[str]:
         return ("auc", "macro", "weighted", "micro", "weighted_pairs")
 
-    def measure(self, metric: str) -> Statistic:
+    def _measure(self, metric: str) -> Statistic:
         if metric == "micro":
             return self._micro.statistic
         return self._auc if metric == "auc" else self._statistics[metric]
 
-    def settings(self) -> str:
-        names = zip(self.ranking.names, self.ranking.present, strict=True)
+    def _settings(self) -> str:
+        names = zip(self._pairwise.names, self._pairwise.present, strict=True)
         return f"the classes ({', '.join(sorted(name for name, present in names if present))})"
 
     def view(self) -> View:
         return View(
             title=f"Multiclass AUC of {self.name}",
-            lead=f"{self._lead()}; {self.ranking.scales[0].direction} scores point to a class",
+            lead=f"{self._lead()}; {self._pairwise.scales[0].direction} scores point to a class",
             facts=[
                 Fact("auc", "AUC (Hand and Till)", self.auc, "mean over pairs"),
                 Fact(
@@ -118,20 +129,20 @@ class Multiclass(Pairwise):
         }
 
     @property
-    def _mean(self) -> Mean:
+    def _mean(self) -> AucAverage:
         return HAND_TILL
 
     @cached
     def _pair_values(self) -> Floats:
-        return (self.ranking.areas + self.ranking.areas.T) / 2
+        return (self._pairwise.areas + self._pairwise.areas.T) / 2
 
     @cached
     def _statistics(self) -> dict[str, Statistic]:
-        return {key: mean_statistic(self.ranking, x, self.options) for key, x in _MEANS.items()}
+        return {key: mean_statistic(self._pairwise, x, self.options) for key, x in _MEANS.items()}
 
     @cached
-    def _micro(self) -> Micro:
-        return Micro(self.ranking, self.options)
+    def _micro(self) -> MicroAverage:
+        return MicroAverage(self._pairwise, self.options)
 
     def _notes(self) -> Iterator[str]:
         yield from super()._notes()
@@ -149,5 +160,7 @@ class Multiclass(Pairwise):
             )
 
     def _micro_chart(self) -> Chart:
-        line = roc_line(cells(self.ranking).tally, f"{self.name}: micro AUC {self.micro.value:.3f}")
+        line = roc_line(
+            cells(self._pairwise).tally, f"{self.name}: micro AUC {self.micro.value:.3f}"
+        )
         return roc_space([line], "The ROC curve of every score of every row, pooled.")

@@ -10,8 +10,8 @@ from ...core.caching import Record, cached
 from ...core.errors import InputError
 from ...core.influence import covariance, covariance_across
 from ...core.options import Options
-from ...core.pivots import Pivot, Wald, Widened, mover
-from ...core.protocols import Comparable, Joint, SuppliesDifference
+from ...core.pivots import Pivot, Wald, WidenedWald, mover
+from ...core.protocols import Comparable, JointEstimates, SuppliesDifference
 from ...core.resampling import Resampler
 from ...core.statistic import Statistic
 from ...kernels.arrays import Floats
@@ -38,48 +38,54 @@ class Contrast(Record):
     paired: bool
     options: Options
     chosen: bool = False
-    supplied: Joint | None = None
+    supplied: JointEstimates | None = None
     notes: tuple[str, ...] = ()
 
     @cached
-    def figures(self) -> list[Statistic]:
+    def statistics(self) -> list[Statistic]:
         """Each result's figure, at the comparison's level."""
-        figures = [result.measure(self.metric) for result in self.results]
+        statistics = [result._measure(self.metric) for result in self.results]
         level = self.options.level
         return [
             f if f.options.level == level else replace(f, options=replace(f.options, level=level))
-            for f in figures
+            for f in statistics
         ]
 
     @cached
     def clusters(self) -> list[object]:
         """The clusters, where separate samples share some."""
-        return [] if self.paired else shared_clusters([figure.rows for figure in self.figures])
+        return (
+            []
+            if self.paired
+            else shared_clusters([statistic.rows for statistic in self.statistics])
+        )
 
     @property
     def resampled(self) -> bool:
         """Whether the covariance comes from the bootstrap, by choice or for want of another."""
-        known = self._own_errors or all(figure.influence for figure in self.figures)
+        known = self._own_errors or all(statistic.influence for statistic in self.statistics)
         return not self.supplied and (self.options.interval == "bootstrap" or not known)
 
     @property
     def _own_errors(self) -> bool:
-        return not (self.paired or self.clusters) and all(figure.own for figure in self.figures)
+        return not (self.paired or self.clusters) and all(
+            statistic.own for statistic in self.statistics
+        )
 
     @cached
     def covariance(self) -> Floats:
         """The figures' covariance matrix."""
-        figures = self.figures
+        statistics = self.statistics
         if self.supplied:
             return self.supplied.covariance
-        if any(math.isnan(figure.value) for figure in figures):
-            return np.full((len(figures), len(figures)), np.nan)
+        if any(math.isnan(statistic.value) for statistic in statistics):
+            return np.full((len(statistics), len(statistics)), np.nan)
         if self.resampled:
             return self._bootstrap_covariance()
         if self._own_errors:
-            return np.diag([figure.own().se ** 2 for figure in figures if figure.own])
-        makers = [figure.influence for figure in figures if figure.influence]
-        if figures[0].rows and figures[0].rows.size >= LARGE:
+            return np.diag([statistic.own().se ** 2 for statistic in statistics if statistic.own])
+        makers = [statistic.influence for statistic in statistics if statistic.influence]
+        if statistics[0].rows and statistics[0].rows.size >= LARGE:
             influences = in_parallel(lambda make: make(), makers)
         else:
             influences = [make() for make in makers]
@@ -89,14 +95,14 @@ class Contrast(Record):
         """Figure i minus figure j."""
         result = self.results[i]
         if isinstance(result, SuppliesDifference) and not (self.chosen or self.clusters):
-            own = result.difference(self.results[j], self.metric, self.paired)
+            own = result._difference_from(self.results[j], self.metric, self.paired)
             if own is not None:
                 return own
-        first, second, method = self.figures[i], self.figures[j], self.options.interval
+        first, second, method = self.statistics[i], self.statistics[j], self.options.interval
         a, b, shared = (float(self.covariance[at]) for at in ((i, i), (j, j), (i, j)))
         variance = a + b - 2 * shared
         degenerate = variance <= _NEGLIGIBLE * (a + b)
-        if degenerate and self._same_figure(first, second):
+        if degenerate and self._same_statistic(first, second):
             return Wald(0.0, 0.0, method=self.supplied.method if self.supplied else method)
         span = first.bounds[1] - first.bounds[0]
         wald = Wald(
@@ -112,11 +118,11 @@ class Contrast(Record):
         if degenerate or method == "mover":
             df = min(welch_df([1 / n for n in f.test_sizes], f.test_sizes) for f in (first, second))
             return replace(mover(first.own(), second.own(), correlation), df=df)
-        if not self.chosen and (first.own().scant or second.own().scant):
-            return Widened(**vars(wald), other=mover(first.own(), second.own(), correlation))
+        if not self.chosen and (first.own().small_sample or second.own().small_sample):
+            return WidenedWald(**vars(wald), other=mover(first.own(), second.own(), correlation))
         return wald
 
-    def _same_figure(self, first: Statistic, second: Statistic) -> bool:
+    def _same_statistic(self, first: Statistic, second: Statistic) -> bool:
         if not (self.paired and abs(first.value - second.value) < 1e-12):
             return False
         if self.supplied:
@@ -124,40 +130,47 @@ class Contrast(Record):
         pairs = list(zip(first.order(), second.order(), strict=True))
         return all(np.array_equal(x, y) for x, y in pairs)
 
-    def _df(self, figures: Sequence[Statistic], variances: Sequence[float]) -> float:
+    def _df(self, statistics: Sequence[Statistic], variances: Sequence[float]) -> float:
         """Welch and Satterthwaite's degrees of freedom for separate samples."""
         if self.supplied:
             return self.supplied.df
-        units = [figure.rows.units() for figure in figures if figure.rows]
+        units = [statistic.rows.units() for statistic in statistics if statistic.rows]
         if self.paired or self.clusters or self.options.interval == "bootstrap" or len(units) < 2:
             return math.inf
         return welch_df(variances, units)
 
     def _bootstrap_covariance(self) -> Floats:
-        figures = self.figures
-        shared = self._resampler(figures, 0) if self.paired else None
+        statistics = self.statistics
+        shared = self._resampler(statistics, 0) if self.paired else None
         columns = []
-        for place, figure in enumerate(figures):
-            if figure.replicates is None:
-                raise InputError(f"The {figure.label} of these results cannot be resampled.")
-            columns.append(figure.replicates(shared or self._resampler([figure], place)))
+        for place, statistic in enumerate(statistics):
+            if statistic.replicates is None:
+                raise InputError(f"The {statistic.label} of these results cannot be resampled.")
+            columns.append(statistic.replicates(shared or self._resampler([statistic], place)))
         replicates = np.array(columns)
         replicates = replicates[:, np.isfinite(replicates).all(axis=0)]
-        if 2 * replicates.shape[1] < self.options.resamples or not all(f.varies for f in figures):
-            return np.full((len(figures), len(figures)), np.nan)
+        if 2 * replicates.shape[1] < self.options.resamples or not all(
+            f.varies for f in statistics
+        ):
+            return np.full((len(statistics), len(statistics)), np.nan)
         matrix = np.cov(
             replicates - replicates[:, :1]
         )  # so that a constant has exactly no variance
         return matrix if self.paired or self.clusters else np.diag(np.diag(matrix))
 
-    def _resampler(self, figures: Sequence[Statistic], sample: int) -> Resampler:
-        rows, classes = figures[0].rows, figures[0].classes
+    def _resampler(self, statistics: Sequence[Statistic], sample: int) -> Resampler:
+        rows, classes = statistics[0].rows, statistics[0].classes
         assert rows is not None
         if self.clusters and rows.cluster is not None:
-            return Resampler(rows, self.options, sample=len(self.figures), clusters=self.clusters)
-        if not all(f.classes is not None and np.array_equal(f.classes, classes) for f in figures):  # type: ignore[arg-type]
+            return Resampler(
+                rows, self.options, sample=len(self.statistics), clusters=self.clusters
+            )
+        if not all(
+            f.classes is not None and np.array_equal(f.classes, classes)  # type: ignore[arg-type]
+            for f in statistics
+        ):
             classes = None
-        order = [values for figure in figures for values in figure.order()]
+        order = [values for statistic in statistics for values in statistic.order()]
         return Resampler(rows, self.options, classes, order, sample)
 
 

@@ -7,8 +7,8 @@ from typing import TypeVar
 import numpy as np
 
 from ...core.errors import InputError
-from ...core.matching import NoSharedRows, UnclearLabels, matching_rows, same_subjects
 from ...core.protocols import Comparable
+from ...core.row_matching import NoSharedRows, UnclearLabels, matching_rows, same_subjects
 from ...core.rows import Rows
 from ...kernels.arrays import Bools, Ints
 
@@ -48,7 +48,7 @@ def on_shared_rows(
         keeps = [each.take(everywhere) for each in known]
         if all(keep.all() for keep in keeps):
             break
-        shared = [r if k.all() else r.restricted(k) for r, k in zip(shared, keeps, strict=True)]
+        shared = [r if k.all() else r._restricted(k) for r, k in zip(shared, keeps, strict=True)]
         known = _rows_of(shared, metric)
     for other in known[1:]:
         _check_same_design(known[0], other)
@@ -68,7 +68,7 @@ def in_one_order(results: Sequence[T], rows: Sequence[Rows]) -> list[T]:
     places = places[:, (places >= 0).all(axis=0)]
     if not places.size:
         raise NoSharedRows
-    return [result.restricted(at) for result, at in zip(results, places, strict=True)]
+    return [result._restricted(at) for result, at in zip(results, places, strict=True)]
 
 
 def shared_clusters(rows: Sequence[Rows | None]) -> list[object]:
@@ -108,7 +108,7 @@ def _among_kept(rows: Rows, given: Ints) -> Ints:
 
 
 def _rows_of(results: Sequence[Comparable], metric: str) -> list[Rows]:
-    return [rows for result in results if (rows := result.measure(metric).rows) is not None]
+    return [rows for result in results if (rows := result._measure(metric).rows) is not None]
 
 
 def _check_lengths(lengths: Sequence[int]) -> None:

@@ -3,7 +3,7 @@
 import math
 
 from ...core.options import Options
-from ...core.pivots import Pivot, Widened
+from ...core.pivots import Pivot, WidenedWald
 from ...view.content import Method
 from ...view.wording import DELONG_1988, EFRON_1993
 from .contrast import Contrast
@@ -29,7 +29,7 @@ def test_name(method: str, pivot: Pivot, contrast: Contrast) -> Method:
     drawn = f"{options.resamples:,} resamples, seed {options.seed}"
     if method == "influence" and contrast.resampled:
         method = "bootstrap"
-    by_t, rows = pivot.df < math.inf, contrast.figures[0].rows
+    by_t, rows = pivot.df < math.inf, contrast.statistics[0].rows
     student = "a paired t test" if contrast.paired else "Welch's t test"
     welch = " with Welch's degrees of freedom" * by_t
     scaled = ", at the design's effective sample size" * bool(rows and not rows.simple)
@@ -50,7 +50,7 @@ def test_name(method: str, pivot: Pivot, contrast: Contrast) -> Method:
         ),
     }
     test = known.get(method, Method(method, contrast.supplied.sources if contrast.supplied else ()))
-    if isinstance(pivot, Widened) and method != "venkatraman":
+    if isinstance(pivot, WidenedWald) and method != "venkatraman":
         return Method(f"{test.text}, its interval widened by MOVER", [*test.sources, _ZOU_2008])
     return test
 
@@ -73,8 +73,8 @@ def size(contrast: Contrast) -> int | None:
     """The number of rows that the comparison rests on."""
     if contrast.supplied:
         return contrast.supplied.n
-    counts = [figure.rows.count() for figure in contrast.figures if figure.rows]
-    if len(counts) < len(contrast.figures):
+    counts = [statistic.rows.count() for statistic in contrast.statistics if statistic.rows]
+    if len(counts) < len(contrast.statistics):
         return None
     return counts[0] if contrast.paired else sum(counts)
 

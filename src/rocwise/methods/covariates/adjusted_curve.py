@@ -13,17 +13,17 @@ from ...kernels.arrays import Array, Floats
 from ...view.charts import Chart, forest, roc_space
 from ...view.content import Fact, Table, View
 from ...view.wording import NO_OVERLAP
-from ..curves.curve import Curve
-from ..curves.pictures import roc_line
+from ..curves.plots import roc_line
+from ..curves.result import Curve
 from ..curves.wording import design_line
 from ..result import Charts
 from . import wording
 from .checks import checked_study
-from .covariate_curve import CovariateCurve, SpecificCurve
-from .estimators import EmpiricalResiduals, Estimator, NormalResiduals, Stratified
+from .estimators import EmpiricalResiduals, Estimator, NormalResiduals, StratifiedEstimator
+from .result import CovariateCurve, SpecificCurve
 
 _ESTIMATORS: dict[str | None, type[Estimator]] = {
-    None: Stratified,
+    None: StratifiedEstimator,
     "normal": NormalResiduals,
     "empirical": EmpiricalResiduals,
 }
@@ -46,7 +46,7 @@ class AdjustedCurve(CovariateCurve):
     @cached
     def curve(self) -> Curve:
         """The ordinary curve of the same rows."""
-        return Curve(self.study.sample, self.options)
+        return Curve(self._study.sample, self.options)
 
     @property
     def unadjusted(self) -> Estimate:
@@ -61,12 +61,12 @@ class AdjustedCurve(CovariateCurve):
     @cached
     def strata(self) -> dict[str, Curve]:
         """Each stratum's own curve by its name. Empty for a regression, or past 200 strata."""
-        sample, terms = self.study.sample, self.study.terms
+        sample, terms = self._study.sample, self._study.terms
         if self.residuals is not None or terms.pattern.max() >= MOST_GROUPS:
             return {}
         names = map(terms.stratum_name, np.unique(terms.pattern, return_index=True)[1])
         return {
-            name: Curve(sample.group(terms.pattern == code), self.options).renamed(
+            name: Curve(sample.group(terms.pattern == code), self.options)._renamed(
                 name_in_group(self.name, name)
             )
             for code, name in enumerate(names)
@@ -75,11 +75,11 @@ class AdjustedCurve(CovariateCurve):
     @cached
     def specific(self) -> tuple[SpecificCurve, ...]:
         """The curve at each point of `at`."""
-        shared = self.study, self.options, self.residuals, self.specificity
+        shared = self._study, self.options, self.residuals, self.specificity
         return tuple(SpecificCurve(*shared, point) for point in self.at)
 
     def view(self) -> View:
-        sample, terms = self.study.sample, self.study.terms
+        sample, terms = self._study.sample, self._study.terms
         how = "by strata" if self.residuals is None else f"with {self.residuals} residuals"
         facts = [*self._area_facts(), Fact("unadjusted", "Unadjusted AUC", self.unadjusted)]
         if self.sigma is not None:
@@ -111,56 +111,56 @@ class AdjustedCurve(CovariateCurve):
         specific = {"specific": self._specific_chart} if self.strata or self.at else {}
         return {"curve": self._chart, **specific, "forest": self._forest}
 
-    def restricted(self, keep: Array) -> Self:
-        return replace(self, study=checked_study(self.study.where(keep), self.method, self.at))
+    def _restricted(self, keep: Array) -> Self:
+        return replace(self, _study=checked_study(self._study.where(keep), self.method, self.at))
 
     @property
     def _kind(self) -> str:
         return "adjusted"
 
     def _under(self, masses: Floats) -> Estimator:
-        return _ESTIMATORS[self.residuals](self.study, masses)
+        return _ESTIMATORS[self.residuals](self._study, masses)
 
     def _notes(self) -> Iterator[str]:
         yield from super()._notes()
-        yield from wording.adjusted_notes(self.study, self.auc.value, self.strata)
+        yield from wording.adjusted_notes(self._study, self.auc.value, self.strata)
         if self.options.interval != "score" and abs(self.auc.value - 0.5) > 0.5 - 1e-12:
             yield NO_OVERLAP
         if self.residuals is not None:
-            yield from wording.regression_notes(self.study, self._estimator.negatives)
+            yield from wording.regression_notes(self._study, self._estimator.negatives)
         for each in self.specific:
             yield from each.notes
 
     def _tables(self) -> Iterator[Table]:
         if self.strata:
-            labels = {"stratum": ", ".join(self.study.terms.covariates), "auc": "AUC"}
+            labels = {"stratum": ", ".join(self._study.terms.covariates), "auc": "AUC"}
             labels |= {"n_positive": "Positive", "n_negative": "Negative"}
             rows = [(name, c.auc, c.n_positive, c.n_negative) for name, c in self.strata.items()]
             yield Table.of_rows("strata", "Within each stratum", labels, rows)
         if self.at:
             labels = {"at": "At", "auc": "AUC", "partial_auc": "Partial AUC"}
-            labels = {key: labels[key] for key in ("at", *self.metrics())}
-            found = [(c.place, c.auc, c.partial_auc)[: len(labels)] for c in self.specific]
+            labels = {key: labels[key] for key in ("at", *self._metrics())}
+            found = [(c._place, c.auc, c.partial_auc)[: len(labels)] for c in self.specific]
             yield Table.of_rows("specific", "At stated covariates", labels, found)
 
     def _chart(self) -> Chart:
         label = f"{self.name}, unadjusted: AUC {self.unadjusted}"
-        pooled = roc_line(self.study.sample.tally, label)
-        marks = [self.line(f"{self.name}, adjusted"), replace(pooled, faint=True, dash="dashed")]
-        caption = f"The ROC curve adjusted for {self.study.terms}, and the unadjusted one."
+        pooled = roc_line(self._study.sample.tally, label)
+        marks = [self._line(f"{self.name}, adjusted"), replace(pooled, faint=True, dash="dashed")]
+        caption = f"The ROC curve adjusted for {self._study.terms}, and the unadjusted one."
         return roc_space(marks, caption)
 
     def _specific_chart(self) -> Chart:
-        lines = [each.line(each.place) for each in self.specific]
+        lines = [each._line(each._place) for each in self.specific]
         lines += [roc_line(c.sample.tally, f"{x}: AUC {c.auc}") for x, c in self.strata.items()]
         marks = [replace(line, series=series) for series, line in enumerate(lines)]
-        chart = roc_space(marks, f"ROC curves of {self.name} by {self.study.terms}.")
+        chart = roc_space(marks, f"ROC curves of {self.name} by {self._study.terms}.")
         return replace(chart, title=self.name)
 
     def _forest(self) -> Chart:
-        names = ", ".join(self.study.terms.covariates)
+        names = ", ".join(self._study.terms.covariates)
         rows = {"Unadjusted": self.unadjusted, "Adjusted": self.auc}
         rows |= {f"{names} {name}": curve.auc for name, curve in self.strata.items()}
-        rows |= {each.place: each.auc for each in self.specific}
+        rows |= {each._place: each.auc for each in self.specific}
         chart = forest(rows, "AUC", [0.5], "Each AUC with its confidence interval.")
         return replace(chart, title=self.name)

@@ -8,13 +8,15 @@ import numpy as np
 
 from ...core.errors import InputError, listing, plural
 from ...core.groups import check_group_count
-from ...core.quantities import require_measured
-from .estimators import NormalResiduals, Study
+from ...core.numeric_checks import require_measured
+from .estimators import CovariateSample, NormalResiduals
 
 _MOST_COEFFICIENTS = 500
 
 
-def checked_study(study: Study, method: str, at: Sequence[Mapping[str, Any]]) -> Study:
+def checked_study(
+    study: CovariateSample, method: str, at: Sequence[Mapping[str, Any]]
+) -> CovariateSample:
     """The study, less any positives that have no negative in their stratum."""
     if not study.sample.has_both_classes:
         raise InputError("The rows that every result kept lack a class. Say paired=False.")
@@ -30,7 +32,7 @@ def checked_study(study: Study, method: str, at: Sequence[Mapping[str, Any]]) ->
     return study
 
 
-def _placeable(study: Study) -> Study:
+def _placeable(study: CovariateSample) -> CovariateSample:
     pattern = study.terms.pattern
     placed = np.isin(pattern, pattern[~study.sample.positive])
     if not placed[study.sample.positive].any():
@@ -41,7 +43,7 @@ def _placeable(study: Study) -> Study:
     return study if placed.all() else study.where(placed, "no negative in their stratum")
 
 
-def _check_regression(study: Study, kind: str) -> None:
+def _check_regression(study: CovariateSample, kind: str) -> None:
     sample, terms = study.sample, study.terms
     member = sample.positive == (kind == "positives")
     size = sample.rows.count(member)

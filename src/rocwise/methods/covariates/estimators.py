@@ -6,29 +6,29 @@ from typing import Any
 
 import numpy as np
 
-from ...core.binormal import CURVE_GRID, Binormal, density
+from ...core.binormal import CURVE_GRID, Binormal, normal_density
 from ...core.caching import Record, cached
 from ...core.sample import Sample
 from ...kernels.arrays import Array, Floats, Ints
-from ...kernels.ordering import running
+from ...kernels.ordering import cumulative_totals
 from ..curves.geometry import height
-from .placements import Placements, Ranking, Span
-from .regression import ROUNDING, Regression
-from .terms import Terms
+from .design_matrix import ModelTerms
+from .placements import Placements, Span, StratumRanks
+from .regression import ROUNDING, LeastSquaresFit
 
 Pair = tuple[Any, Any]
 
 
 @dataclass(frozen=True, eq=False)
-class Study(Record):
+class CovariateSample(Record):
     """Scored rows with their covariates. Each pair holds the positives and then the negatives."""
 
     sample: Sample
-    terms: Terms
+    terms: ModelTerms
 
-    def where(self, keep: Array, reason: str | None = None) -> "Study":
+    def where(self, keep: Array, reason: str | None = None) -> "CovariateSample":
         """The rows marked in `keep`. With a `reason`, the others are counted as left out."""
-        return Study(self.sample.where(keep, reason), self.terms.where(keep))
+        return CovariateSample(self.sample.where(keep, reason), self.terms.where(keep))
 
     def split(self, values: Array) -> Pair:
         """Each class's part of an array of all rows."""
@@ -62,7 +62,7 @@ class Estimator(ABC):
         at: The design's row for a curve at stated covariates; None for the adjusted curve.
     """
 
-    study: Study
+    study: CovariateSample
     masses: Floats
     at: Floats | None = None
 
@@ -73,18 +73,18 @@ class Estimator(ABC):
         return positives / positives.sum(), negatives / negatives.sum()
 
     @cached
-    def positives(self) -> Regression:
+    def positives(self) -> LeastSquaresFit:
         """The regression among the positives."""
         study = self.study
-        return Regression(
+        return LeastSquaresFit(
             study.designs[0], study.scores[0], self.shares[0], study.sample.n_positive
         )
 
     @cached
-    def negatives(self) -> Regression:
+    def negatives(self) -> LeastSquaresFit:
         """The regression among the negatives."""
         study = self.study
-        return Regression(
+        return LeastSquaresFit(
             study.designs[1], study.scores[1], self.shares[1], study.sample.n_negative
         )
 
@@ -117,13 +117,13 @@ class _ByPlacements(Estimator):
         return self.placements.points()
 
 
-class Stratified(_ByPlacements):
+class StratifiedEstimator(_ByPlacements):
     """Each positive is ranked among the negatives of its own stratum."""
 
     @cached
-    def ranking(self) -> Ranking:
+    def ranking(self) -> StratumRanks:
         cells, strata = self.study.cells
-        return Ranking(cells, self.shares, strata)
+        return StratumRanks(cells, self.shares, strata)
 
     @property
     def placements(self) -> Placements:
@@ -155,7 +155,12 @@ class NormalResiduals(_ByPlacements):
 
     def derivatives(self, span: Span) -> Pair:
         gain, by_low, by_high = self.placements.gains(span)
-        pull = self.shares[0] * (by_low + by_high) * density(self.deviates) / self.negatives.sigma
+        pull = (
+            self.shares[0]
+            * (by_low + by_high)
+            * normal_density(self.deviates)
+            / self.negatives.sigma
+        )
         return gain, self.negatives.derivatives(pull @ self.study.designs[0], pull @ self.deviates)
 
 
@@ -172,13 +177,13 @@ class EmpiricalResiduals(_ByPlacements):
         return self.positives.residuals + gap, self.negatives.residuals
 
     @cached
-    def ranking(self) -> Ranking:
+    def ranking(self) -> StratumRanks:
         values = -np.concatenate(self.residuals)
         order, cell = np.argsort(values), np.zeros(len(values), np.int64)
         # Equal residuals must tie, however the regression rounded them.
         cell[order[1:]] = np.cumsum(np.diff(values[order]) > ROUNDING * self.negatives.sigma)
         m = len(self.residuals[0])
-        return Ranking((cell[:m], cell[m:]), self.shares, np.zeros(cell.max() + 1, np.int64))
+        return StratumRanks((cell[:m], cell[m:]), self.shares, np.zeros(cell.max() + 1, np.int64))
 
     @property
     def placements(self) -> Placements:
@@ -239,6 +244,6 @@ class SpecificBinormal(Estimator):
 
 def _mass_within(reach: float, targets: Floats, values: Floats, masses: Floats) -> Floats:
     order = np.argsort(values)
-    totals, ordered = running(masses[order]), values[order]
+    totals, ordered = cumulative_totals(masses[order]), values[order]
     first, last = ordered.searchsorted(targets - reach), ordered.searchsorted(targets + reach)
     return totals[last] - totals[first]

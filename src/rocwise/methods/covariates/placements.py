@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.caching import cached
 from ...kernels.arrays import Floats, Ints
-from ...kernels.ordering import running
+from ...kernels.ordering import cumulative_totals
 from ..curves.geometry import ROUNDING
 
 Span = tuple[float, float]
@@ -54,7 +54,7 @@ class Placements:
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class StratumRanks:
     """Rows in cells, which run through the strata and within each from the most positive down.
 
     Attributes:
@@ -81,7 +81,7 @@ class Ranking:
         """The area's derivative by each negative's share."""
         found, cell, size = self.placements, self.cells[0], len(self.strata)
         _, by_low, by_high = (found.shares * each / self._totals for each in found.gains(span))
-        passed = running(np.bincount(cell, by_low + by_high, size).astype(float))
+        passed = cumulative_totals(np.bincount(cell, by_low + by_high, size).astype(float))
         beneath = passed[self._edges[self.strata + 1]] - passed[1:]
         diluted = np.bincount(self.strata[cell], by_low * found.low + by_high * found.high, size)
         by_cell: Floats = beneath + np.bincount(cell, by_high, size) - diluted[self.strata]
@@ -93,7 +93,9 @@ class Ranking:
 
     @cached
     def _negatives(self) -> Floats:
-        return running(np.bincount(self.cells[1], self.shares[1], len(self.strata)).astype(float))
+        return cumulative_totals(
+            np.bincount(self.cells[1], self.shares[1], len(self.strata)).astype(float)
+        )
 
     @cached
     def _totals(self) -> Floats:

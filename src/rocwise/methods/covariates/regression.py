@@ -14,7 +14,7 @@ ROUNDING = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
-class Regression:
+class LeastSquaresFit:
     """A fit to rows whose `shares` sum to 1 and stand for `size` rows. NaN if it is not unique."""
 
     design: Floats

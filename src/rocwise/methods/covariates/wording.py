@@ -8,11 +8,11 @@ import numpy as np
 from ...core.errors import listing
 from ...view.content import Method
 from ...view.wording import coarse_notes, reversed_notes
-from ..curves.curve import Curve
+from ..curves.result import Curve
 from ..curves.wording import NEWCOMBE_2006
-from .estimators import Study
-from .regression import Regression
-from .terms import Terms
+from .design_matrix import ModelTerms
+from .estimators import CovariateSample
+from .regression import LeastSquaresFit
 
 _JANES_2009 = (
     "Janes H, Pepe MS. Adjusting for covariate effects on classification accuracy using the "
@@ -29,7 +29,7 @@ _FEW_CODES = 12
 _ROWS_PER_COEFFICIENT = 10
 
 
-def adjusted(terms: Terms, residuals: str | None) -> Method:
+def adjusted(terms: ModelTerms, residuals: str | None) -> Method:
     """How the adjusted curve was made."""
     among = (
         f"those without it in the same stratum of {terms}"
@@ -40,7 +40,7 @@ def adjusted(terms: Terms, residuals: str | None) -> Method:
     return Method(f"{text} {among}.", [_JANES_2009])
 
 
-def specific(terms: Terms, residuals: str | None) -> Method:
+def specific(terms: ModelTerms, residuals: str | None) -> Method:
     """How a curve at stated covariates was made."""
     return Method(
         f"Covariate-specific ROC curves came from a linear regression on {terms} in each class, "
@@ -48,7 +48,9 @@ def specific(terms: Terms, residuals: str | None) -> Method:
     )
 
 
-def adjusted_notes(study: Study, auc: float, strata: Mapping[str, Curve]) -> Iterator[str]:
+def adjusted_notes(
+    study: CovariateSample, auc: float, strata: Mapping[str, Curve]
+) -> Iterator[str]:
     """What could mislead a reader of the adjusted curve."""
     yield from reversed_notes(auc, study.sample.scale.direction, "The adjusted AUC")
     yield from coarse_notes(study.sample.key)
@@ -58,7 +60,7 @@ def adjusted_notes(study: Study, auc: float, strata: Mapping[str, Curve]) -> Ite
         yield f"Strata with a single unit in a class have no interval: {listing(thin)}."
 
 
-def regression_notes(study: Study, negatives: Regression) -> Iterator[str]:
+def regression_notes(study: CovariateSample, negatives: LeastSquaresFit) -> Iterator[str]:
     """Doubts about the regression."""
     for name, covariate in study.terms.covariates.items():
         whole = covariate.labels is None and not np.any(covariate.values % 1)
@@ -74,7 +76,7 @@ def regression_notes(study: Study, negatives: Regression) -> Iterator[str]:
         )
 
 
-def extrapolation_notes(study: Study, at: Mapping[str, Any]) -> Iterator[str]:
+def extrapolation_notes(study: CovariateSample, at: Mapping[str, Any]) -> Iterator[str]:
     """A warning for each value beyond the rows of a class."""
     for name, covariate in study.terms.covariates.items():
         classes = study.split(covariate.values)

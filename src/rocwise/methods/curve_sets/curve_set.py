@@ -8,9 +8,9 @@ from ...core.errors import listing, plural
 from ...view.charts import Chart, Panels, Picture, forest, overlay
 from ...view.content import Method, P, Table, View
 from ...view.wording import distinct_methods, named_notes, p_text
-from ..comparison.pair import Comparison
-from ..comparison.several import JointComparison
-from ..curves.curve import Curve
+from ..comparison.joint_test import JointComparison
+from ..comparison.result import Comparison
+from ..curves.result import Curve
 from ..curves.wording import NO_RANK_TEST, size_notes
 from ..result import Charts, Result
 
@@ -40,7 +40,7 @@ class CurveSet(Result):
         curves = {name: replace(x, data={**x.data, "name": name}) for name, x in views.items()}
         parts = {} if self.comparison is None else {"comparison": self.comparison.view()}
         first = next(iter(self.curves.values()))
-        positive, negative = first.class_names()
+        positive, negative = first._class_names()
         data: dict[str, object] = {"curves": curves, "comparison": None}
         if self.by is not None:
             data["by"] = self.by
@@ -60,7 +60,7 @@ class CurveSet(Result):
             parts=parts,
             data=data,
             notes=self.notes,
-            summary=" ".join([*(view.summary for view in every), self.subgroup_summary()]).strip(),
+            summary=" ".join([*(view.summary for view in every), self._subgroup_summary()]).strip(),
             methods=[
                 *distinct_methods([*every, *tests]),
                 *([Method(grouped)] if self.between else []),
@@ -82,7 +82,7 @@ class CurveSet(Result):
         kinds = next(iter(self.curves.values())).charts()
         return {**{kind: partial(self._picture, kind) for kind in kinds}, "forest": self._forest}
 
-    def subgroup_summary(self) -> str:
+    def _subgroup_summary(self) -> str:
         """Each score's AUC in the groups that have one, with their comparison."""
         sentences = []
         for name, between in self.between.items():
@@ -116,7 +116,7 @@ class CurveSet(Result):
         yield from named_notes(unplaced)
         labels: dict[str, list[str]] = {}
         for label, group in self.groups.items():
-            own = {name: size_notes(c.summary or c.sample) for name, c in group.curves.items()}
+            own = {name: size_notes(c._summary or c.sample) for name, c in group.curves.items()}
             for note in named_notes(own):
                 labels.setdefault(note, []).append(label)
         yield from (f"{self.by} {listing(each)}: {note}" for note, each in labels.items())
@@ -160,7 +160,7 @@ class CurveSet(Result):
         charts: list[Chart] = []
         for title, each in sets.items():
             own = [
-                (curve.renamed(name) if self.groups else curve).charts()[kind]()
+                (curve._renamed(name) if self.groups else curve).charts()[kind]()
                 for name, curve in each.curves.items()
             ]
             shared = [overlay(own)] if kind in ("curve", "band") else [overlay([x]) for x in own]

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.caching import cached
 from ...core.columns import column
-from ...core.distributions import critical
+from ...core.distributions import critical_value
 from ...core.errors import InputError
 from ...core.estimate import percent
 from ...core.options import RESAMPLES, checked_options
@@ -16,14 +16,14 @@ from ...core.pivots import bisect
 from ...core.resampling import Resampler
 from ...core.tally import rates
 from ...kernels.arrays import Floats
-from ...kernels.ordering import running
+from ...kernels.ordering import cumulative_totals
 from ...view.charts import Chart, Ribbon
 from ...view.content import Field, Method, Table, View
 from ..result import Charts
-from .curve import Curve, require_curve
-from .envelope import Facing
+from .derived import DerivedResult
 from .geometry import height, heights
-from .reading import Reading
+from .result import Curve, require_curve
+from .score_limits import OrientedCurve
 from .wording import design_line
 
 MILLER_1982 = (
@@ -32,7 +32,7 @@ MILLER_1982 = (
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Band(Reading):
+class Band(DerivedResult):
     """Limits of the sensitivity along a curve, as [`band`][rocwise.band] returns them.
 
     Attributes:
@@ -94,11 +94,11 @@ class Band(Reading):
         return Table("points", "The band", fields, shown=False)
 
     def charts(self) -> Charts:
-        return {"band": self.chart}
+        return {"band": self._roc_chart}
 
-    def chart(self) -> Chart:
+    def _roc_chart(self) -> Chart:
         """The curve within its band."""
-        chart = self.curve.chart()
+        chart = self.curve._roc_chart()
         caption = f"ROC curve with its {self._kind} confidence band (shaded)."
         marks = [Ribbon(self.fpr, self.low, self.high), *chart.marks]
         return replace(chart, marks=marks, caption=caption)
@@ -117,20 +117,24 @@ class Band(Reading):
         if self.options.interval == "bootstrap":
             limits = np.nanquantile(self._replicates(), [(1 - level) / 2, (1 + level) / 2], axis=0)
         else:
-            facing = Facing(sample, "specificity")
+            oriented = OrientedCurve(sample, "specificity")
             size = min(sample.effective_sizes)
-            deviate = _simultaneous_deviate(level, size) if self.simultaneous else critical(level)
-            sizes = facing.sizes_at(self.fpr)
-            limits = np.array([facing.limits(self.fpr, z, sizes) for z in (-deviate, deviate)])
+            deviate = (
+                _simultaneous_deviate(level, size) if self.simultaneous else critical_value(level)
+            )
+            sizes = oriented.sizes_at(self.fpr)
+            limits = np.array([oriented.limits(self.fpr, z, sizes) for z in (-deviate, deviate)])
         return np.array([np.minimum(limits[0], self.tpr), np.maximum(limits[1], self.tpr)])
 
     def _replicates(self) -> Floats:
-        def figure(positives: Floats, negatives: Floats) -> Floats:
-            return heights(rates(running(negatives)), rates(running(positives)), self.fpr)
+        def statistic(positives: Floats, negatives: Floats) -> Floats:
+            return heights(
+                rates(cumulative_totals(negatives)), rates(cumulative_totals(positives)), self.fpr
+            )
 
         sample = self.curve.sample
         resampler = Resampler(sample.rows, self.options, sample.positive, sample.order())
-        return sample.resampled(resampler, figure)
+        return sample.resampled(resampler, statistic)
 
 
 def _simultaneous_deviate(level: float, size: float) -> float:
@@ -144,7 +148,7 @@ def _simultaneous_deviate(level: float, size: float) -> float:
         density = math.exp(-z * z / 2) / math.sqrt(2 * math.pi)
         return density * ((z - 1 / z) * length + 4 / z) <= 1 - level
 
-    return bisect(enough, max(critical(level), 1), 10)
+    return bisect(enough, max(critical_value(level), 1), 10)
 
 
 def band(

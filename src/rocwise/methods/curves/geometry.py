@@ -32,6 +32,6 @@ def area_between(x: Floats, y: Floats, start: float, end: float) -> Floats:
     return area
 
 
-def turned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+def swap_classes(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """The curve with the classes swapped: specificity against one minus sensitivity."""
     return 1 - y[..., ::-1], 1 - x[..., ::-1]

@@ -74,7 +74,7 @@ def size_notes(sample: Sample) -> Iterator[str]:
         yield f"One class has a single {unit}, so intervals and tests are undefined."
 
 
-def reading_notes(sample: Sample, options: Options) -> Iterator[str]:
+def interpretation_notes(sample: Sample, options: Options) -> Iterator[str]:
     """What could mislead a reader of anything that is made from this curve."""
     yield from sample.rows.notes()
     yield from size_notes(sample)
@@ -85,7 +85,7 @@ def reading_notes(sample: Sample, options: Options) -> Iterator[str]:
 
 def curve_notes(sample: Sample, options: Options) -> Iterator[str]:
     """What could mislead a reader of this curve."""
-    yield from reading_notes(sample, options)
+    yield from interpretation_notes(sample, options)
     if not sample.has_both_classes:
         return
     auc, tally = sample.auc, sample.tally

@@ -14,8 +14,8 @@ from ...core.estimate import percent
 from ...core.metrics import METRICS, reweighted
 from ...core.options import choice, fraction
 from ...kernels.arrays import Floats
+from ..curves.derived import other_rate
 from ..curves.geometry import ROUNDING
-from ..curves.reading import other_rate
 
 RATES = ("sensitivity", "specificity")
 _MAXIMISED = ("youden", "f1", "f2", "f_half", "accuracy", "mcc", "kappa")
@@ -82,14 +82,14 @@ class Criterion:
             text += f", at a prevalence of {percent(self.prevalence)}"
         return text
 
-    def merit(self, tp: Floats, fn: Floats, fp: Floats, tn: Floats) -> Floats:
+    def objective(self, tp: Floats, fn: Floats, fp: Floats, tn: Floats) -> Floats:
         """The figure times `sign`, so that more is better. NaN rules a cut-off out."""
         cells = tp, fn, fp, tn
         with np.errstate(divide="ignore", invalid="ignore"):
             if self.prevalence is not None and self._needs_prevalence:
                 cells = reweighted(*cells, prevalence=self.prevalence)
-            figure: Floats = self._figure(*cells)
-        return figure if self.sign > 0 else -figure
+            value: Floats = self._value(*cells)
+        return value if self.sign > 0 else -value
 
     @property
     def _needs_prevalence(self) -> bool:
@@ -97,7 +97,7 @@ class Criterion:
             return not METRICS[self.name].by_class
         return self.name in ("cost", _OWN)
 
-    def _figure(self, *cells: Floats) -> Any:
+    def _value(self, *cells: Floats) -> Any:
         if self.name == _OWN:
             return self._own(*cells)
         if self.name in _MAXIMISED:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.caching import Record, cached
-from ...core.distributions import critical, upper_tail
+from ...core.distributions import critical_value, upper_tail
 from ...core.errors import InputError
 from ...core.metrics import FN, FP, METRICS
 from ...core.protocols import Scored
 from ...core.resampling import Resampler
 from ...core.tally import Tally
 from ...kernels.arrays import Bools, Floats, Ints
-from ...kernels.ordering import running
+from ...kernels.ordering import cumulative_totals
 from ..curves.geometry import ROUNDING
 from .criteria import Criterion
 
@@ -26,7 +26,7 @@ _TIED = 1e-13
 
 
 @dataclass(frozen=True, eq=False)
-class Choices(Record):
+class BootstrapCutpoints(Record):
     """The cut-off of each resample that has one.
 
     Attributes:
@@ -45,31 +45,31 @@ class Choices(Record):
 
 
 @dataclass(frozen=True, eq=False)
-class Search(Record):
+class CutpointSearch(Record):
     """A criterion at every point of a tally. Make it with `of`."""
 
     tally: Tally
     criterion: Criterion
-    merits: Floats
+    objectives: Floats
 
     @classmethod
-    def of(cls, tally: Tally, criterion: Criterion) -> "Search":
+    def of(cls, tally: Tally, criterion: Criterion) -> "CutpointSearch":
         """Raises where no point can be chosen."""
         tp, fp = tally.tp, tally.fp
         if not (tp[-1] > 0 and fp[-1] > 0):
             raise InputError("This curve has only one class, so it has no cut-off. Give both.")
-        merits = criterion.merit(tp, tp[-1] - tp, fp, fp[-1] - fp)
-        if not np.any(merits > -np.inf):
+        objectives = criterion.objective(tp, tp[-1] - tp, fp, fp[-1] - fp)
+        if not np.any(objectives > -np.inf):
             raise InputError(
                 f"The {criterion.label} is undefined at every threshold. Choose another criterion."
             )
-        return cls(tally, criterion, merits)
+        return cls(tally, criterion, objectives)
 
     @cached
     def optima(self) -> Ints:
         """Every point that is best, up to rounding."""
         tally = self.tally
-        points = np.flatnonzero(self._tied(self.merits[None]))
+        points = np.flatnonzero(self._tied(self.objectives[None]))
         return points[_observed(tally.positives[None], tally.negatives[None], 0, points)]
 
     @cached
@@ -77,20 +77,20 @@ class Search(Record):
         """The optimum that `TIE_RULE` picks."""
         tally = self.tally
         masses = (mass[None] for mass in (tally.positives, tally.negatives, tally.tp, tally.fp))
-        return int(self._choose(self.merits[None], *masses)[0, 0])
+        return int(self._choose(self.objectives[None], *masses)[0, 0])
 
     def resampled(self, scored: Scored, resampler: Resampler) -> Floats:
-        """For each resample, the fields of `Choices`; NaN where it has no cut-off."""
+        """For each resample, the fields of `BootstrapCutpoints`; NaN where it has no cut-off."""
 
         def search(positives: Floats, negatives: Floats) -> Floats:
-            tp, fp = running(positives), running(negatives)
-            merits = self.criterion.merit(tp, tp[:, -1:] - tp, fp, fp[:, -1:] - fp)
-            return self._choose(merits, positives, negatives, tp, fp)
+            tp, fp = cumulative_totals(positives), cumulative_totals(negatives)
+            objectives = self.criterion.objective(tp, tp[:, -1:] - tp, fp, fp[:, -1:] - fp)
+            return self._choose(objectives, positives, negatives, tp, fp)
 
         return scored.resampled(resampler, search)
 
     def bootstrap_span(
-        self, choices: Choices, sizes: tuple[float, float], level: float
+        self, choices: BootstrapCutpoints, sizes: tuple[float, float], level: float
     ) -> tuple[int, int]:
         """The limits of the best cut-off, as points. `sizes` are the classes' effective sizes.
 
@@ -100,7 +100,7 @@ class Search(Record):
         limit has reached a class's extreme score, as many more as a count of 0 leaves possible.
         """
         df = max(min(sizes) - 1, 1)
-        tail = upper_tail(critical(level, df) * math.sqrt(1 + 1 / df))
+        tail = upper_tail(critical_value(level, df) * math.sqrt(1 + 1 / df))
         first = int(np.quantile(choices.first, tail, method="lower"))
         last = int(np.quantile(choices.last, 1 - tail, method="higher"))
         tp, fp = self.tally.tp, self.tally.fp
@@ -122,7 +122,7 @@ class Search(Record):
         """
         target = self.criterion.at_least
         assert target is not None
-        reach = critical(level) * math.sqrt(target * (1 - target) / size) + 0.5 / size
+        reach = critical_value(level) * math.sqrt(target * (1 - target) / size) + 0.5 / size
         if self.criterion.name == "sensitivity":
             rising, centre, before = self.tally.tpr, target, 0
         else:
@@ -134,27 +134,27 @@ class Search(Record):
         """A point, and those that are as good as it would be with `error` added to its cells."""
         tp, fp = self.tally.tp, self.tally.fp
         cells = np.array([tp[point], tp[-1] - tp[point], fp[point], fp[-1] - fp[point]]) + error
-        bar = self.criterion.merit(*cells[:, None]) - self._tolerance
-        return np.append(np.flatnonzero(self.merits >= bar), point)
+        bar = self.criterion.objective(*cells[:, None]) - self._tolerance
+        return np.append(np.flatnonzero(self.objectives >= bar), point)
 
     @cached
     def _tolerance(self) -> float:
-        size = np.abs(self.merits[np.isfinite(self.merits)]).max(initial=0)
+        size = np.abs(self.objectives[np.isfinite(self.objectives)]).max(initial=0)
         # A figure of the metric table is a difference of rates, even where it comes out near 0.
         return _TIED * (max(float(size), 1) if self.criterion.name in METRICS else float(size))
 
-    def _tied(self, merits: Floats) -> Bools:
-        best = np.fmax.reduce(merits, axis=1, keepdims=True)
-        tied: Bools = merits >= best - self._tolerance
+    def _tied(self, objectives: Floats) -> Bools:
+        best = np.fmax.reduce(objectives, axis=1, keepdims=True)
+        tied: Bools = objectives >= best - self._tolerance
         return tied
 
     def _choose(
-        self, merits: Floats, positives: Floats, negatives: Floats, tp: Floats, fp: Floats
+        self, objectives: Floats, positives: Floats, negatives: Floats, tp: Floats, fp: Floats
     ) -> Floats:
         """Apply `TIE_RULE` to a batch of curves. Ties are few, so they are handled as a list."""
-        curve, point = np.divmod(np.flatnonzero(self._tied(merits)), merits.shape[1])
+        curve, point = np.divmod(np.flatnonzero(self._tied(objectives)), objectives.shape[1])
         tpr, fpr = tp[curve, point] / tp[curve, -1], fp[curve, point] / fp[curve, -1]
-        highest = np.full(len(merits), -np.inf)
+        highest = np.full(len(objectives), -np.inf)
         np.fmax.at(highest, curve, tpr - fpr)
         best = np.flatnonzero(tpr - fpr >= highest[curve] - ROUNDING)
         drawn = best[_observed(positives, negatives, curve[best], point[best])]
@@ -162,18 +162,18 @@ class Search(Record):
         pick = drawn[start + count // 2]
         first = best[curve[best].searchsorted(found)]
         last = best[curve[best].searchsorted(found, "right") - 1]
-        choices = np.full((len(merits), 5), np.nan)
+        choices = np.full((len(objectives), 5), np.nan)
         choices[found] = np.c_[point[pick], point[first], point[last], tpr[pick], 1 - fpr[pick]]
         return choices
 
 
-def choices_of(resampled: Floats) -> Choices | None:
+def bootstrap_cutpoints(resampled: Floats) -> BootstrapCutpoints | None:
     """The resamples that have a cut-off, or None where fewer than half do."""
     known = resampled[~np.isnan(resampled[:, 0])]
     if 2 * len(known) < len(resampled):
         return None
     point, first, last = known[:, :3].astype(np.int64).T
-    return Choices(point, first, last, known[:, 3], known[:, 4])
+    return BootstrapCutpoints(point, first, last, known[:, 3], known[:, 4])
 
 
 def _observed(positives: Floats, negatives: Floats, curve: Ints | int, point: Ints) -> Bools:

@@ -9,12 +9,12 @@ from ...core.options import Options
 from ...core.thresholds import Threshold, score_at
 from ...view.content import Fact, Method, Table, View
 from ...view.wording import EFRON_1993, capitalized
-from ..tables.wording import counts_table, figures_table, fraction_text
+from ..tables.wording import counts_table, fraction_text, metrics_table
 from .criteria import RATES
-from .search import TIE_RULE, Search
+from .search import TIE_RULE, CutpointSearch
 
 if TYPE_CHECKING:
-    from .optimum import Cutpoint
+    from .result import Cutpoint
 
 QUANTILE_METHOD = Method(
     "The interval of a cut-off that keeps a rate inverted the score test of that rate, with a "
@@ -55,7 +55,7 @@ def cutpoint_notes(cut: "Cutpoint") -> Iterator[str]:
     )
 
 
-def cutpoint_view(cut: "Cutpoint", search: Search) -> View:
+def cutpoint_view(cut: "Cutpoint", search: CutpointSearch) -> View:
     """All that a cut-off says."""
     table, corrected = cut.table, cut.corrected
     whole, stated = table.view(), table.stated_prevalence
@@ -74,8 +74,8 @@ def cutpoint_view(cut: "Cutpoint", search: Search) -> View:
         tables=[
             _rates_table(cut),
             counts_table(table),
-            figures_table(
-                table, others, f"Apparent figures{f', at {table.settings()}' * bool(stated)}"
+            metrics_table(
+                table, others, f"Apparent figures{f', at {table._settings()}' * bool(stated)}"
             ),
             _optima_table(search),
         ],
@@ -110,14 +110,14 @@ def _rates_table(cut: "Cutpoint") -> Table:
             rate.capitalize(),
             getattr(cut.corrected, rate),
             getattr(cut.table, rate),
-            fraction_text(METRICS[rate], cut.table.cells),
+            fraction_text(METRICS[rate], cut.table._cells),
         )
         for rate in RATES
     ]
     return Table.of_rows(None, "", labels, lines)
 
 
-def _optima_table(search: Search) -> Table:
+def _optima_table(search: CutpointSearch) -> Table:
     tally = search.tally
     rising = search.optima[::-1] if tally.scale.direction == "higher" else search.optima
     lines = [

@@ -10,16 +10,16 @@ from ...core.caching import cached
 from ...core.distributions import quantile
 from ...core.estimate import Estimate
 from ...core.influence import Influence
-from ...core.pivots import UNBOUNDED, UNIT, Pivot, Stretched, Wald
-from ...core.score_intervals import auc_score
+from ...core.pivots import UNBOUNDED, UNIT, Pivot, TransformedWald, Wald
+from ...core.score_intervals import auc_score_interval
 from ...core.statistic import Statistic
 from ...kernels.arrays import Floats
 from ...view.content import Fact, P, View
 from . import wording
-from .fitted_curve import FittedCurve
-from .goodness import Goodness, goodness_of_fit
-from .likelihood import by_likelihood
-from .lines import Fit, by_least_squares, by_moments
+from .closed_form_fits import BinormalFit, by_least_squares, by_moments
+from .goodness_of_fit import GoodnessOfFit, goodness_of_fit
+from .maximum_likelihood import by_likelihood
+from .result import FittedCurve
 
 _LABELS = {"auc": "fitted AUC", "a": "binormal intercept", "b": "binormal slope"}
 _BOUNDS = {"auc": UNIT, "a": UNBOUNDED, "b": (0.0, math.inf)}
@@ -32,12 +32,12 @@ class BinormalCurve(FittedCurve):
     @property
     def a(self) -> Estimate:
         """The gap between the classes' latent means, in standard deviations of the positives."""
-        return self.measure("a").estimate
+        return self._measure("a").estimate
 
     @property
     def b(self) -> Estimate:
         """The negatives' latent standard deviation over the positives'."""
-        return self.measure("b").estimate
+        return self._measure("b").estimate
 
     @cached
     def d_a(self) -> Estimate:
@@ -50,7 +50,7 @@ class BinormalCurve(FittedCurve):
             slope = 2 * math.sqrt(math.pi) * math.exp(min(deviate**2 / 2, 700))
             return min(low, value), max(high, value), slope * auc.se
 
-        return Estimate.deferred(value, spread, auc.level, auc.method)
+        return Estimate._deferred(value, spread, auc.level, auc.method)
 
     @cached
     def crossing(self) -> float:
@@ -59,10 +59,10 @@ class BinormalCurve(FittedCurve):
         return math.nan if b == 1 else math.erfc(a / (b - 1) / math.sqrt(2)) / 2
 
     @cached
-    def goodness_of_fit(self) -> Goodness:
+    def goodness_of_fit(self) -> GoodnessOfFit:
         """Pearson's test of the binormal shape, with `statistic`, `df` and `p`."""
         testable = self.converged and self.curve.sample.rows.simple
-        return goodness_of_fit(self._masses, self._fit.curve) if testable else Goodness()
+        return goodness_of_fit(self._masses, self._fit.curve) if testable else GoodnessOfFit()
 
     @cached
     def cutoffs(self) -> Floats:
@@ -89,10 +89,10 @@ class BinormalCurve(FittedCurve):
             more["log_likelihood"] = self.log_likelihood
         return self._view(facts, fit, wording.BINORMAL_INTERVALS, **more)
 
-    def metrics(self) -> Sequence[str]:
+    def _metrics(self) -> Sequence[str]:
         return tuple(_LABELS)
 
-    def measure(self, metric: str) -> Statistic:
+    def _measure(self, metric: str) -> Statistic:
         return self._statistics[metric]
 
     def _notes(self) -> Iterator[str]:
@@ -110,12 +110,12 @@ class BinormalCurve(FittedCurve):
         return self._fit.curve.height(fpr)
 
     @cached
-    def _fit(self) -> Fit:
+    def _fit(self) -> BinormalFit:
         return self._fitted(self._masses)
 
-    def _fitted(self, masses: Floats) -> Fit:
+    def _fitted(self, masses: Floats) -> BinormalFit:
         if not masses.any(axis=1).all():
-            return Fit.failed(masses, "one class has no rows")
+            return BinormalFit.failed(masses, "one class has no rows")
         if self.method == "moments":
             return by_moments(masses, self._scores)
         return by_likelihood(masses) if self.method == "binormal" else by_least_squares(masses)
@@ -151,8 +151,8 @@ class BinormalCurve(FittedCurve):
 
         def own() -> Pivot:
             if metric == "auc":
-                return auc_score(value, se() ** 2, *sample.effective_sizes)
-            kind, df = Wald if metric == "a" else Stretched, min(sample.effective_sizes) - 1
+                return auc_score_interval(value, se() ** 2, *sample.effective_sizes)
+            kind, df = Wald if metric == "a" else TransformedWald, min(sample.effective_sizes) - 1
             return kind(value, se(), method=options.interval, bounds=bounds, df=max(df, 1))
 
         def wald() -> Pivot:

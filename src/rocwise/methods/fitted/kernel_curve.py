@@ -8,15 +8,15 @@ import numpy as np
 
 from ...core.caching import cached
 from ...core.influence import Influence
-from ...core.pivots import UNIT, Limited, Pivot
-from ...core.score_intervals import auc_score
+from ...core.pivots import UNIT, ExplicitLimits, Pivot
+from ...core.score_intervals import auc_score_interval
 from ...core.statistic import Statistic
 from ...kernels.arrays import Floats
-from ...kernels.ordering import running
+from ...kernels.ordering import cumulative_totals
 from ...view.content import Fact, View
 from . import wording
-from .fitted_curve import FittedCurve
-from .gauss_sums import REACH, mass_below
+from .kernel_cdf import REACH, kernel_cdf
+from .result import FittedCurve
 
 # In bandwidths. Scores further apart never meet, and closing the gap keeps the sums' digits.
 _WIDEST_GAP = 3.0 * REACH
@@ -27,22 +27,22 @@ _TRACED_POINTS = 20_000
 class KernelCurve(FittedCurve):
     """A fitted curve that spreads each score into a normal distribution."""
 
-    chosen_bandwidth: float | None = None
+    _chosen_bandwidth: float | None = None
 
     @cached
     def bandwidth(self) -> float:
         """The kernel's standard deviation, on the score's scale."""
-        return self.chosen_bandwidth or silverman(self._scores, self._masses.sum(axis=0))
+        return self._chosen_bandwidth or silverman(self._scores, self._masses.sum(axis=0))
 
     def view(self) -> View:
-        rule = "as given" if self.chosen_bandwidth else "by Silverman's rule"
+        rule = "as given" if self._chosen_bandwidth else "by Silverman's rule"
         facts = [Fact("bandwidth", "Bandwidth", self.bandwidth, rule)]
         return self._view(facts, [wording.kernel(self.bandwidth, rule)], wording.KERNEL_INTERVAL)
 
-    def metrics(self) -> Sequence[str]:
+    def _metrics(self) -> Sequence[str]:
         return ("auc",)
 
-    def measure(self, metric: str) -> Statistic:
+    def _measure(self, metric: str) -> Statistic:
         return self._auc
 
     def _notes(self) -> Iterator[str]:
@@ -59,12 +59,12 @@ class KernelCurve(FittedCurve):
     @cached
     def _places(self) -> Floats:
         """Each level's distance from the most positive one, in bandwidths."""
-        return running(np.minimum(-np.diff(self._scores) / self.bandwidth, _WIDEST_GAP))
+        return cumulative_totals(np.minimum(-np.diff(self._scores) / self.bandwidth, _WIDEST_GAP))
 
     def _ahead(self, masses: Floats) -> Floats:
         """At each level, the smoothed share of a class that outranks a smoothed row there."""
         places = self._places / math.sqrt(2)
-        return mass_below(places, places, masses / masses.sum())
+        return kernel_cdf(places, places, masses / masses.sum())
 
     def _refit(self, masses: Floats) -> Sequence[float]:
         if not (self.converged and masses.any(axis=1).all()):
@@ -81,7 +81,7 @@ class KernelCurve(FittedCurve):
         """The false-positive rates and the sensitivities at closely spaced thresholds."""
         cuts = np.linspace(-REACH, self._places[-1] + REACH, _TRACED_POINTS)
         shares = (self._masses / self._sizes)[::-1]
-        found = np.array([mass_below(cuts, self._places, share) for share in shares])
+        found = np.array([kernel_cdf(cuts, self._places, share) for share in shares])
         return np.maximum.accumulate(np.clip(found, 0, 1), axis=1)
 
     @cached
@@ -99,14 +99,14 @@ class KernelCurve(FittedCurve):
         def own() -> Pivot:
             """Smoothing biases the area, so the limits also span the unbiased empirical area's."""
             variance = self._auc_influence.variance() if sample.has_spread else math.nan
-            smoothed = auc_score(value, variance, *sample.effective_sizes)
-            empirical = auc_score(sample.auc, sample.auc_variance, *sample.effective_sizes)
+            smoothed = auc_score_interval(value, variance, *sample.effective_sizes)
+            empirical = auc_score_interval(sample.auc, sample.auc_variance, *sample.effective_sizes)
 
             def limit(deviate: float) -> float:
                 limits = smoothed.limit(deviate), empirical.limit(deviate)
                 return float(np.max(limits) if deviate > 0 else np.min(limits))
 
-            return Limited(value, smoothed.se, limit, method="score", bounds=UNIT)
+            return ExplicitLimits(value, smoothed.se, limit, method="score", bounds=UNIT)
 
         return Statistic(
             label="kernel-smoothed AUC",

@@ -7,12 +7,12 @@ from typing import Self
 
 import numpy as np
 
-from ...core.binormal import CURVE_GRID, Binormal, density
+from ...core.binormal import CURVE_GRID, Binormal, normal_density
 from ...core.caching import cached
 from ...core.errors import InputError
 from ...core.estimate import Estimate
-from ...core.options import Options, checked_options, choice, whole
-from ...core.pivots import UNIT, Limited, Pivot
+from ...core.options import Options, checked_options, choice, whole_number
+from ...core.pivots import UNIT, ExplicitLimits, Pivot
 from ...core.score_intervals import wilson
 from ...core.statistic import Statistic
 from ...kernels.arrays import Array
@@ -20,7 +20,7 @@ from ...view.charts import Axis, Chart, Line, Points, Rule, roc_space
 from ...view.content import Fact, Method, View
 from ...view.wording import WILSON_1927
 from ..result import Charts, Result
-from .indices import INDICES
+from .detection_indices import INDICES
 
 _STANISLAW_1999 = (
     "Stanislaw H, Todorov N. Calculation of signal detection theory measures. "
@@ -64,27 +64,27 @@ class Detection(Result):
     @property
     def d_prime(self) -> Estimate:
         """The gap between signal and noise, in standard deviations: z(H) − z(F)."""
-        return self.measure("d_prime").estimate
+        return self._measure("d_prime").estimate
 
     @property
     def criterion(self) -> Estimate:
         """The bias c = −(z(H) + z(F))/2. Above 0, the observer leans towards no."""
-        return self.measure("criterion").estimate
+        return self._measure("criterion").estimate
 
     @property
     def beta(self) -> Estimate:
         """The likelihood ratio at the criterion, exp(d′·c)."""
-        return self.measure("beta").estimate
+        return self._measure("beta").estimate
 
     @property
     def a_prime(self) -> Estimate:
         """Pollack and Norman's A′. Despite its name as nonparametric, it changes with the bias."""
-        return self.measure("a_prime").estimate
+        return self._measure("a_prime").estimate
 
     @property
     def auc(self) -> Estimate:
         """The area under the equal-variance curve through the point, Φ(d′/√2)."""
-        return self.measure("auc").estimate
+        return self._measure("auc").estimate
 
     def view(self) -> View:
         signals, noises = (trials for _, trials in self._counts)
@@ -125,10 +125,10 @@ class Detection(Result):
     def charts(self) -> Charts:
         return {"curve": self._chart, "distributions": self._distributions}
 
-    def metrics(self) -> Sequence[str]:
+    def _metrics(self) -> Sequence[str]:
         return tuple(INDICES)
 
-    def measure(self, metric: str) -> Statistic:
+    def _measure(self, metric: str) -> Statistic:
         index = INDICES[metric]
         pivot = index.pivot(self._rates, self.options.interval)
         return Statistic(
@@ -143,7 +143,7 @@ class Detection(Result):
             test_sizes=[trials for _, trials in self._counts],
         )
 
-    def restricted(self, keep: Array) -> Self:
+    def _restricted(self, keep: Array) -> Self:
         raise InputError("Totals alone cannot be paired. Leave out paired=True.")
 
     def _notes(self) -> Iterator[str]:
@@ -177,7 +177,7 @@ class Detection(Result):
             def limit(deviate: float) -> float:
                 return (max if deviate > 0 else min)(observed.limit(deviate), value)
 
-            return Limited(value, se, limit, method="wilson", bounds=UNIT)
+            return ExplicitLimits(value, se, limit, method="wilson", bounds=UNIT)
 
         return [rate(*counts) for counts in self._counts]
 
@@ -199,7 +199,7 @@ class Detection(Result):
         heights = np.full((2, len(x)), np.nan)
         rules = []
         if math.isfinite(self.d_prime.value):
-            heights = density([x + half, x - half])
+            heights = normal_density([x + half, x - half])
             rules = [Rule(x=self.criterion.value, label="Criterion", series=None)]
         marks = [Line(x, heights[0], label="Noise"), Line(x, heights[1], label="Signal", series=1)]
         caption = "The model's noise and signal. Evidence beyond the criterion is answered yes."
@@ -248,7 +248,7 @@ def detection(
         "false_alarms": false_alarms,
         "correct_rejections": correct_rejections,
     }
-    counts = {key: whole(key, count, 0, _MOST_TRIALS) for key, count in given.items()}
+    counts = {key: whole_number(key, count, 0, _MOST_TRIALS) for key, count in given.items()}
     for yes, no in (("hits", "misses"), ("false_alarms", "correct_rejections")):
         if not counts[yes] + counts[no]:
             raise InputError(f"{yes} and {no} are both 0. Give trials with a signal and without.")

@@ -9,7 +9,7 @@ from ...core.sample import Sample
 from ...view.content import Method
 from ...view.wording import p_text
 from ..curves.wording import NEWCOMBE_2006
-from .goodness import LEAST_ROWS, Goodness
+from .goodness_of_fit import LEAST_ROWS, GoodnessOfFit
 
 _DORFMAN_1969 = (
     "Dorfman DD, Alf E. Maximum-likelihood estimation of parameters of signal-detection theory "
@@ -67,7 +67,7 @@ def hook_notes(curve: Binormal, crossing: float) -> Iterator[str]:
         )
 
 
-def goodness_notes(test: Goodness, rows: Rows) -> Iterator[str]:
+def goodness_notes(test: GoodnessOfFit, rows: Rows) -> Iterator[str]:
     """A poor fit, or why it could not be tested."""
     if not rows.simple:
         yield "The goodness-of-fit test is undefined: it needs independent, unweighted rows."

@@ -1,11 +1,11 @@
 """Cross-validation: out-of-fold scores, and scikit-learn's estimators and scorers."""
 
-from .averaging import MeanCurve
-from .building import cross_validated
-from .estimators import cross_validate
+from .api import cross_validated
+from .mean_curve import MeanCurve
 from .model_set import CrossValidatedSet
+from .result import CrossValidated
+from .scikit_learn import cross_validate
 from .scorers import Scorer, scorer
-from .validated import CrossValidated
 
 __all__ = [
     "CrossValidated",

@@ -9,9 +9,9 @@ import numpy as np
 from ...core.caching import cached
 from ...core.distributions import quantile
 from ...core.influence import Influence
-from ...core.pivots import UNIT, Inverted, Pivot, Wald
+from ...core.pivots import UNIT, InvertedTest, Pivot, Wald
 from ...core.sample import Sample
-from ...core.score_intervals import auc_score
+from ...core.score_intervals import auc_score_interval
 from ...kernels.arrays import Floats, Ints
 
 # The score interval allows for a model with about this many freely fitted parameters.
@@ -55,7 +55,7 @@ class MeanAuc:
 
     def score(self) -> Pivot:
         """The AUC's score interval, as if the scores had not been fitted to each other's rows."""
-        return auc_score(self.value, self._over_repeats(self._variance), *self._sizes)
+        return auc_score_interval(self.value, self._over_repeats(self._variance), *self._sizes)
 
     def ledell(self) -> Pivot:
         """The normal interval of LeDell, Petersen and van der Laan (2015)."""
@@ -69,7 +69,7 @@ class MeanAuc:
         def statistic(null: float) -> float:
             return unfitted.z(null) / math.sqrt(1 + noise_share(null, *sizes))
 
-        return Inverted(self.value, se, statistic, method="score", bounds=UNIT)
+        return InvertedTest(self.value, se, statistic, method="score", bounds=UNIT)
 
     @cached
     def _sizes(self) -> tuple[float, float]:

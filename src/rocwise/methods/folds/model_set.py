@@ -6,9 +6,9 @@ from typing import Any, Self
 
 from ...view.charts import Picture, forest, overlay
 from ...view.content import Table, View
-from ..comparison.comparing import compare
+from ..comparison.api import compare
 from ..comparison.side_by_side import ResultSet
-from .validated import CrossValidated
+from .result import CrossValidated
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -20,7 +20,7 @@ class CrossValidatedSet(ResultSet):
 
     results: Mapping[str, CrossValidated]
 
-    def remedy(self, function: str) -> str:
+    def _remedy(self, function: str) -> str:
         """What to do instead, for the error of a function that takes only a curve of `roc`."""
         return (
             "Go model by model and fold by fold: "
@@ -28,7 +28,7 @@ class CrossValidatedSet(ResultSet):
         )
 
     @classmethod
-    def of(cls, *models: CrossValidated, **hypothesis: Any) -> Self:
+    def _of(cls, *models: CrossValidated, **hypothesis: Any) -> Self:
         """Models of the same rows and folds. `hypothesis` goes to `compare`."""
         comparison = compare(*models, paired=True, **hypothesis) if len(models) > 1 else None
         return cls("Cross-validation", {model.name: model for model in models}, comparison)
@@ -40,7 +40,7 @@ class CrossValidatedSet(ResultSet):
             return view
         return replace(
             view,
-            lead=next(iter(self.results.values())).design(),
+            lead=next(iter(self.results.values()))._design(),
             tables=[replace(self.frame(), key=None)],
             parts={key: part for key, part in view.parts.items() if key != self.key},
             data={self.key: view.parts[self.key]},
@@ -54,7 +54,7 @@ class CrossValidatedSet(ResultSet):
     def _picture(self, kind: str) -> Picture:
         models = self.results.values()
         if len(models) > 1 and kind == "curve":  # without each fold's own line
-            return overlay([m.mean_curve().chart(f"{m.name}: AUC {m.auc}") for m in models])
+            return overlay([m.mean_curve()._roc_chart(f"{m.name}: AUC {m.auc}") for m in models])
         if len(models) > 1 and kind == "forest":
             aucs = {model.name: model.auc for model in models}
             return forest(aucs, "Mean AUC", caption="Each model's cross-validated AUC.")

@@ -12,14 +12,14 @@ from ...core.extras import require
 from ...core.labels import Labels, resolve_labels
 from ...core.metrics import METRICS
 from ...core.options import Options, choice, fraction
-from ...core.rows import gather
+from ...core.rows import select_rows
 from ...core.sample import Sample
 from ...core.scores import sort_keys
-from ..curves.curve import Curve
-from ..curves.partial import checked_span, partial_auc
-from ..curves.reading import fixed_rate
-from ..risk.benefit import Benefit
-from .responses import RANKING, fitted_labels
+from ..curves.derived import fixed_rate
+from ..curves.partial_area import checked_span, partial_auc
+from ..curves.result import Curve
+from ..risk.net_benefit import NetBenefit
+from .classifier_scores import RANKING, fitted_labels
 
 _PARTIAL = ("partial_auc", "standardized_partial_auc")
 _OF_TABLE = ("f1", "youden", "mcc", "kappa", "balanced_accuracy")
@@ -82,7 +82,7 @@ class _Metric:
             point = sample.tally.point(1 if self.threshold is None else self.threshold)
             return float(METRICS[self.name](*sample.cells(point).mass))
         if self.name == "net_benefit":
-            return float(Benefit(sample, np.array([self.threshold])).values("net_benefit")[0])
+            return float(NetBenefit(sample, np.array([self.threshold])).values("net_benefit")[0])
         if not sample.has_both_classes:
             return np.nan
         if self.span is not None:
@@ -96,7 +96,7 @@ def _sample(y: Any, scores: Any, label: Any, weights: Any) -> Sample:
     truth, score = column(y, "y"), column(scores, "score")
     codes, found = truth.levels()
     positive = codes == (found.index(label) if label in found else len(found))
-    rows = gather([truth, score], positive, weights=weights)
+    rows = select_rows([truth, score], positive, weights=weights)
     key, scale = sort_keys(score, "higher")
     return Sample(rows, rows.take(positive), rows.take(key), scale, Labels((label,), ()))
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...kernels.arrays import Floats
-from ...kernels.ordering import running
+from ...kernels.ordering import cumulative_totals
 
 
-def average_precision_slopes(positives: Floats, negatives: Floats) -> tuple[Floats, Floats]:
+def average_precision_gradient(positives: Floats, negatives: Floats) -> tuple[Floats, Floats]:
     """The derivatives of average precision by the positives and the negatives at each level."""
     tp, called = np.cumsum(positives), np.cumsum(positives + negatives)
     precision = tp / called
@@ -24,10 +24,10 @@ def interpolated_areas(positives: Floats, negatives: Floats) -> Floats:
     return area
 
 
-def interpolated_area_slopes(positives: Floats, negatives: Floats) -> tuple[Floats, Floats]:
+def interpolated_area_gradient(positives: Floats, negatives: Floats) -> tuple[Floats, Floats]:
     """The derivatives of that area by the positives and the negatives at each level."""
     share, excess, reciprocal = _segments(positives, negatives)
-    called = running(positives + negatives)
+    called = cumulative_totals(positives + negatives)
     before, after = called[:-1], called[1:]
     precision, fresh = share + excess * reciprocal, share * (1 - before * reciprocal)
     pull = np.divide(excess / after, before, out=np.zeros_like(excess), where=before > 0)
@@ -42,11 +42,11 @@ def interpolated_area_slopes(positives: Floats, negatives: Floats) -> tuple[Floa
 def _segments(positives: Floats, negatives: Floats) -> tuple[Floats, Floats, Floats]:
     """Across a level, precision is share + excess/called. Gives both, and the mean of 1/called."""
     added = positives + negatives
-    before = running(added)[..., :-1]
+    before = cumulative_totals(added)[..., :-1]
     with np.errstate(divide="ignore", invalid="ignore"):
         share = np.where(added > 0, positives / added, 0)
         reciprocal = np.where((added > 0) & (before > 0), np.log1p(added / before) / added, 0)
-    return share, running(positives)[..., :-1] - share * before, reciprocal
+    return share, cumulative_totals(positives)[..., :-1] - share * before, reciprocal
 
 
 def _from_here_on(values: Floats) -> Floats:
@@ -54,4 +54,4 @@ def _from_here_on(values: Floats) -> Floats:
 
 
 def _from_next_on(values: Floats) -> Floats:
-    return running(values[::-1])[-2::-1]
+    return cumulative_totals(values[::-1])[-2::-1]

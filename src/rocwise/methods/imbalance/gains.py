@@ -14,21 +14,21 @@ from ...core.options import RESAMPLES
 from ...core.score_intervals import wilson_limit
 from ...core.statistic import Statistic
 from ...kernels.arrays import Floats
-from ...kernels.ordering import running
+from ...kernels.ordering import cumulative_totals
 from ...view.charts import Axis, Chart, Line, Points, Rule
 from ...view.content import Exact, Method, Table, View
-from ..curves.curve import Curve
-from ..curves.pictures import DRAWN_POINTS
+from ..curves.plots import DRAWN_POINTS
+from ..curves.result import Curve
 from ..result import Charts
-from .interval import gain_interval
-from .population import InPopulation, checked_population
+from .intervals import gain_interval
+from .result import PrevalenceDependent, checked_population
 
 DEPTHS = (0.01, 0.05, 0.1, 0.2, 0.3, 0.5)
 _DEPTH_AXIS = Axis("Share of rows followed up, from the top", (0, 1))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Gain(InPopulation):
+class Gain(PrevalenceDependent):
     """Gain and lift, as [`gain`][rocwise.gain] returns them. Its charts have those two names.
 
     Attributes:
@@ -40,12 +40,12 @@ class Gain(InPopulation):
     @cached
     def gain(self) -> tuple[Estimate, ...]:
         """At each depth, the share of all positives that is found."""
-        return tuple(figure.estimate for figure in self._figures)
+        return tuple(statistic.estimate for statistic in self._statistics)
 
     @cached
     def lift(self) -> tuple[Estimate, ...]:
         """At each depth, gain over depth: how many times as many as a random pick finds."""
-        return tuple(g.rescaled(1 / d) for g, d in zip(self.gain, self.depths, strict=True))
+        return tuple(g._rescaled(1 / d) for g, d in zip(self.gain, self.depths, strict=True))
 
     def view(self) -> View:
         labels = {"depth": "Depth", "gain": "Gain", "lift": "Lift"}
@@ -73,19 +73,19 @@ class Gain(InPopulation):
     def charts(self) -> Charts:
         return {"gain": self._gain_chart, "lift": self._lift_chart}
 
-    def metrics(self) -> Sequence[str]:
+    def _metrics(self) -> Sequence[str]:
         return ("gain",)
 
-    def measure(self, metric: str) -> Statistic:
+    def _measure(self, metric: str) -> Statistic:
         if len(self.depths) > 1:
             raise InputError("Gains are compared at one depth. Make each with, say, depths=0.1.")
-        return self._figures[0]
+        return self._statistics[0]
 
-    def settings(self) -> str:
+    def _settings(self) -> str:
         return f"depths {', '.join(f'{d:g}' for d in self.depths)} at {self._population}"
 
     @cached
-    def _figures(self) -> list[Statistic]:
+    def _statistics(self) -> list[Statistic]:
         size = self.curve.sample.rows.effective_size()
         # No gain passes depth/prevalence, and the true prevalence is all but surely above this.
         least = self.stated or float(wilson_limit(self.prevalence, size, -3.5))
@@ -102,7 +102,7 @@ class Gain(InPopulation):
         ]
 
     def _outline(self) -> tuple[Floats, Floats]:
-        called = running(np.add(*self._masses))
+        called = cumulative_totals(np.add(*self._masses))
         corners = called[self.curve.sample.tally.thinned(DRAWN_POINTS)] / called[-1]
         depths = np.union1d(corners, np.linspace(0, 1, 401))
         return depths, _gains(depths, *self._masses)
@@ -134,7 +134,7 @@ class Gain(InPopulation):
 
 
 def _gains(depths: Floats, positives: Floats, negatives: Floats) -> Floats:
-    tp, called = running(positives), running(positives + negatives)
+    tp, called = cumulative_totals(positives), cumulative_totals(positives + negatives)
     return np.interp(depths * called[-1], called, tp) / tp[-1]  # type: ignore[no-any-return]
 
 
@@ -154,7 +154,7 @@ def _gain_slopes(
     reach = 2 * np.sqrt(depth * (1 - depth) / size)
     around = np.clip([depth - reach, depth, depth + reach], 0, 1)
     before, found, after = _gains(around, positives, negatives)
-    called, total = running(positives + negatives), positives.sum()
+    called, total = cumulative_totals(positives + negatives), positives.sum()
     rate = (after - before) / max(around[2] - around[0], 1e-300) * total / called[-1]
     inside = np.clip((depth * called[-1] - called[:-1]) / (positives + negatives), 0, 1)
     pushed = rate * (depth - inside)

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from ...core.distributions import critical
+from ...core.distributions import critical_value
 from ...core.influence import Influence
 from ...core.sample import Sample
 from ...kernels.arrays import Floats
-from ..curves.envelope import Facing
 from ..curves.geometry import height
+from ..curves.score_limits import OrientedCurve
 
 
 def precision_limits(
@@ -22,9 +22,12 @@ def precision_limits(
     """
     if not sample.has_both_classes:
         return np.full((3, len(recall)), np.nan)
-    facing, missed, z = Facing(sample, "sensitivity"), 1 - recall, critical(level)
-    sizes = facing.sizes_at(missed)
-    specificity = [height(*facing.xy, missed), *(facing.limits(missed, d, sizes) for d in (-z, z))]
+    oriented, missed, z = OrientedCurve(sample, "sensitivity"), 1 - recall, critical_value(level)
+    sizes = oriented.sizes_at(missed)
+    specificity = [
+        height(*oriented.xy, missed),
+        *(oriented.limits(missed, d, sizes) for d in (-z, z)),
+    ]
     extra = 0.0 if stated else z * _log_odds_se(sample, prevalence)
     with np.errstate(divide="ignore", invalid="ignore"):
         centre, low, high = np.log(recall * prevalence / (1 - prevalence)) - np.log1p(

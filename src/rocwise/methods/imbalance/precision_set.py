@@ -8,7 +8,7 @@ from ...view.wording import distinct_methods
 from ..comparison.side_by_side import ResultSet
 from ..result import Charts
 from .gains import Gain
-from .precision import PrecisionRecall
+from .precision_curve import PrecisionRecall
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,7 +27,7 @@ class PrecisionRecallSet(ResultSet):
         first = next(iter(self.results.values()))
         return replace(
             view,
-            lead="Positive: {}. Negative: {}.".format(*first.curve.class_names()),
+            lead="Positive: {}. Negative: {}.".format(*first.curve._class_names()),
             tables=[replace(self.frame(), key=None), self._table_of_gains()],
             parts={} if self.comparison is None else {"comparison": view.parts["comparison"]},
             data={**view.parts, **gains.parts, **view.data},

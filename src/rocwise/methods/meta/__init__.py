@@ -1,10 +1,10 @@
 """Meta-analysis of studies of diagnostic accuracy, from their tables or from their AUCs."""
 
-from .analysis import MetaAnalysis
-from .aucs import PooledAuc, pooled_auc
+from .api import meta_analysis
+from .auc_pooling import PooledAuc, pooled_auc
 from .funnel import FunnelTest
-from .pooling import meta_analysis
 from .regression import MetaRegression
+from .result import MetaAnalysis
 
 __all__ = [
     "FunnelTest",

@@ -16,8 +16,8 @@ from ...view.charts import Axis, Chart, Line, Points
 from ...view.content import Fact, Method, P, View
 from ...view.wording import p_text
 from ..result import Charts, Result
-from .fitting import fit
-from .model import Model
+from .maximum_likelihood import fit
+from .model import BivariateModel
 from .studies import Studies
 from .wording import DEEKS_2005
 
@@ -49,7 +49,7 @@ class FunnelTest(Result):
     large study can dominate. Its chart, `"funnel"`, draws both lines.
     """
 
-    studies: Studies
+    _studies: Studies
     level: float
 
     @property
@@ -70,7 +70,7 @@ class FunnelTest(Result):
     @cached
     def deeks(self) -> Deeks:
         """The test as published. It rejects too often where studies differ or counts are small."""
-        df = len(self.studies) - 2
+        df = len(self._studies) - 2
         if not self._sizes_differ:
             return Deeks(math.nan, math.nan, math.nan, math.nan, df, math.nan)
         x, y = self._smallness, self._log_odds_ratios
@@ -115,12 +115,12 @@ class FunnelTest(Result):
 
     @cached
     def _smallness(self) -> Floats:
-        found: Floats = np.sqrt((1 / self.studies.sizes).sum(axis=0)) / 2
+        found: Floats = np.sqrt((1 / self._studies.sizes).sum(axis=0)) / 2
         return found
 
     @cached
     def _log_odds_ratios(self) -> Floats:
-        found: Floats = self.studies.logits(self.studies.has_zero)[0].sum(axis=0)
+        found: Floats = self._studies.logits(self._studies.has_zero)[0].sum(axis=0)
         return found
 
     @property
@@ -135,12 +135,12 @@ class FunnelTest(Result):
 
     @cached
     def _binomial(self) -> _Trend:
-        x, studies = self._smallness, self.studies
+        x, studies = self._smallness, self._studies
         undefined = _Trend(math.nan, Estimate(math.nan, level=self.level), math.nan)
         if not self._sizes_differ:
             return undefined
         design = np.column_stack([np.ones(len(x)), (x - x.mean()) / x.std()])
-        model = Model("binomial", "ml", None, "t", self.level)
+        model = BivariateModel("binomial", "ml", None, "t", self.level)
         if (found := fit(model.likelihood(studies, design), design)) is None:
             return undefined
         slopes, covariance = found.at(np.array([0, 1 / x.std()]))
@@ -153,7 +153,7 @@ class FunnelTest(Result):
             yield "Funnel asymmetry is undefined: every study has the same effective size."
         elif math.isnan(self.p):
             yield "The funnel's slope is undefined: the binomial model has no maximum with it."
-        elif len(self.studies) < 10:
+        elif len(self._studies) < 10:
             yield "With under 10 studies, the funnel test would miss most publication bias."
         if (self.p < 0.05) != (self.deeks.p < 0.05) and not math.isnan(self.p + self.deeks.p):
             yield (
@@ -171,7 +171,7 @@ class FunnelTest(Result):
             if math.isnan(trend.slope.value):
                 return []
             odds = np.exp(trend.intercept + trend.slope.value * ends)
-            label = f"{name}: slope {trend.slope.texts()[0]}"
+            label = f"{name}: slope {trend.slope._texts()[0]}"
             return [Line(odds, ends, dash, label=label, series=series)]
 
         return Chart(

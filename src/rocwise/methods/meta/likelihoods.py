@@ -17,7 +17,7 @@ from .studies import Studies
 _MOST_STEPS = 100
 
 
-class Terms(NamedTuple):
+class LikelihoodTerms(NamedTuple):
     """Each study's log-likelihood, and its derivatives by μ and by the entries of Σ."""
 
     value: Floats
@@ -33,7 +33,7 @@ class Likelihood(Protocol):
     def logits(self) -> Floats:
         """Rough logits (2 × studies), to start from."""
 
-    def __call__(self, mean: Floats, variance: Floats, covariance: Floats) -> Terms: ...
+    def __call__(self, mean: Floats, variance: Floats, covariance: Floats) -> LikelihoodTerms: ...
 
 
 class _Blend:
@@ -55,12 +55,14 @@ class _Blend:
         diagonal = self.weight * self.diagonal[::-1] / self.determinant
         return diagonal, -self.weight[0] * self.cross[1] / self.determinant
 
-    def terms(self, log_density: Floats, residual: Floats, drift: Floats | float = 0.0) -> Terms:
+    def terms(
+        self, log_density: Floats, residual: Floats, drift: Floats | float = 0.0
+    ) -> LikelihoodTerms:
         """The terms of a normal integral. `drift` is what W's change with the mode adds."""
         diagonal, off = self.precision()
         moved = residual * drift
         crossed = residual[::-1] * drift
-        return Terms(
+        return LikelihoodTerms(
             log_density.sum(axis=0) - np.log(self.determinant) / 2,
             residual + drift,
             (residual**2 - diagonal) / 2 + moved,
@@ -69,7 +71,7 @@ class _Blend:
 
 
 @dataclass(frozen=True, eq=False)
-class Binomial:
+class BinomialLikelihood:
     """Binomial counts (Chu and Cole 2006), with the study's logits integrated out by Laplace."""
 
     studies: Studies
@@ -86,7 +88,7 @@ class Binomial:
         logs: Floats = -betaln(studies.right + 1, studies.wrong + 1) - np.log1p(studies.sizes)
         return logs[:, None]
 
-    def __call__(self, mean: Floats, variance: Floats, covariance: Floats) -> Terms:
+    def __call__(self, mean: Floats, variance: Floats, covariance: Floats) -> LikelihoodTerms:
         from scipy.special import expit, log_expit
 
         right, wrong = self.studies.right[:, None], self.studies.wrong[:, None]
@@ -110,7 +112,7 @@ class Binomial:
 
 
 @dataclass(frozen=True, eq=False)
-class Normal:
+class NormalLikelihood:
     """Observed logits with known variances (Reitsma et al. 2005).
 
     Attributes:
@@ -121,7 +123,7 @@ class Normal:
     variances: Floats
     restricted_to: Floats | None = None
 
-    def __call__(self, mean: Floats, variance: Floats, covariance: Floats) -> Terms:
+    def __call__(self, mean: Floats, variance: Floats, covariance: Floats) -> LikelihoodTerms:
         weight, gap = 1 / self.variances[:, None], self.logits[:, None] - mean
         blend = _Blend(weight, variance, covariance)
         residual = blend.solve(weight * gap)
@@ -130,14 +132,14 @@ class Normal:
         return terms if design is None else _restricted(terms, blend, design)
 
 
-def _restricted(terms: Terms, blend: _Blend, design: Floats) -> Terms:
+def _restricted(terms: LikelihoodTerms, blend: _Blend, design: Floats) -> LikelihoodTerms:
     """The terms with −½ log|XᵀMX| added, where M is each study's precision."""
     (first, second), off = blend.precision()
     rows = np.einsum("ijbs,sp->bsijp", np.array([[first, off], [off, second]]), design)
     rows = rows.reshape(*rows.shape[:3], -1)  # MX: batch × studies × 2 × coefficients
     information = np.einsum("sp,bsiq->bipq", design, rows).reshape(len(rows), rows.shape[-1], -1)
     gain = rows @ np.linalg.inv(information)[:, None] @ rows.swapaxes(2, 3)
-    return Terms(
+    return LikelihoodTerms(
         terms.value - np.linalg.slogdet(information)[1][:, None] / (2 * len(design)),
         terms.by_mean,
         terms.by_variance + np.array([gain[..., 0, 0], gain[..., 1, 1]]) / 2,

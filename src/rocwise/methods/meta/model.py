@@ -8,14 +8,14 @@ import numpy as np
 from ...core.errors import InputError
 from ...core.options import choice, fraction
 from ...kernels.arrays import Bools, Floats
-from .fitting import Fit, fit
-from .likelihoods import Binomial, Likelihood, Normal
-from .sampling import Sampling
+from .intervals import SamplingDistribution
+from .likelihoods import BinomialLikelihood, Likelihood, NormalLikelihood
+from .maximum_likelihood import BivariateFit, fit
 from .studies import RATES, Studies
 
 
 @dataclass(frozen=True)
-class Model:
+class BivariateModel:
     """The options of `meta_analysis`, checked."""
 
     method: str
@@ -33,11 +33,11 @@ class Model:
     def likelihood(self, studies: Studies, design: Floats) -> Likelihood:
         """The likelihood to maximise, for a design of studies × terms."""
         if self.method == "binomial":
-            return Binomial(studies)
+            return BinomialLikelihood(studies)
         restricted_to = design if self.estimator == "reml" else None
-        return Normal(*studies.logits(self.corrected(studies)), restricted_to)
+        return NormalLikelihood(*studies.logits(self.corrected(studies)), restricted_to)
 
-    def fitted(self, studies: Studies, design: Floats) -> Fit:
+    def fitted(self, studies: Studies, design: Floats) -> BivariateFit:
         """The fit, or an error where there is none."""
         found = fit(self.likelihood(studies, design), design)
         if found is None:
@@ -47,14 +47,14 @@ class Model:
             )
         return found
 
-    def sampling(self, design: Floats) -> Sampling:
+    def sampling(self, design: Floats) -> SamplingDistribution:
         """The rule for intervals. The default is exact for large studies that differ."""
         count, terms = design.shape
         if self.interval == "wald":
-            return Sampling(self.level, self.interval, count)
+            return SamplingDistribution(self.level, self.interval, count)
         # Maximum likelihood divides by the number of studies, not by the degrees of freedom.
-        stretch = math.sqrt(count / (count - terms)) if self.estimator == "ml" else 1.0
-        return Sampling(self.level, self.interval, count, count - terms, stretch)
+        se_inflation = math.sqrt(count / (count - terms)) if self.estimator == "ml" else 1.0
+        return SamplingDistribution(self.level, self.interval, count, count - terms, se_inflation)
 
     def require_finite_logits(self, studies: Studies, among: Bools, whose: str = "") -> None:
         """Raise where the binomial model would put a pooled rate of these studies at 0 or 1."""
@@ -73,7 +73,7 @@ class Model:
 
 def checked_model(
     method: str, estimator: str | None, correction: str | None, interval: str, level: float
-) -> Model:
+) -> BivariateModel:
     """Check the options, and fill in those that the method decides."""
     choice("interval", interval, ("t", "wald"))
     level = fraction("level", level)
@@ -82,11 +82,11 @@ def checked_model(
         correction = choice(
             "correction", correction or "zero-studies", ("zero-studies", "all-studies")
         )
-        return Model(method, estimator, correction, interval, level)
+        return BivariateModel(method, estimator, correction, interval, level)
     if correction is not None or estimator not in (None, "ml"):
         given = f"estimator={estimator!r}" if correction is None else f"correction={correction!r}"
         raise InputError(
             f"{given} cannot apply: the binomial model is fitted to the raw counts by maximum "
             "likelihood. Leave it out, or ask for method='normal'."
         )
-    return Model(method, "ml", None, interval, level)
+    return BivariateModel(method, "ml", None, interval, level)

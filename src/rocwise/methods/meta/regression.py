@@ -18,15 +18,15 @@ from ...view.charts import Axis, Chart, Line, Mark, Points, Region, roc_space
 from ...view.content import Fact, Method, P, Table, View
 from ...view.wording import p_text
 from ..result import Charts, Result
-from . import pictures, wording
-from .fitting import Fit, has_room_for_correlation, maximum
-from .model import Model
+from . import plots, wording
+from .maximum_likelihood import BivariateFit, has_room_for_correlation, maximum
+from .model import BivariateModel
 from .studies import RATES, Studies
 
 _MOST_GROUPS = 20
 
 
-class Pair(NamedTuple):
+class RatePair(NamedTuple):
     """A figure of each rate."""
 
     sensitivity: Estimate
@@ -34,7 +34,7 @@ class Pair(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Covariate(Record):
+class StudyCovariate(Record):
     """Each study's number, or where there are `groups` its place among them."""
 
     name: str
@@ -66,53 +66,53 @@ class MetaRegression(Result):
         n_dropped: The pooled studies that lack the covariate, and are left out of this model alone.
     """
 
-    studies: Studies
-    model: Model
-    covariate: Covariate
-    fit: Fit
+    _studies: Studies
+    _model: BivariateModel
+    _covariate: StudyCovariate
+    _fit: BivariateFit
     n_dropped: int = 0
 
     @property
     def n_studies(self) -> int:
         """The number of studies in this model."""
-        return len(self.studies)
+        return len(self._studies)
 
     @cached
-    def groups(self) -> dict[str, Pair]:
+    def groups(self) -> dict[str, RatePair]:
         """Each group's pooled rates. Empty for a numeric covariate."""
-        names, rate = self.covariate.groups, self.model.sampling(self.covariate.design).rate
-        points = map(self.fit.at, self.covariate.rows(np.arange(len(names), dtype=float)))
+        names, rate = self._covariate.groups, self._model.sampling(self._covariate.design).rate
+        points = map(self._fit.at, self._covariate.rows(np.arange(len(names), dtype=float)))
         return {
-            name: Pair(*map(rate, logits, np.sqrt(covariance.diagonal())))
+            name: RatePair(*map(rate, logits, np.sqrt(covariance.diagonal())))
             for name, (logits, covariance) in zip(names, points, strict=True)
         }
 
     @cached
-    def effects(self) -> dict[str, Pair]:
+    def effects(self) -> dict[str, RatePair]:
         """The change in each logit: of each group from the first, or for one unit of a number."""
-        covariate = self.covariate
-        linear = self.model.sampling(covariate.design).linear
+        covariate = self._covariate
+        linear = self._model.sampling(covariate.design).linear
         names = [f"{name} − {covariate.groups[0]}" for name in covariate.groups[1:]]
         rows = np.eye(covariate.design.shape[1])[1:] / (1 if names else covariate.values.std())
         return {
-            name: Pair(*map(linear, logits, np.sqrt(covariance.diagonal())))
+            name: RatePair(*map(linear, logits, np.sqrt(covariance.diagonal())))
             for name, (logits, covariance) in zip(
-                names or ["Each unit"], map(self.fit.at, rows), strict=True
+                names or ["Each unit"], map(self._fit.at, rows), strict=True
             )
         }
 
     @property
     def between(self) -> Floats:
         """The between-study covariance matrix of the two logits that the covariate leaves."""
-        return self.fit.between
+        return self._fit.between
 
     @cached
     def statistic(self) -> float:
         """Twice the log likelihood ratio, by maximum likelihood whatever the estimator."""
-        model, design = replace(self.model, estimator="ml"), self.covariate.design
+        model, design = replace(self._model, estimator="ml"), self._covariate.design
         correlated = has_room_for_correlation(design)
         full, plain = (
-            maximum(model.likelihood(self.studies, x), x, correlated=correlated)
+            maximum(model.likelihood(self._studies, x), x, correlated=correlated)
             for x in (design, design[:, :1])
         )
         if full is None or plain is None:
@@ -122,20 +122,20 @@ class MetaRegression(Result):
     @property
     def df(self) -> int:
         """The number of coefficients that the covariate adds."""
-        return 2 * (int(self.covariate.design.shape[1]) - 1)
+        return 2 * (int(self._covariate.design.shape[1]) - 1)
 
     @cached
     def p(self) -> float:
         """The test that neither rate changes: by the F of Wilks' Λ, or for Wald by chi-square."""
-        if self.model.interval == "wald":
+        if self._model.interval == "wald":
             return chi_square_p(self.statistic, self.df)
-        count, terms = self.covariate.design.shape
+        count, terms = self._covariate.design.shape
         error_df = 2 * (count - terms - 1)
         return chi_square_p(error_df * math.expm1(self.statistic / (2 * count)), self.df, error_df)
 
     def view(self) -> View:
-        name = self.covariate.name
-        scale = "chi-square" if self.model.interval == "wald" else "the F distribution of Wilks' Λ"
+        name = self._covariate.name
+        scale = "chi-square" if self._model.interval == "wald" else "the F distribution of Wilks' Λ"
         pooled = self.n_studies + self.n_dropped
         among = f" in the {self.n_studies:,} studies that report it" if self.n_dropped else ""
         return View(
@@ -150,7 +150,7 @@ class MetaRegression(Result):
             data={
                 "covariate": name,
                 "between": self.between,
-                "simplified": self.fit.simplified,
+                "simplified": self._fit.simplified,
                 "n_studies": self.n_studies,
                 "n_dropped": self.n_dropped,
             },
@@ -170,7 +170,7 @@ class MetaRegression(Result):
 
     def _tables(self) -> Iterator[Table]:
         if self.groups:
-            sizes = np.bincount(self.covariate.values.astype(int)).tolist()
+            sizes = np.bincount(self._covariate.values.astype(int)).tolist()
             labels = {"group": "", "n_studies": "Studies"} | {x: x.capitalize() for x in RATES}
             rows = zip(self.groups.items(), sizes, strict=True)
             yield Table.of_rows("groups", "", labels, ((x, n, *pair) for (x, pair), n in rows))
@@ -181,20 +181,20 @@ class MetaRegression(Result):
         if self.n_dropped:
             yield (
                 f"The meta-regression leaves out {plural(self.n_dropped, 'study', 'studies')} "
-                f"without a value of {self.covariate.name}. The overall figures use all "
+                f"without a value of {self._covariate.name}. The overall figures use all "
                 f"{self.n_studies + self.n_dropped:,}."
             )
-        yield from (f"With {self.covariate.name}: {x}" for x in wording.fit_notes(self.fit))
+        yield from (f"With {self._covariate.name}: {x}" for x in wording.fit_notes(self._fit))
         if math.isnan(self.statistic):
             yield "The covariate's test is undefined: one of its two models has no maximum."
 
     def _groups_chart(self) -> Chart:
-        covariate, rates = self.covariate, self.studies.rates
-        sampling = self.model.sampling(covariate.design)
+        covariate, rates = self._covariate, self._studies.rates
+        sampling = self._model.sampling(covariate.design)
         marks: list[Mark] = []
         for place, (name, (sensitivity, specificity)) in enumerate(self.groups.items()):
             own = covariate.values == place
-            region = sampling.region(*self.fit.at(covariate.design[own][0]))
+            region = sampling.region(*self._fit.at(covariate.design[own][0]))
             marks += [
                 Region(*region, series=place),
                 Points(1 - rates[1, own], rates[0, own], series=place, faint=True),
@@ -209,20 +209,20 @@ class MetaRegression(Result):
     def _trend_chart(self) -> Chart:
         from scipy.special import expit
 
-        values, areas = self.covariate.values, pictures.areas(self.studies)
+        values, areas = self._covariate.values, plots.symbol_areas(self._studies)
         grid = np.linspace(values.min(), values.max(), 101)
-        fitted = expit(self.fit.coefficients @ self.covariate.rows(grid).T)
+        fitted = expit(self._fit.coefficients @ self._covariate.rows(grid).T)
         marks: list[Mark] = []
         for place, rate in enumerate(RATES):
             marks += [
-                Points(values, self.studies.rates[place], sizes=areas, hollow=True, series=place),
+                Points(values, self._studies.rates[place], sizes=areas, hollow=True, series=place),
                 Line(grid, fitted[place], label=rate.capitalize(), series=place),
             ]
-        caption = f"Each study's rates against {self.covariate.name}, with the fitted trends."
-        return Chart(Axis(self.covariate.name), Axis("Rate", (0, 1)), marks, caption=caption)
+        caption = f"Each study's rates against {self._covariate.name}, with the fitted trends."
+        return Chart(Axis(self._covariate.name), Axis("Rate", (0, 1)), marks, caption=caption)
 
 
-def regress(pooled: Studies, model: Model, given: Column) -> MetaRegression:
+def regress(pooled: Studies, model: BivariateModel, given: Column) -> MetaRegression:
     """Check a covariate, and fit the model with it to the studies that have it."""
     studies = pooled
     if given.missing is not None:
@@ -240,15 +240,17 @@ def regress(pooled: Studies, model: Model, given: Column) -> MetaRegression:
     return MetaRegression(studies, model, covariate, fit, len(pooled) - len(studies))
 
 
-def _read_covariate(studies: Studies, given: Column) -> Covariate:
+def _read_covariate(studies: Studies, given: Column) -> StudyCovariate:
     name, kept = given.name or "the covariate", studies.rows.take(given.values)
     if given.categories is None and kept.dtype.kind in "iuf" and len(np.unique(kept)) > 2:
         studies.refuse(~np.isfinite(kept), f"{given} is infinite", "Give finite numbers.")
-        return Covariate(name, kept.astype(float))
+        return StudyCovariate(name, kept.astype(float))
     members = {label: member for label, member in groups(given, studies.rows) if member.any()}
     if not 2 <= len(members) <= _MOST_GROUPS:
         raise InputError(
             f"{given} has {plural(len(members), 'different value')}. Give numbers that vary, or "
             f"labels of 2 to {_MOST_GROUPS} groups."
         )
-    return Covariate(name, np.argmax(list(members.values()), axis=0).astype(float), tuple(members))
+    return StudyCovariate(
+        name, np.argmax(list(members.values()), axis=0).astype(float), tuple(members)
+    )

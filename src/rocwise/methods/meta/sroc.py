@@ -7,8 +7,8 @@ import numpy as np
 
 from ...core.estimate import Estimate
 from ...kernels.arrays import Floats
-from .fitting import Fit
-from .sampling import Sampling
+from .intervals import SamplingDistribution
+from .maximum_likelihood import BivariateFit
 
 # The trapezoid rule on these logits integrates against the logistic density to about 1e-11.
 _NODES = np.linspace(-30, 30, 81)
@@ -33,7 +33,7 @@ class Hsroc(NamedTuple):
     var_threshold: float
 
 
-def hsroc(fit: Fit) -> Hsroc:
+def hsroc(fit: BivariateFit) -> Hsroc:
     """The fit in the hierarchical model's terms. Without both variances, the shape is set to 0."""
     between, shape = fit.between, _shape(fit)
     first, second = fit.coefficients[:, 0] * np.exp([shape / 2, -shape / 2])
@@ -42,7 +42,7 @@ def hsroc(fit: Fit) -> Hsroc:
     return Hsroc(*map(float, (first + second, (first - second) / 2, shape, *variances)))
 
 
-def heights(fit: Fit, fpr: Floats) -> Floats:
+def heights(fit: BivariateFit, fpr: Floats) -> Floats:
     """The curve's sensitivity at each false-positive rate."""
     from scipy.special import expit, logit
 
@@ -51,7 +51,7 @@ def heights(fit: Fit, fpr: Floats) -> Floats:
     return found
 
 
-def span(fit: Fit, rates: Floats) -> tuple[float, float]:
+def span(fit: BivariateFit, rates: Floats) -> tuple[float, float]:
     """The false-positive rates between which the curve stays within the studies' range of both."""
     from scipy.special import expit, logit
 
@@ -62,7 +62,7 @@ def span(fit: Fit, rates: Floats) -> tuple[float, float]:
     return start, end
 
 
-def area(fit: Fit, sampling: Sampling) -> Estimate:
+def area(fit: BivariateFit, sampling: SamplingDistribution) -> Estimate:
     """The area under the whole curve.
 
     Its limits are the extremes over the estimates' confidence ellipsoid, shape by shape. The area
@@ -83,16 +83,16 @@ def area(fit: Fit, sampling: Sampling) -> Estimate:
     widths = np.sqrt(variances * np.maximum(reach**2 - shifts**2 / shape_variance, 0))
     low, high = (centres - widths).min(), (centres + widths).max()
     value = float(expit(centres[0]))
-    se = value * (1 - value) * (high - low) * sampling.stretch / (2 * reach)
+    se = value * (1 - value) * (high - low) * sampling.se_inflation / (2 * reach)
     return Estimate(value, expit(low), expit(high), se, sampling.level, sampling.method)
 
 
-def _shape(fit: Fit) -> float:
+def _shape(fit: BivariateFit) -> float:
     first, second = fit.between.diagonal()
     return math.log(second / first) / 2 if first and second else 0.0
 
 
-def _covariances(fit: Fit) -> tuple[Floats, Floats, float]:
+def _covariances(fit: BivariateFit) -> tuple[Floats, Floats, float]:
     """That of the two logits, theirs with the shape, and the shape's variance."""
     variances, covariance = fit.between.diagonal(), fit.covariance
     if not variances.all():

@@ -13,7 +13,7 @@ from ...core.columns import Column, column
 from ...core.errors import InputError, listing, plural
 from ...core.estimate import Estimate
 from ...core.labels import label_text
-from ...core.rows import Rows, gather
+from ...core.rows import Rows, select_rows
 from ...core.score_intervals import wilson
 from ...kernels.arrays import Array, Bools, Floats
 
@@ -22,7 +22,7 @@ RATES = ("sensitivity", "specificity")
 
 
 @dataclass(frozen=True, eq=False)
-class Listed(Record):
+class StudyList(Record):
     """The kept studies with their names."""
 
     rows: Rows
@@ -48,7 +48,7 @@ class Listed(Record):
 
 
 @dataclass(frozen=True, eq=False)
-class Studies(Listed):
+class Studies(StudyList):
     """Two-by-two tables. Arrays are 2 × studies: those with the condition, then those without.
 
     Attributes:
@@ -98,9 +98,9 @@ class Studies(Listed):
         return [wilson(share, size).estimate(level) for share, size in pairs]
 
 
-def read_listed(
+def read_study_list(
     given: Mapping[str, Any], study: Any, data: Any, missing: str, also: Sequence[Column] = ()
-) -> tuple[Listed, dict[str, Floats]]:
+) -> tuple[StudyList, dict[str, Floats]]:
     """The studies that have every one of `given`, and their numbers by argument.
 
     The names and the columns in `also` are checked, but a gap in them leaves no study out.
@@ -112,22 +112,22 @@ def read_listed(
     _require_studies(size)
     # The rows' outcome serves pairing, and a meta-analysis is never paired.
     outcome = np.zeros(size, np.int8)
-    gather([*columns.values(), *names, *also], outcome, missing=missing)
-    rows = gather([*columns.values()], outcome, missing=missing)
+    select_rows([*columns.values(), *names, *also], outcome, missing=missing)
+    rows = select_rows([*columns.values()], outcome, missing=missing)
     _require_studies(rows.size)
     codes, labels = names[0].levels() if names else (np.full(size, -1), [])
     texts = [
         label_text(labels[codes[place]]) if codes[place] >= 0 else f"Study {place + 1}"
         for place in rows.take(np.arange(size))
     ]
-    return Listed(rows, tuple(texts)), {role: rows.take(x) for role, x in numbers.items()}
+    return StudyList(rows, tuple(texts)), {role: rows.take(x) for role, x in numbers.items()}
 
 
 def read_studies(
     cells: Mapping[str, Any], study: Any, data: Any, missing: str, also: Sequence[Column] = ()
 ) -> Studies:
     """Check the columns `tp`, `fn`, `fp` and `tn`."""
-    listed, counts = read_listed(cells, study, data, missing, also)
+    listed, counts = read_study_list(cells, study, data, missing, also)
     for role, values in counts.items():
         require_counts(listed, role, values, least=0)
     right, wrong = np.array([counts["tp"], counts["tn"]]), np.array([counts["fn"], counts["fp"]])
@@ -136,7 +136,7 @@ def read_studies(
     return Studies(listed.rows, listed.names, right, wrong)
 
 
-def require_counts(listed: Listed, role: str, values: Floats, least: int) -> None:
+def require_counts(listed: StudyList, role: str, values: Floats, least: int) -> None:
     """Raise unless the values are numbers of subjects."""
     wrong = ~np.isfinite(values) | (values < least) | (values != np.round(values))
     remedy = f"Give whole numbers of subjects, {least} or more."

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...core.errors import listing, plural
 from ...view.content import Method
-from .fitting import Fit
-from .model import Model
+from .maximum_likelihood import BivariateFit
+from .model import BivariateModel
 from .studies import RATES, Studies
 
 DEEKS_2005 = (
@@ -47,7 +47,7 @@ _WHY_SIMPLIFIED = {
 _WILD_SD = 3.0
 
 
-def fit_notes(fit: Fit) -> Iterator[str]:
+def fit_notes(fit: BivariateFit) -> Iterator[str]:
     """Which simpler model was fitted and why, and when a fit is not to be relied on."""
     if fit.simplified:
         why = _WHY_SIMPLIFIED[fit.simplified]
@@ -65,7 +65,7 @@ def fit_notes(fit: Fit) -> Iterator[str]:
         )
 
 
-def correction_notes(model: Model, studies: Studies) -> Iterator[str]:
+def correction_notes(model: BivariateModel, studies: Studies) -> Iterator[str]:
     """What was added to empty cells."""
     if count := int(model.corrected(studies).sum()):
         yield (
@@ -75,7 +75,7 @@ def correction_notes(model: Model, studies: Studies) -> Iterator[str]:
         )
 
 
-def methods(model: Model, studies: Studies, fit: Fit) -> Iterator[Method]:
+def methods(model: BivariateModel, studies: Studies, fit: BivariateFit) -> Iterator[Method]:
     """The model as it was fitted, its intervals and its curve."""
     start = "Sensitivity and specificity were pooled by the bivariate random-effects model"
     if model.method == "binomial":

@@ -1,6 +1,6 @@
 """How many subjects a study needs."""
 
 from . import sample_size
-from .plan import StudySize
+from .result import StudySize
 
 __all__ = ["StudySize", "sample_size"]

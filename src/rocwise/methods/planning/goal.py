@@ -58,7 +58,7 @@ class Goal(Record, ABC):
         """What a reader should know of a study of this size."""
         yield from ()
 
-    def figures(self) -> Iterator[Fact]:
+    def facts(self) -> Iterator[Fact]:
         """Further figures to show beside the sizes."""
         yield from ()
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from ...core.binormal import Binormal
 from ...core.distributions import quantile, upper_tail
 from ...core.estimate import percent
-from ...core.score_intervals import auc_score, newcombe_variance, variance_scale
+from ...core.score_intervals import auc_score_interval, newcombe_variance, variance_scale
 from ...view.content import Exact, Fact, Method
 from ...view.wording import DELONG_1988
 from ..comparison.contrast import welch_df
 from ..curves.wording import HANLEY_1982, NEWCOMBE_2006
+from .auc_variance import VarianceComponents, VarianceMoments
 from .goal import Goal
-from .spread import Noise, Spread
 
 NEAR_PERFECT = 0.9999
 _ROUNDS = 4
@@ -24,7 +24,7 @@ _OBUCHOWSKI_2004 = (
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Test(Goal):
+class HypothesisGoal(Goal):
     """A goal that is a significant test."""
 
     alpha: float
@@ -54,7 +54,7 @@ class Test(Goal):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class AucTest(Test):
+class AucTest(HypothesisGoal):
     """To show that an AUC differs from `null`. The effect is the true AUC."""
 
     null: float
@@ -81,9 +81,9 @@ class AucTest(Test):
         size = auc * (1 - auc) / self._spread(auc).variance(m, n) - 1
         return float(betainc(size * (1 - auc), size * auc, max(1 - bar, 0)))
 
-    def _spread(self, auc: float) -> Spread:
+    def _spread(self, auc: float) -> VarianceComponents:
         curve = Binormal.of(auc, 1 / self.sd_ratio)
-        return Spread.shared(curve, curve)
+        return VarianceComponents.shared(curve, curve)
 
     def _obuchowski(self, m: float, n: float) -> float:
         """Obuchowski, Lieber and Wians (2004), with that paper's rounded constants."""
@@ -139,10 +139,10 @@ class AucWidth(Goal):
         from scipy.special import gammainc
 
         curve = Binormal.of(self.auc, 1 / self.sd_ratio)
-        variance = Spread.shared(curve, curve).estimated(m, n)
-        low, high = auc_score(self.auc, variance, m, n).limits(self.level)
+        variance = VarianceComponents.shared(curve, curve).estimated(m, n)
+        low, high = auc_score_interval(self.auc, variance, m, n).limits(self.level)
         # Near an AUC of 0.5 the first-order noise vanishes, and the next order is all there is.
-        shape = 1 / (Noise([curve]).moments(m, n)[0] / variance**2 + (1 / m + 1 / n) ** 2)
+        shape = 1 / (VarianceMoments([curve]).moments(m, n)[0] / variance**2 + (1 / m + 1 / n) ** 2)
         return float(gammainc(shape, shape * (2 * self.effect / (high - low)) ** 2))
 
     @property

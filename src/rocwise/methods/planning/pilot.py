@@ -10,8 +10,8 @@ from ...core.errors import InputError
 from ...core.influence import covariance
 from ...kernels.arrays import Floats
 from ...view.content import Fact
-from ..comparison.comparing import compare
-from ..curves.curve import Curve, require_curve
+from ..comparison.api import compare
+from ..curves.result import Curve, require_curve
 from .goal import Goal
 from .two_aucs import DifferenceTest
 
@@ -83,7 +83,7 @@ def from_pilot(
         raise InputError(
             "These pilot curves are of different subjects. Give their AUCs as numbers instead."
         )
-    contrast, (one, other) = comparison.contrast, comparison.names
+    contrast, (one, other) = comparison._contrast, comparison.names
     if comparison.method != "delong" or not comparison.difference.se > 0:
         raise InputError(
             f"The pilot shows no variance of the difference between {one!r} and {other!r}. Give "

@@ -9,13 +9,14 @@ from numbers import Real
 from typing import Any
 
 from ...core.errors import InputError
+from ...core.numeric_checks import positive_number
 from ...core.options import choice, fraction
-from ...core.quantities import positive_number
-from ..comparison.comparing import ALTERNATIVES
-from ..comparison.pair import AT_A_MARGIN
-from ..curves.building import checked_test
-from ..curves.curve import Curve
-from .arguments import (
+from ..comparison.api import ALTERNATIVES
+from ..comparison.result import AT_A_MARGIN
+from ..curves.api import checked_test
+from ..curves.result import Curve
+from .accuracy_width import RATES, RateWidth
+from .checks import (
     assumed,
     check_effect,
     checked_alpha,
@@ -26,8 +27,7 @@ from .arguments import (
 )
 from .one_auc import AucTest, AucWidth
 from .pilot import from_pilot
-from .plan import StudySize, checked_sizes, planned
-from .rates import RATES, RateWidth
+from .result import StudySize, checked_sizes, planned
 from .two_aucs import DifferenceTest
 
 __all__ = ["accuracy", "auc", "difference"]

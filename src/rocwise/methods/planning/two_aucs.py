@@ -11,13 +11,13 @@ from ...core.binormal import Binormal
 from ...core.caching import cached
 from ...core.distributions import quantile, upper_tail
 from ...core.pivots import bisect, mover
-from ...core.score_intervals import auc_score
+from ...core.score_intervals import auc_score_interval
 from ...kernels.arrays import Floats
 from ...view.content import Exact, Fact, Method
 from ...view.wording import DELONG_1988
+from .auc_variance import VarianceComponents, VarianceMoments
 from .goal import Goal
-from .one_auc import NEAR_PERFECT, Test, degrees_of_freedom, normal_scores
-from .spread import Noise, Spread
+from .one_auc import NEAR_PERFECT, HypothesisGoal, degrees_of_freedom, normal_scores
 
 _OBUCHOWSKI_MCCLISH_1997 = (
     "Obuchowski NA, McClish DK. Sample size determination for diagnostic accuracy studies "
@@ -26,7 +26,7 @@ _OBUCHOWSKI_MCCLISH_1997 = (
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class DifferenceTest(Test):
+class DifferenceTest(HypothesisGoal):
     """To show a difference, or its absence to within `margin`. The effect is first minus second."""
 
     margin: float | None
@@ -78,8 +78,8 @@ class DifferenceTest(Test):
         if self.margin is None:
             return 0.0, 0.0
         sizes, variances = self._effective(m, n), np.diag(matrix).tolist()
-        own = [auc_score(a, v, *sizes) for a, v in zip(self.aucs, variances, strict=True)]
-        scant_from = bisect(lambda auc: auc_score(auc, 0, *sizes).scant, 0.5, 1)
+        own = [auc_score_interval(a, v, *sizes) for a, v in zip(self.aucs, variances, strict=True)]
+        scant_from = bisect(lambda auc: auc_score_interval(auc, 0, *sizes).small_sample, 0.5, 1)
         gaps = [(scant_from - max(x.value, 1 - x.value)) / (x.se or 1e-300) for x in own]
         combined = mover(own[0], own[1], matrix[0, 1] / (own[0].se * own[1].se or math.inf))
         return min(sum(map(upper_tail, gaps)), 1), abs(combined.limit(deviate) - combined.value)
@@ -154,8 +154,8 @@ class AssumedDifference(DifferenceTest):
     def _covariance(self, m: float, n: float) -> Floats:
         first, second = self.curves
         if self.method == "delong":
-            own = [Spread.shared(curve, curve).estimated(m, n) for curve in self.curves]
-            shared = Spread.shared(first, second, self.correlations).estimated(m, n)
+            own = [VarianceComponents.shared(curve, curve).estimated(m, n) for curve in self.curves]
+            shared = VarianceComponents.shared(first, second, self.correlations).estimated(m, n)
         else:
             one, other = (curve.area_gradient(*self.span) for curve in self.curves)
             # The paper's variances, unlike its covariance, leave out the term between a and b.
@@ -169,14 +169,14 @@ class AssumedDifference(DifferenceTest):
     def _variance(self, m: float, n: float) -> float:
         if self.method == "obuchowski":
             return super()._variance(m, n)
-        return Spread.of_difference(*self.curves, self.correlations).variance(m, n)
+        return VarianceComponents.of_difference(*self.curves, self.correlations).variance(m, n)
 
     def _noise(self, m: float, n: float) -> tuple[float, float]:
         return self._model_noise.moments(m, n)
 
     @cached
-    def _model_noise(self) -> Noise:
-        return Noise(self.curves, self.correlations)
+    def _model_noise(self) -> VarianceMoments:
+        return VarianceMoments(self.curves, self.correlations)
 
     def _by_default(self) -> Goal | None:
         return None if self.specificity else replace(self, method="delong")

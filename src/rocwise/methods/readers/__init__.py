@@ -1,6 +1,6 @@
 """Multi-reader, multi-case studies, by Obuchowski and Rockette's method."""
 
 from .modality import Modality
-from .multireader import ReaderStudy, reader_study
+from .result import ReaderStudy, reader_study
 
 __all__ = ["Modality", "ReaderStudy", "reader_study"]

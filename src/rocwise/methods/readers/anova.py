@@ -16,7 +16,7 @@ from .readings import Readings
 _NEGLIGIBLE = 1e-17
 
 
-class Components(NamedTuple):
+class CovarianceComponents(NamedTuple):
     """The mean covariances of the readings' AUCs over samples of cases. NaN without such a pair.
 
     Attributes:
@@ -53,14 +53,14 @@ class Anova(Record):
         """Modalities × readers."""
         return np.array([[sample.auc for sample in row] for row in self.readings.samples])
 
-    def components(self, places: Sequence[int]) -> Components:
+    def components(self, places: Sequence[int]) -> CovarianceComponents:
         """Those of the modalities at `places`."""
         if self.cases == "fixed":
-            return Components(*[math.nan] * 4)
+            return CovarianceComponents(*[math.nan] * 4)
         blocks = self._blocks[list(places)][:, list(places)]
         modality, reader = np.eye(len(places), dtype=bool), np.eye(blocks.shape[-1], dtype=bool)
         chosen = [blocks[t][:, r] for r in (reader, ~reader) for t in (modality, ~modality)]
-        return Components(*(float(x.mean()) if x.size else math.nan for x in chosen))
+        return CovarianceComponents(*(float(x.mean()) if x.size else math.nan for x in chosen))
 
     def error(self, places: Sequence[int]) -> ErrorTerm:
         """The error term of one modality's mean, or of the differences among several."""

@@ -12,15 +12,15 @@ from ...core.errors import InputError
 from ...core.estimate import Estimate
 from ...core.options import Options
 from ...core.pivots import UNIT, Pivot, Wald
-from ...core.protocols import Joint
+from ...core.protocols import JointEstimates
 from ...core.sample import Sample
-from ...core.score_intervals import auc_score
+from ...core.score_intervals import auc_score_interval
 from ...core.statistic import Statistic
 from ...kernels.arrays import Array, Floats
 from ...view.charts import Line, Mark, roc_space
 from ...view.content import Fact, Field, Table, View
-from ..curves.curve import Curve
-from ..curves.pictures import DRAWN_POINTS, roc_line
+from ..curves.plots import DRAWN_POINTS, roc_line
+from ..curves.result import Curve
 from ..result import Charts, Result
 from . import wording
 from .anova import Anova, ErrorTerm
@@ -37,19 +37,19 @@ class Modality(Result):
     [`compare`][rocwise.compare] takes modalities of the same study. Its chart is `"curves"`.
     """
 
-    anova: Anova
-    place: int
+    _anova: Anova
+    _place: int
     options: Options
 
     @property
     def name(self) -> str:
         """The modality's label."""
-        return self.anova.readings.modalities[self.place]
+        return self._anova.readings.modalities[self._place]
 
     @property
     def is_algorithm(self) -> bool:
         """Whether this is the algorithm that a panel is compared with."""
-        return self.anova.readings.has_algorithm and self.place == 0
+        return self._anova.readings.has_algorithm and self._place == 0
 
     @property
     def auc(self) -> Estimate:
@@ -64,7 +64,7 @@ class Modality(Result):
     @cached
     def curves(self) -> dict[str, Curve]:
         """Each reader's own curve, as [`roc`][rocwise.roc] gives it."""
-        names = [self.name] if self.is_algorithm else self.anova.readings.readers
+        names = [self.name] if self.is_algorithm else self._anova.readings.readers
         return {
             name: Curve(replace(sample, name=name), Options(self.options.level))
             for name, sample in zip(names, self._samples, strict=False)
@@ -90,7 +90,7 @@ class Modality(Result):
         ]
         return View(
             title=f"Readings of {self.name}",
-            lead=wording.lead(self.anova),
+            lead=wording.lead(self._anova),
             facts=[
                 Fact("auc", label, self.auc, f"{self.options.interval} interval"),
                 Fact("df", "Degrees of freedom", self.df),
@@ -101,13 +101,13 @@ class Modality(Result):
             ],
             notes=self.notes,
             summary=f"The {self._auc.label} of {kind}{self.name} was {self.auc}.",
-            methods=list(wording.methods(self.anova, self.options.interval)),
+            methods=list(wording.methods(self._anova, self.options.interval)),
         )
 
     def charts(self) -> Charts:
-        return {"curves": lambda: roc_space(self.marks(0), CURVES_CAPTION)}
+        return {"curves": lambda: roc_space(self._marks(0), CURVES_CAPTION)}
 
-    def marks(self, series: int) -> list[Mark]:
+    def _marks(self, series: int) -> list[Mark]:
         """The readers' curves and their mean, in one colour."""
         lines = [] if self.is_algorithm else [roc_line(x.tally, "") for x in self._samples]
         return [
@@ -115,34 +115,34 @@ class Modality(Result):
             Line(self.fpr, self.tpr, label=f"{self.name}: AUC {self.auc}", series=series),
         ]
 
-    def metrics(self) -> Sequence[str]:
+    def _metrics(self) -> Sequence[str]:
         return ("auc",)
 
-    def measure(self, metric: str) -> Statistic:
+    def _measure(self, metric: str) -> Statistic:
         return self._auc
 
-    def restricted(self, keep: Array) -> Self:
+    def _restricted(self, keep: Array) -> Self:
         raise InputError("A reader study keeps all its cases. Leave cases out before the analysis.")
 
-    def joint(self, results: Sequence[Any], metric: str, paired: bool | None) -> Joint:
-        if any(result.anova is not self.anova for result in results) or paired is False:
+    def _joint(self, results: Sequence[Any], metric: str, paired: bool | None) -> JointEstimates:
+        if any(result._anova is not self._anova for result in results) or paired is False:
             raise InputError(
                 "Modalities are compared within one reader study, and so as paired. Give all their "
                 "rows to one call of reader_study, and leave out paired."
             )
-        variance, df = self.anova.error([result.place for result in results])
+        variance, df = self._anova.error([result._place for result in results])
         same = variance == 0 and all(
             np.array_equal(ours.level, theirs.level)
             for result in results
             for ours, theirs in zip(self._samples, result._samples, strict=True)
         )
         # Under the model, differences vary as if the means were independent with this variance.
-        return Joint(
+        return JointEstimates(
             results,
             variance * np.eye(len(results)),
             paired=True,
             method=wording.TEST,
-            n=self.anova.readings.cases.rows.size,
+            n=self._anova.readings.cases.rows.size,
             df=df,
             sources=wording.SOURCES,
             same_ranking=same,
@@ -150,33 +150,33 @@ class Modality(Result):
         )
 
     def _notes(self) -> Iterator[str]:
-        return wording.notes(self.anova, [self.place])
+        return wording.notes(self._anova, [self._place])
 
     @property
     def _samples(self) -> Sequence[Sample]:
-        return self.anova.readings.samples[self.place]
+        return self._anova.readings.samples[self._place]
 
     @cached
     def _error(self) -> ErrorTerm:
-        return self.anova.error([self.place])
+        return self._anova.error([self._place])
 
     @cached
     def _auc(self) -> Statistic:
-        value = float(self.anova.aucs[self.place].mean())
+        value = float(self._anova.aucs[self._place].mean())
 
         def score() -> Pivot:
-            m, n = self.anova.readings.cases.effective_sizes
-            gain = self.anova.gain(self.place)
-            pivot = auc_score(value, self._error.variance, gain * m, gain * n)
+            m, n = self._anova.readings.cases.effective_sizes
+            gain = self._anova.gain(self._place)
+            pivot = auc_score_interval(value, self._error.variance, gain * m, gain * n)
             # Not scant, so that `compare` leaves Obuchowski and Rockette's interval as it is.
-            return replace(pivot, df=self.df, scant=False)
+            return replace(pivot, df=self.df, small_sample=False)
 
         def wald() -> Pivot:
             se = math.sqrt(self._error.variance)
             return Wald(value, se, method="wald", bounds=UNIT, df=self.df)
 
         return Statistic(
-            label="AUC" if self.anova.readings.has_algorithm else "mean AUC",
+            label="AUC" if self._anova.readings.has_algorithm else "mean AUC",
             value=value,
             options=self.options,
             rows=None,

@@ -11,7 +11,7 @@ from ...core.caching import Record
 from ...core.columns import Column, column
 from ...core.errors import InputError, listing, plural
 from ...core.labels import label_text
-from ...core.rows import Rows, gather
+from ...core.rows import Rows, select_rows
 from ...core.sample import Sample
 from ...kernels.arrays import Ints
 
@@ -163,7 +163,7 @@ def _samples(whole: Sample, grid: Ints, cases: _Factor) -> list[tuple[Sample, ..
             f"There are {positive.sum():,} positive and {(~positive).sum():,} negative cases. "
             "A reader study needs at least 2 of each."
         )
-    rows = gather([column(positive, "truth")], positive.view(np.int8))
+    rows = select_rows([column(positive, "truth")], positive.view(np.int8))
     return [
         tuple(replace(whole, rows=rows, positive=positive, key=whole.key[own]) for own in modality)
         for modality in grid

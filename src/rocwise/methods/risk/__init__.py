@@ -1,9 +1,9 @@
 """Predicted risks: whether they are right, and whether acting on them helps."""
 
-from .calibrating import Calibration, calibration
+from .calibration_result import Calibration, calibration
+from .decision_result import DecisionCurve, risk_threshold
 from .decision_set import DecisionCurveSet, decision_curve
-from .decisions import DecisionCurve, risk_threshold
-from .reclassifying import Reclassification, reclassification
+from .reclassification_result import Reclassification, reclassification
 from .validation import Validation
 
 __all__ = [

@@ -15,9 +15,9 @@ from ...kernels.arrays import Floats
 from ...view.charts import Chart, Ribbon, overlay
 from ...view.content import Field, Table, View
 from ..comparison.side_by_side import ResultSet
-from ..curves.curve import Curve
-from .decisions import DecisionCurve, excerpt
-from .risks import on_same_subjects, whole_row_options
+from ..curves.result import Curve
+from .decision_result import DecisionCurve, excerpt
+from .predicted_risks import on_same_subjects, whole_row_options
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,7 +55,7 @@ class DecisionCurveSet(ResultSet):
     def differences(self) -> Mapping[str, tuple[Estimate, ...]]:
         """For each later model, the first one's net benefit minus its own, at each threshold."""
         first, (_, *later) = self._first, self.curves.items()
-        return {name: first.benefit.differences(c.benefit, first.options) for name, c in later}
+        return {name: first._benefit.differences(c._benefit, first.options) for name, c in later}
 
     def view(self) -> View:
         first = self._first

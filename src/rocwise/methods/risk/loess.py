@@ -14,7 +14,7 @@ import numpy as np
 
 from ...core.caching import cached
 from ...kernels.arrays import Floats, Ints
-from .risks import Outcomes
+from .predicted_risks import Outcomes
 
 _POWERS = 14  # up to u⁹ in the weight, times u⁴ in the normal equations
 _BATCH = 2048

@@ -8,10 +8,10 @@ from ...view.content import Field, Table, View
 from ...view.wording import distinct_methods, named_notes
 from ..comparison.side_by_side import ResultSet
 from ..result import Charts, Result
-from .calibrating import Calibration
+from .calibration_result import Calibration
+from .decision_result import DecisionCurve
 from .decision_set import DecisionCurveSet
-from .decisions import DecisionCurve
-from .reclassifying import Reclassification
+from .reclassification_result import Reclassification
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,7 +9,7 @@ from ...core.rows import Rows
 from ...core.sample import Sample
 from ...view.content import Method
 from ...view.wording import design_methods, interval_method
-from .fit import Fit, Smoothing
+from .calibration_fit import CalibrationFit, Smoothing
 
 AUSTIN_2019 = (
     "Austin PC, Steyerberg EW. The Integrated Calibration Index (ICI) and related metrics for "
@@ -75,7 +75,7 @@ def methods(smoothing: Smoothing, options: Options, rows: Rows) -> list[Method]:
     ]
 
 
-def notes(sample: Sample, fit: Fit) -> Iterator[str]:
+def notes(sample: Sample, fit: CalibrationFit) -> Iterator[str]:
     """What is undefined, and what could mislead."""
     risk = sample.score
     if certain := sample.rows.count((risk == 0) | (risk == 1)):

@@ -7,9 +7,9 @@ import numpy as np
 
 from ...core.score_intervals import newcombe_variance, variance_scale, wilson_limit
 from ...kernels.arrays import Bools, Floats
-from ..curves.rank_test import MOST_TIED_ROWS, MOST_UNTIED_PER_CLASS, twice_u_distribution
+from ..curves.mann_whitney import MOST_TIED_ROWS, MOST_UNTIED_PER_CLASS, twice_u_distribution
 from .features import Features
-from .sums import Sums
+from .rank_sums import FeatureRankSums
 
 _SETTLED = 1e-13
 
@@ -30,7 +30,7 @@ def score_limit(auc: Floats, variance: Floats, m: Floats, n: Floats, deviate: fl
     return limit
 
 
-def normal_p(sums: Sums, *, continuity: bool) -> Floats:
+def normal_p(sums: FeatureRankSums, *, continuity: bool) -> Floats:
     """The two-sided p-value by the normal approximation, allowing for ties."""
     m, n, total = sums.m, sums.n, sums.m + sums.n
     excess = np.maximum(np.abs(sums.twice_wins - m * n) - continuity, 0) / 2
@@ -40,14 +40,14 @@ def normal_p(sums: Sums, *, continuity: bool) -> Floats:
     return np.where(m * n > 0, np.fromiter(map(math.erfc, deviates.tolist()), float), np.nan)
 
 
-def is_small(sums: Sums) -> Bools:
+def is_small(sums: FeatureRankSums) -> Bools:
     """Which features have few enough values for the exact test."""
     untied = (sums.ties == 0) & (np.maximum(sums.m, sums.n) <= MOST_UNTIED_PER_CLASS)
     small: Bools = (untied | (sums.m + sums.n <= MOST_TIED_ROWS)) & (sums.m * sums.n > 0)
     return small
 
 
-def exact_p(features: Features, sums: Sums, chosen: Bools) -> Floats:
+def exact_p(features: Features, sums: FeatureRankSums, chosen: Bools) -> Floats:
     """The exact two-sided p-values of the `chosen` features. Equal ties share a distribution."""
     alike = defaultdict(list)
     for place in np.flatnonzero(chosen).tolist():

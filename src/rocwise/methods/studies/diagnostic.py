@@ -12,11 +12,11 @@ from ...core.options import RESAMPLES
 from ...view.charts import Panels, forest
 from ...view.content import Table, View
 from ...view.wording import distinct_methods, named_notes
-from ..comparison.comparing import compare
+from ..comparison.api import compare
 from ..curve_sets.curve_set import CurveSet
-from ..curves.curve import Curve
+from ..curves.result import Curve
 from ..cutoffs import Cutpoint, cutpoint
-from ..cutoffs.optimum import Corrected
+from ..cutoffs.result import CorrectedRates
 from ..imbalance import PrecisionRecall, precision_recall
 from ..result import Charts, Result
 from ..risk import Calibration, calibration, decision_curve
@@ -94,7 +94,7 @@ class Study(Result):
                 **roc.data,
                 **views,
                 "decisions": decisions[0] if decisions else None,
-                "subgroups": {name: self.subgroup_table(name) for name in self.subgroups},
+                "subgroups": {name: self._subgroup_table(name) for name in self.subgroups},
             },
             notes=self.notes,
             summary=" ".join(view.summary for view in every),
@@ -104,7 +104,7 @@ class Study(Result):
     def frame(self) -> Table:
         rows = []
         for name, table in self.tables.items():
-            rates = self.rates(name)
+            rates = self._rates(name)
             rows.append((name, table.rule, rates.sensitivity, rates.specificity))
         labels = {"score": "Score", "rule": "Positive when", "sensitivity": "Sensitivity"}
         title = f"At the {'prespecified ' * self.prespecified}cut-off"
@@ -112,11 +112,11 @@ class Study(Result):
             title = "At an exploratory cut-off, corrected for its having been chosen on these rows"
         return Table.of_rows("cutoffs", title, labels | {"specificity": "Specificity"}, rows)
 
-    def rates(self, name: str) -> Corrected | TwoByTwo:
+    def _rates(self, name: str) -> CorrectedRates | TwoByTwo:
         """The sensitivity and specificity to expect: corrected, if the cut-off was chosen here."""
         return self.cutpoints[name].corrected if name in self.cutpoints else self.tables[name]
 
-    def subgroup_table(self, name: str) -> Table:
+    def _subgroup_table(self, name: str) -> Table:
         """One score's figures in each group."""
         labels = {"group": f"{self.roc.by}", "n_positive": "Positive", "n_negative": "Negative"}
         labels |= {"sensitivity": "Sensitivity", "specificity": "Specificity", "auc": "AUC"}
@@ -127,16 +127,16 @@ class Study(Result):
             rows.append((label, *sizes, table.sensitivity, table.specificity, curve.auc))
         return Table.of_rows("subgroups", f"{self.tables[name].label}, by group", labels, rows)
 
-    def subgroup_forest(self, name: str) -> Panels:
+    def _subgroup_forest(self, name: str) -> Panels:
         """One score's sensitivity, specificity and AUC in each group, against those overall."""
         table, charts = self.tables[name], []
         overall = table.sensitivity, table.specificity, self.roc.curves[name].auc
-        groups, _, _, *figures = self.subgroup_table(name).fields
-        for figure, in_all in zip(figures, overall, strict=True):
+        groups, _, _, *columns = self._subgroup_table(name).fields
+        for column, in_all in zip(columns, overall, strict=True):
             rows = {
-                f"{groups.label}: {x}": y for x, y in zip(groups.values, figure.values, strict=True)
+                f"{groups.label}: {x}": y for x, y in zip(groups.values, column.values, strict=True)
             }
-            charts.append(forest(rows | {"All": in_all}, figure.label, [in_all.value]))
+            charts.append(forest(rows | {"All": in_all}, column.label, [in_all.value]))
         caption = f"Subgroups at one shared cut-off, {table.label}. Dotted: all rows together."
         return Panels(charts, columns=1, caption=caption)
 
@@ -172,7 +172,7 @@ class Study(Result):
             yield Table.of_rows(None, "Calibration", {"score": "Score", **keys}, rows)
 
     def _forests(self) -> Panels:
-        each = [self.subgroup_forest(name) for name in self.subgroups]
+        each = [self._subgroup_forest(name) for name in self.subgroups]
         charts = [
             chart for row in zip(*(panels.charts for panels in each), strict=True) for chart in row
         ]
@@ -250,8 +250,8 @@ def _stated(roc: CurveSet, threshold: Any, risk: bool) -> dict[str, Any]:
 def _of_decisions(roc: CurveSet) -> dict[str, Any]:
     """The thresholds of scores with two values, where there is nothing to choose."""
     for name, curve in roc.curves.items():
-        if curve.points.n_levels < 2:
+        if curve._tally.n_levels < 2:
             raise InputError(
                 f"Every row has the same {name!r}, so it has no cut-off. Leave it out."
             )
-    return {n: c.thresholds.tolist()[1] for n, c in roc.curves.items() if c.points.n_levels == 2}
+    return {n: c.thresholds.tolist()[1] for n, c in roc.curves.items() if c._tally.n_levels == 2}

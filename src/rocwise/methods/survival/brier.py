@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from ...core.caching import cached
+from ...core.column_metadata import refuse_limits
 from ...core.errors import InputError
 from ...core.estimate import Estimate
 from ...core.influence import Influence
 from ...core.labels import label_text
 from ...core.options import RESAMPLES, checked_options
-from ...core.pivots import UNIT, Limited, Pivot, Stretched, Wald
-from ...core.recording import refuse_limits
+from ...core.pivots import UNIT, ExplicitLimits, Pivot, TransformedWald, Wald
 from ...core.resampling import Resampler
 from ...kernels.arrays import Floats
 from ...view.charts import Chart, forest
@@ -23,11 +23,11 @@ from ...view.content import Fact, Method, View
 from ...view.wording import interval_method
 from ..result import Charts
 from . import wording
-from .base import SurvivalResult
 from .censoring import Censoring
-from .few_cases import MANY, Figure
 from .follow_up import read_follow_up
 from .horizon import Horizon
+from .result import SurvivalResult
+from .small_sample import MANY, CaseControlStatistic
 
 INTERVALS = ("logit", "wald", "bootstrap", "bca")
 _LOGIT = Method(
@@ -63,7 +63,7 @@ class TimeBrier(SurvivalResult):
         """The Brier score of predicting the observed risk for everybody."""
         return self.risk.value * (1 - self.risk.value)
 
-    def settings(self) -> str:
+    def _settings(self) -> str:
         return f"the horizon {label_text(self.horizon)}"
 
     def view(self) -> View:
@@ -109,7 +109,7 @@ class TimeBrier(SurvivalResult):
         if self.brier.value in UNIT:
             yield "Every risk is 0 or 1, and all are right or all wrong: no interval can be given."
 
-    def _figures(self) -> Mapping[str, Figure]:
+    def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
         return {key: self._statistics[key] for key in ("brier", "scaled_brier")}
 
     @cached
@@ -122,25 +122,25 @@ class TimeBrier(SurvivalResult):
         return np.array([(self._at.case - self.sample.key.astype(float)) ** 2, self._at.case])
 
     @cached
-    def _statistics(self) -> dict[str, Figure]:
+    def _statistics(self) -> dict[str, CaseControlStatistic]:
         return {key: self._statistic(place, key) for place, key in enumerate(_LABELS)}
 
-    def _statistic(self, place: int, key: str) -> Figure:
+    def _statistic(self, place: int, key: str) -> CaseControlStatistic:
         sample = self.sample
-        figure = Figure(
+        statistic = CaseControlStatistic(
             label=f"{_LABELS[key]} {wording.at_time(self.horizon)}",
             value=float(self._values(sample.censoring)[place]),
             options=self.options,
             rows=sample.rows,
             bounds=(-math.inf, 1) if key == "scaled_brier" else UNIT,
-            others={"logit": lambda: _stretched(figure)},
+            others={"logit": lambda: _transformed_wald(statistic)},
             influence=partial(self._influence, place),
             replicates=partial(self._replicates, place),
             order=lambda: (sample.key, *sample.order()),
             higher_is_better=key != "brier",
-            roles=self._at.contest.roles,
+            roles=self._at.weighted_roc.roles,
         )
-        return figure
+        return statistic
 
     def _values(self, censoring: Censoring) -> Floats:
         """The Brier score, the risk and the scaled score."""
@@ -158,21 +158,25 @@ class TimeBrier(SurvivalResult):
         return Influence(rows, values / rows.masses.sum())
 
     def _replicates(self, place: int, resampler: Resampler) -> Floats:
-        def figure(mass: Floats) -> float:
+        def statistic(mass: Floats) -> float:
             return float(self._values(Censoring(self.sample.stage, mass))[place])
 
-        return resampler.run(lambda batch: np.array([*map(figure, batch)]))
+        return resampler.run(lambda batch: np.array([*map(statistic, batch)]))
 
 
-def _stretched(figure: Figure) -> Pivot:
+def _transformed_wald(statistic: CaseControlStatistic) -> Pivot:
     """Student's t on the logit scale; without a lower bound, on the log of 1 minus the figure."""
-    value, se, df = figure.value, math.sqrt(figure.variance), figure.df
-    if se < 1e-12 and figure.bounds[0] < value < figure.bounds[1]:  # as for a risk of 1/2 for all
+    value, se, df = statistic.value, math.sqrt(statistic.variance), statistic.df
+    if (
+        se < 1e-12 and statistic.bounds[0] < value < statistic.bounds[1]
+    ):  # as for a risk of 1/2 for all
         return Wald(value, 0.0, method="logit")
-    if figure.bounds == UNIT:
-        return Stretched(value, se, method="logit", bounds=UNIT, df=df)
-    ratio = Stretched(1 - value, se, bounds=(0, math.inf))
-    return Limited(value, se, lambda deviate: 1 - ratio.limit(-deviate), method="logit", df=df)
+    if statistic.bounds == UNIT:
+        return TransformedWald(value, se, method="logit", bounds=UNIT, df=df)
+    ratio = TransformedWald(1 - value, se, bounds=(0, math.inf))
+    return ExplicitLimits(
+        value, se, lambda deviate: 1 - ratio.limit(-deviate), method="logit", df=df
+    )
 
 
 def time_brier(

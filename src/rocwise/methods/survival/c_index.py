@@ -15,11 +15,11 @@ from ...view.charts import forest
 from ...view.content import Fact, Method, P, View
 from ..result import Charts
 from . import wording
-from .base import SurvivalResult
-from .few_cases import Figure
+from .comparable_pairs import ComparablePairs
 from .follow_up import read_follow_up
-from .pairs import Pairs
-from .ranking import INTERVALS
+from .result import SurvivalResult
+from .small_sample import CaseControlStatistic
+from .weighted_roc import INTERVALS
 
 METHODS = {"harrell": "Harrell's C", "uno": "Uno's C"}
 
@@ -44,7 +44,7 @@ class Concordance(SurvivalResult):
     @cached
     def somers_d(self) -> Estimate:
         """2·C − 1."""
-        return self.c.rescaled(2, -1)
+        return self.c._rescaled(2, -1)
 
     @cached
     def p(self) -> float:
@@ -60,7 +60,7 @@ class Concordance(SurvivalResult):
         """
         return dict(self._counts)
 
-    def settings(self) -> str:
+    def _settings(self) -> str:
         return self._c.label + wording.controls_text(self.sample)
 
     def view(self) -> View:
@@ -90,7 +90,7 @@ class Concordance(SurvivalResult):
         yield from wording.ranking_notes(sample, self._c)
         yield from wording.pair_notes(pairs)
 
-    def _figures(self) -> Mapping[str, Figure]:
+    def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
         return {"c": self._c}
 
     def _method(self) -> Method:
@@ -98,18 +98,18 @@ class Concordance(SurvivalResult):
         weights = f", with {wording.CENSORING_WEIGHTS}" if uno else ""
         sources = [wording.UNO_2011 if uno else wording.HARRELL_1982]
         sources += [wording.WOLBERS_2014] * (self.sample.controls == "non_cases")
-        return Method(f"Discrimination was measured by {self.settings()}{weights}.", sources)
+        return Method(f"Discrimination was measured by {self._settings()}{weights}.", sources)
 
     @property
     def _n_counted(self) -> int:
         return self.sample.rows.count(self._pairs.counted)
 
     @cached
-    def _pairs(self) -> Pairs:
-        return Pairs(self.sample, self.sample.rows.masses, self.tau, self.method == "uno")
+    def _pairs(self) -> ComparablePairs:
+        return ComparablePairs(self.sample, self.sample.rows.masses, self.tau, self.method == "uno")
 
     @cached
-    def _c(self) -> Figure:
+    def _c(self) -> CaseControlStatistic:
         return self._pairs.statistic(self.options, METHODS[self.method] + wording.up_to(self.tau))
 
     @cached
@@ -117,7 +117,7 @@ class Concordance(SurvivalResult):
         sample, rows, pairs = self.sample, self.sample.rows, self._pairs
         counts = np.ones(rows.size) if rows.counts is None else rows.counts
         if pairs.weighted or rows.weights is not None:
-            pairs = Pairs(sample, counts, self.tau, weighted=False)
+            pairs = ComparablePairs(sample, counts, self.tau, weighted=False)
         discordant, tied, total = (round(float(counts @ each)) for each in pairs.of_cases)
 
         def within(group: Ints) -> int:

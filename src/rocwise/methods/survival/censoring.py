@@ -29,7 +29,7 @@ class Censoring:
         Each row's term holds the factor `weights[steps]`.
         """
         size = len(self._odds)
-        affected = from_each(np.bincount(steps, self.mass * terms, size + 1)[1:].astype(float))
+        affected = reverse_cumsum(np.bincount(steps, self.mass * terms, size + 1)[1:].astype(float))
         if_lost = ratio(affected, self._remaining[1::2])
         if_outlived = if_lost * self._odds
         by_stage = np.empty(2 * size)
@@ -44,7 +44,7 @@ class Censoring:
 
     @cached
     def _remaining(self) -> Floats:
-        return from_each(self._leaving)
+        return reverse_cumsum(self._leaving)
 
     @cached
     def _odds(self) -> Floats:
@@ -52,7 +52,7 @@ class Censoring:
         return ratio(self._leaving[1::2], self._remaining[2::2])
 
 
-def from_each(amounts: Floats) -> Floats:
+def reverse_cumsum(amounts: Floats) -> Floats:
     """The sum of each entry and all that follow it, as a risk set is of those who leave it."""
     return np.cumsum(amounts[::-1])[::-1]
 

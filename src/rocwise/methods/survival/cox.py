@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.caching import cached
+from ...core.column_metadata import refuse_limits
 from ...core.errors import InputError
-from ...core.recording import refuse_limits
 from ...kernels.arrays import Floats, Ints
-from .censoring import from_each
+from .censoring import reverse_cumsum
 from .follow_up import FollowUp
 
 # The log hazard ratio between the extreme scores may reach this before sums overflow.
@@ -122,7 +122,7 @@ class Cox:
         sample, terms = self.sample, self._terms
         hazard = sample.rows.masses * np.exp(slope * self.x)
         total, first, second = (
-            from_each(sample.by_step(values))[terms.step]
+            reverse_cumsum(sample.by_step(values))[terms.step]
             - terms.share * sample.by_step(values * sample.event)[terms.step]
             for values in (hazard, hazard * self.x, hazard * self.x**2)
         )

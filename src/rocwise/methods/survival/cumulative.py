@@ -7,7 +7,7 @@ from typing import Any, overload
 import numpy as np
 
 from ...core.caching import cached
-from ...core.distributions import critical
+from ...core.distributions import critical_value
 from ...core.errors import InputError, listing
 from ...core.estimate import Estimate, percent
 from ...core.influence import covariance
@@ -18,11 +18,11 @@ from ...view.charts import Axis, Chart, Line, Points, Ribbon, Rule, overlay
 from ...view.content import Exact, Field, Method, Table, View
 from ..result import Charts
 from . import wording
-from .base import SurvivalResult
-from .few_cases import Figure
 from .follow_up import read_follow_up
-from .ranking import INTERVALS
+from .result import SurvivalResult
+from .small_sample import CaseControlStatistic
 from .time_curve import TimeCurve
+from .weighted_roc import INTERVALS
 
 MOST_HORIZONS = 200
 _NORMAL_DRAWS = 10_000
@@ -61,12 +61,12 @@ class TimeCurves(SurvivalResult):
         """The upper edge of that band."""
         return self._edge(self._reach)
 
-    def settings(self) -> str:
+    def _settings(self) -> str:
         horizons = listing(map(label_text, sorted(self.horizons)), most=MOST_HORIZONS)
         return f"the horizons {horizons}{wording.controls_text(self.sample)}"
 
-    def companions(self) -> Sequence[str]:
-        return self.metrics()[1:]
+    def _secondary_metrics(self) -> Sequence[str]:
+        return self._metrics()[1:]
 
     def view(self) -> View:
         curves = self._curves
@@ -89,17 +89,20 @@ class TimeCurves(SurvivalResult):
             tables=[Table("horizons", "", fields)],
             data={},
             summary=f"The AUC of {self.name} was {found}.",
-            methods=[*curves[0].methods(), band],
+            methods=[*curves[0]._methods(), band],
         )
 
     def charts(self) -> Charts:
-        return {"time": self._chart, "curve": lambda: overlay([c.chart() for c in self._curves])}
+        return {
+            "time": self._chart,
+            "curve": lambda: overlay([c._roc_chart() for c in self._curves]),
+        }
 
     def _notes(self) -> Iterator[str]:
         for curve in self._curves:
             yield from curve.notes
 
-    def _figures(self) -> Mapping[str, Figure]:
+    def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
         return self._aucs
 
     @cached
@@ -107,8 +110,8 @@ class TimeCurves(SurvivalResult):
         return tuple(TimeCurve(self.sample, self.options, time) for time in self.horizons)
 
     @cached
-    def _aucs(self) -> dict[str, Figure]:
-        return {f"auc_{label_text(c.horizon)}": c.measure("auc") for c in self._curves}
+    def _aucs(self) -> dict[str, CaseControlStatistic]:
+        return {f"auc_{label_text(c.horizon)}": c._measure("auc") for c in self._curves}
 
     @cached
     def _reach(self) -> float:
@@ -124,10 +127,12 @@ class TimeCurves(SurvivalResult):
         # The symmetric root, which rounding cannot flip as it can an eigenvector.
         root = vectors * np.sqrt(values.clip(0)) @ vectors.T
         draws = np.random.default_rng(self.options.seed).normal(size=(len(root), _NORMAL_DRAWS))
-        return max(float(np.quantile(np.abs(root @ draws).max(axis=0), level)), critical(level))
+        return max(
+            float(np.quantile(np.abs(root @ draws).max(axis=0), level)), critical_value(level)
+        )
 
     def _edge(self, deviate: float) -> Floats:
-        return np.array([figure.pivot.limit(deviate) for figure in self._aucs.values()])
+        return np.array([statistic.pivot.limit(deviate) for statistic in self._aucs.values()])
 
     def _chart(self) -> Chart:
         order = np.argsort(self.horizons)

@@ -13,7 +13,7 @@ from ...core.columns import Column, column
 from ...core.errors import InputError, listing
 from ...core.labels import Labels, classes, label_text
 from ...core.options import choice
-from ...core.rows import Rows, gather
+from ...core.rows import Rows, select_rows
 from ...core.scores import Scale, sort_keys
 from ...kernels.arrays import Array, Bools, Floats, Ints
 from ...kernels.ordering import descending, level_of_rows
@@ -140,7 +140,7 @@ def read_follow_up(
     direction: str = "higher",
     **design: Any,
 ) -> FollowUp:
-    """Check a caller's arguments, once. `design` goes to `gather`."""
+    """Check a caller's arguments, once. `design` goes to `select_rows`."""
     if cause is None and controls is not None:
         raise InputError("controls cannot apply without competing risks. Add cause=, or omit it.")
     if cause is not None:
@@ -154,7 +154,7 @@ def read_follow_up(
     unknown = np.zeros(len(status), bool)
     for rows_without in (ends.missing, other):
         unknown |= False if rows_without is None else rows_without
-    rows = gather(
+    rows = select_rows(
         [durations, ends, scores],
         np.nan_to_num(code),
         data=data,

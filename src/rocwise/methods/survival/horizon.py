@@ -14,7 +14,7 @@ from ...core.tally import Tally
 from ...kernels.arrays import Array, Bools, Floats, Ints
 from .censoring import Censoring
 from .follow_up import FollowUp
-from .ranking import Contest
+from .weighted_roc import WeightedRoc
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,14 +65,14 @@ class Horizon:
         return 1 / float(self.weight.max(initial=1))
 
     @cached
-    def contest(self) -> Contest:
+    def weighted_roc(self) -> WeightedRoc:
         """The weighted cases against the weighted controls."""
-        return Contest(self.sample, self.weight * self.case, self.weight * self.control)
+        return WeightedRoc(self.sample, self.weight * self.case, self.weight * self.control)
 
     @property
     def tally(self) -> Tally:
         """The weighted count per threshold."""
-        return self.contest.tally
+        return self.weighted_roc.tally
 
     def order(self) -> Sequence[Array]:
         """The rows' values that figures depend on."""
@@ -89,12 +89,12 @@ class Horizon:
 
     def auc_influence(self) -> Floats:
         """The AUC's derivative by each row's mass."""
-        as_case, as_control = self.contest.slopes()
+        as_case, as_control = self.weighted_roc.slopes()
         return self.derivative(np.where(self.case, as_case, as_control * self.control))
 
-    def shares(self, point: int) -> Floats:
+    def cell_derivatives(self, point: int) -> Floats:
         """At a point of the tally, each cell's derivative by each row's mass (4 × rows)."""
-        return np.array([*map(self.derivative, self._members(self.contest.levels() < point))])
+        return np.array([*map(self.derivative, self._members(self.weighted_roc.levels() < point))])
 
     def cells(self, threshold: Any) -> Cells:
         """The table at a threshold on the user's scale."""
@@ -108,16 +108,22 @@ class Horizon:
         as_wrong_calls[1:3] |= neither & np.array([~called, called])
         return replace(self._cells(members), predictive=self._cells(as_wrong_calls))
 
-    def resampled(self, resampler: Resampler, figure: Callable[[Floats, Floats], Floats]) -> Floats:
+    def resampled(
+        self, resampler: Resampler, statistic: Callable[[Floats, Floats], Floats]
+    ) -> Floats:
         """`figure(positives, negatives)` of every resample, each with its own estimate of G."""
         levels = len(self.tally.keys)
-        bins = np.where(self.case | self.control, self.contest.levels() + levels * self.control, -1)
+        bins = np.where(
+            self.case | self.control, self.weighted_roc.levels() + levels * self.control, -1
+        )
 
         def counted(mass: Floats) -> Array:
             weighted = mass * self.weight_under(Censoring(self.sample.stage, mass))
             return np.bincount(bins + 1, weighted, 2 * levels + 1)[1:]
 
-        return resampler.run(lambda batch: figure(*np.hsplit(np.array([*map(counted, batch)]), 2)))
+        return resampler.run(
+            lambda batch: statistic(*np.hsplit(np.array([*map(counted, batch)]), 2))
+        )
 
     def _members(self, called: Bools) -> Bools:
         """The rows in each of the four cells."""

@@ -16,20 +16,20 @@ from ...core.tally import Tally
 from ...kernels.arrays import Floats, Ints
 from ...view.charts import Axis, Chart, Line, Mark, Points, Rule, roc_space
 from ...view.content import Exact, Fact, Field, Method, Table, View
-from ..curves.pictures import roc_line
+from ..curves.plots import roc_line
 from ..result import Charts
 from . import wording
-from .base import POINTS_IN_JSON, CurvePoints, SurvivalResult
-from .few_cases import Figure
 from .follow_up import read_follow_up
-from .incidence import ByCox, ByRanks
-from .mean_rank import BySmoothedRanks
+from .incident_estimators import CoxEstimator, RankEstimator
+from .mean_rank import MeanRankEstimator
+from .result import POINTS_IN_JSON, CurvePoints, SurvivalResult
+from .small_sample import CaseControlStatistic
 
 METHODS = {"smoothed": "smoothed ranks", "ranks": "ranks", "cox": "Cox weights"}
-_ESTIMATORS: dict[str, type[ByRanks | ByCox]] = {
-    "smoothed": BySmoothedRanks,
-    "ranks": ByRanks,
-    "cox": ByCox,
+_ESTIMATORS: dict[str, type[RankEstimator | CoxEstimator]] = {
+    "smoothed": MeanRankEstimator,
+    "ranks": RankEstimator,
+    "cox": CoxEstimator,
 }
 INTERVALS = ("score", "wald", "logit")
 _GROUPS_DRAWN = 10
@@ -67,9 +67,13 @@ class IncidentAuc(SurvivalResult):
     def coefficient(self) -> float | None:
         """The Cox model's log hazard ratio for one unit of the score; None without Cox weights."""
         estimator = self._estimator
-        return estimator.cox.slope / estimator.cox.span if isinstance(estimator, ByCox) else None
+        return (
+            estimator.cox.slope / estimator.cox.span
+            if isinstance(estimator, CoxEstimator)
+            else None
+        )
 
-    def settings(self) -> str:
+    def _settings(self) -> str:
         return f"the incident AUC by {METHODS[self.method]}{wording.up_to(self.tau)}"
 
     def view(self) -> View:
@@ -100,7 +104,9 @@ class IncidentAuc(SurvivalResult):
                 f"way. The ranks were averaged over the event times{span} into a concordance.",
                 [wording.HEAGERTY_2005, wording.SAHA_CHAUDHURI_2013],
             )
-        found = " and the ".join(f"{f.label} was {f.estimate}" for f in self._figures().values())
+        found = " and the ".join(
+            f"{f.label} was {f.estimate}" for f in self._compared_statistics().values()
+        )
         return self._view(
             title=title,
             facts=facts,
@@ -113,8 +119,8 @@ class IncidentAuc(SurvivalResult):
     def _notes(self) -> Iterator[str]:
         sample, estimator = self.sample, self._estimator
         yield from sample.rows.notes()
-        for figure in self._figures().values():
-            yield from wording.ranking_notes(sample, figure)
+        for statistic in self._compared_statistics().values():
+            yield from wording.ranking_notes(sample, statistic)
         yield from wording.pair_notes(estimator.pairs)
         if self.method == "cox":
             yield from self._misfit_notes()
@@ -129,15 +135,15 @@ class IncidentAuc(SurvivalResult):
                 "weights mislead here, as they do for a skewed score or coarse times. Use ranks."
             )
 
-    def _figures(self) -> Mapping[str, Figure]:
+    def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
         return {"concordance": self._concordance}
 
     @cached
-    def _estimator(self) -> ByCox | ByRanks:
+    def _estimator(self) -> CoxEstimator | RankEstimator:
         return _ESTIMATORS[self.method](self.sample, self.tau)
 
     @cached
-    def _concordance(self) -> Figure:
+    def _concordance(self) -> CaseControlStatistic:
         label = f"incident/dynamic concordance{wording.up_to(self.tau)}"
         return self._estimator.concordance(self.options, label)
 
@@ -189,13 +195,13 @@ class IncidentCurve(CurvePoints, IncidentAuc):
     @cached
     def window(self) -> tuple[float, float] | None:
         """The first and last times of the events that smoothed ranks use; None otherwise."""
-        if not isinstance(self._estimator, BySmoothedRanks):
+        if not isinstance(self._estimator, MeanRankEstimator):
             return None
         times = self.sample.time[self._estimator.cases_at(self.horizon)]
         return float(times.min()), float(times.max())
 
-    def settings(self) -> str:
-        return f"{super().settings()} with the horizon {label_text(self.horizon)}"
+    def _settings(self) -> str:
+        return f"{super()._settings()} with the horizon {label_text(self.horizon)}"
 
     def view(self) -> View:
         when = wording.at_time(self.horizon)
@@ -221,18 +227,18 @@ class IncidentCurve(CurvePoints, IncidentAuc):
         followed = self.sample.rows.count(self.sample.time > self.horizon)
         yield from wording.few_notes(followed, f"rows followed {wording.at_time(self.horizon)}")
 
-    def _figures(self) -> Mapping[str, Figure]:
-        return {"auc": self._auc, **super()._figures()}
+    def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
+        return {"auc": self._auc, **super()._compared_statistics()}
 
     def _tally(self) -> Tally:
         return self._at[0]
 
     @property
-    def _auc(self) -> Figure:
+    def _auc(self) -> CaseControlStatistic:
         return self._at[1]
 
     @cached
-    def _at(self) -> tuple[Tally, Figure]:
+    def _at(self) -> tuple[Tally, CaseControlStatistic]:
         label = f"incident AUC {wording.at_time(self.horizon)}"
         return self._estimator.curve(self.horizon, self.options, label)
 

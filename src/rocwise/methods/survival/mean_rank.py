@@ -8,11 +8,11 @@ from ...core.caching import cached
 from ...core.options import Options
 from ...core.tally import Tally
 from ...kernels.arrays import Bools, Floats, Ints
-from ...kernels.risk_sets import Standing, standing
+from ...kernels.risk_sets import RiskSetRanks, risk_set_ranks
 from .censoring import ratio
-from .few_cases import Figure
-from .incidence import ByRanks
-from .ranking import ranking_statistic
+from .incident_estimators import RankEstimator
+from .small_sample import CaseControlStatistic
+from .weighted_roc import ranking_statistic
 
 # Of d events, a window reaches d to this power each way. The least squared error would take 4/5,
 # but its bias is then as large as its standard error, and intervals would not hold.
@@ -20,7 +20,7 @@ _REACH = 2 / 3
 
 
 @dataclass(frozen=True, eq=False)
-class BySmoothedRanks(ByRanks):
+class MeanRankEstimator(RankEstimator):
     """The cases at a time are the nearest events in order (Saha-Chaudhuri and Heagerty 2013).
 
     Windows depend on neither the scores, the weights nor `tau`, and the concordance is unsmoothed.
@@ -44,13 +44,15 @@ class BySmoothedRanks(ByRanks):
         found: Bools = self._ranked & (step >= self._steps[start]) & (step <= self._steps[end - 1])
         return found
 
-    def curve(self, time: float, options: Options, label: str) -> tuple[Tally, Figure]:
+    def curve(
+        self, time: float, options: Options, label: str
+    ) -> tuple[Tally, CaseControlStatistic]:
         """The mean of those events' own curves at each false-positive rate, and its area."""
         sample, cases, shares = self.sample, self.cases_at(time), self._shares
         case = cases / float(sample.rows.masses @ cases)
         auc = float(sample.rows.masses @ (case * shares))
         per_pair = ratio(sample.rows.masses * case, self._standing.total)
-        controls = standing(sample.level, per_pair, -sample.step, -self.last)
+        controls = risk_set_ranks(sample.level, per_pair, -sample.step, -self.last)
 
         def derivative() -> Floats:
             dilution = np.append(0.0, np.cumsum(sample.by_step(per_pair * shares)))[self.last + 1]
@@ -105,10 +107,10 @@ class BySmoothedRanks(ByRanks):
         return found
 
     @cached
-    def _standing(self) -> Standing:
+    def _standing(self) -> RiskSetRanks:
         """Each row against the controls at its own time."""
         sample = self.sample
-        return standing(sample.level, sample.rows.masses, self.last, sample.step)
+        return risk_set_ranks(sample.level, sample.rows.masses, self.last, sample.step)
 
     @cached
     def _shares(self) -> Floats:

@@ -7,10 +7,10 @@ from functools import partial
 from ...view.charts import Chart, Picture, forest, overlay
 from ...view.content import P, Table, View
 from ...view.wording import capitalized, distinct_methods, named_notes
-from ..comparison.pair import Comparison
-from ..comparison.several import JointComparison
+from ..comparison.joint_test import JointComparison
+from ..comparison.result import Comparison
 from ..result import Charts, Result
-from .base import SurvivalResult
+from .result import SurvivalResult
 from .wording import design_line
 
 # The figure's name, and the analysis and the chart of it that it shows. The first is the default.
@@ -56,7 +56,7 @@ class SurvivalStudy(Result):
 
     def frame(self) -> Table:
         rows = [
-            (capitalized(label), name, result.measure(metric).estimate)
+            (capitalized(label), name, result._measure(metric).estimate)
             for results in self.analyses.values()
             for metric, label in _labels(results).items()
             for name, result in results.items()
@@ -85,11 +85,11 @@ class SurvivalStudy(Result):
         rows: list[tuple[object, ...]] = []
         for found in self.comparisons.values():
             if isinstance(found, JointComparison):
-                label = capitalized(found.contrast.figures[0].label)
+                label = capitalized(found._contrast.statistics[0].label)
                 rows.append((label, "all, jointly", None, P(found.p), found.n))
             pairs = [found, *found.also.values()] if isinstance(found, Comparison) else found.pairs
             for pair in pairs:
-                label = capitalized(pair.contrast.figures[0].label)
+                label = capitalized(pair._contrast.statistics[0].label)
                 rows.append((label, " − ".join(pair.names), pair.difference, P(pair.p), pair.n))
         if rows:
             side = "p" if pair.alternative == "two-sided" else f"p, {pair.alternative}"
@@ -101,11 +101,11 @@ class SurvivalStudy(Result):
 
     def _forest(self) -> Chart:
         results = self.analyses["concordance"]
-        estimates = {name: result.measure("c").estimate for name, result in results.items()}
+        estimates = {name: result._measure("c").estimate for name, result in results.items()}
         caption = "Each score's concordance with its confidence interval."
         return forest(estimates, _labels(results)["c"], [0.5], caption)
 
 
 def _labels(results: Mapping[str, SurvivalResult]) -> dict[str, str]:
     first = next(iter(results.values()))
-    return {metric: first.measure(metric).label for metric in first.metrics()}
+    return {metric: first._measure(metric).label for metric in first._metrics()}

@@ -17,13 +17,13 @@ from ...kernels.arrays import Floats
 from ...kernels.ordering import areas
 from ...view.charts import Chart, roc_space
 from ...view.content import Fact, Method, P, View
-from ..curves.pictures import roc_line, threshold_chart
+from ..curves.plots import roc_line, threshold_chart
 from ..result import Charts
 from . import wording
-from .base import CurvePoints, SurvivalResult
-from .few_cases import Figure
 from .horizon import Horizon
-from .ranking import ranking_statistic
+from .result import CurvePoints, SurvivalResult
+from .small_sample import CaseControlStatistic
+from .weighted_roc import ranking_statistic
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,10 +78,10 @@ class TimeCurve(CurvePoints, SurvivalResult):
                 f"The AUC of {self.name} {when} was {self.auc}, with "
                 f"{plural(self.n_cases, 'case')} and {plural(self.n_controls, 'control')}."
             ),
-            methods=self.methods(),
+            methods=self._methods(),
         )
 
-    def methods(self) -> list[Method]:
+    def _methods(self) -> list[Method]:
         """The Methods sentences on the AUC and its interval."""
         estimate = Method(
             "Discrimination at a horizon was measured by the area under the cumulative/dynamic "
@@ -93,34 +93,34 @@ class TimeCurve(CurvePoints, SurvivalResult):
 
     def charts(self) -> Charts:
         return {
-            "curve": self.chart,
+            "curve": self._roc_chart,
             "threshold": lambda: threshold_chart(self._tally(), self.name),
         }
 
-    def chart(self) -> Chart:
+    def _roc_chart(self) -> Chart:
         """The curve, with its AUC in the legend."""
         label = f"{self.name} {wording.at_time(self.horizon)}: AUC {self.auc}"
         caption = "Time-dependent ROC curve. The dotted diagonal is a score that guesses."
         return roc_space([roc_line(self._tally(), label)], caption)
 
-    def settings(self) -> str:
+    def _settings(self) -> str:
         return f"the horizon {label_text(self.horizon)}{wording.controls_text(self.sample)}"
 
     @property
-    def scale(self) -> Scale:
+    def _scale(self) -> Scale:
         return self._at.tally.scale
 
     @property
-    def design(self) -> Rows:
+    def _design(self) -> Rows:
         return self._at.rows
 
-    def scored(self) -> Horizon:
+    def _scored(self) -> Horizon:
         return self._at
 
-    def cells_at(self, threshold: Any) -> Cells:
+    def _cells_at(self, threshold: Any) -> Cells:
         return self._at.cells(threshold)
 
-    def class_names(self) -> tuple[str, str]:
+    def _class_names(self) -> tuple[str, str]:
         by = f"by time {label_text(self.horizon)}"
         none = "no event of any kind" if self.sample.controls == "event_free" else "no event"
         return f"event {by}", f"{none} {by}"
@@ -130,7 +130,7 @@ class TimeCurve(CurvePoints, SurvivalResult):
         yield from wording.ranking_notes(self.sample, self._auc)
         yield from wording.horizon_notes(self._at)
 
-    def _figures(self) -> Mapping[str, Figure]:
+    def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
         return {"auc": self._auc}
 
     def _tally(self) -> Tally:
@@ -141,7 +141,7 @@ class TimeCurve(CurvePoints, SurvivalResult):
         return Horizon(self.sample, self.horizon)
 
     @cached
-    def _auc(self) -> Figure:
+    def _auc(self) -> CaseControlStatistic:
         at = self._at
 
         def replicates(resampler: Resampler) -> Floats:
@@ -153,6 +153,6 @@ class TimeCurve(CurvePoints, SurvivalResult):
             f"AUC {wording.at_time(self.horizon)}",
             at.tally.auc,
             derivative=at.auc_influence,
-            roles=at.contest.roles,
+            roles=at.weighted_roc.roles,
             replicates=replicates,
         )

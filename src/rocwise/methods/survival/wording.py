@@ -8,10 +8,10 @@ from ...core.labels import label_text
 from ...view.content import Method
 from ...view.wording import NO_OVERLAP, capitalized, coarse_notes, interval_method, reversed_notes
 from ..curves.wording import NEWCOMBE_2006
-from .few_cases import Figure
+from .comparable_pairs import ComparablePairs
 from .follow_up import FollowUp
 from .horizon import Horizon
-from .pairs import Pairs
+from .small_sample import CaseControlStatistic
 
 BLANCHE_2013 = (
     "Blanche P, Dartigues JF, Jacqmin-Gadda H. Estimating and comparing time-dependent areas "
@@ -82,23 +82,23 @@ def controls_text(sample: FollowUp) -> str:
     return f", where those with a competing event {verb} controls"
 
 
-def interval_sentence(figure: Figure, label: str) -> Method:
+def interval_sentence(statistic: CaseControlStatistic, label: str) -> Method:
     """The Methods sentence on the interval of a concordance or an AUC."""
     score = Method(
         f"Confidence intervals for {label} were Newcombe's score intervals, with the variance "
         "scaled to that of the influence values as implemented in rocwise.",
         [NEWCOMBE_2006],
     )
-    return interval_method(label, figure.options, {"score": score})
+    return interval_method(label, statistic.options, {"score": score})
 
 
-def ranking_notes(sample: FollowUp, figure: Figure) -> Iterator[str]:
+def ranking_notes(sample: FollowUp, statistic: CaseControlStatistic) -> Iterator[str]:
     """What could mislead a reader of a concordance or an AUC."""
-    value, label, interval = figure.value, figure.label, figure.options.interval
+    value, label, interval = statistic.value, statistic.label, statistic.options.interval
     if math.isnan(value):
         yield f"No event has a control to be held against, so this is undefined: {label}."
         return
-    if figure.influence and math.isnan(figure.influence().values[0]):
+    if statistic.influence and math.isnan(statistic.influence().values[0]):
         unit = "row" if sample.rows.cluster is None else "cluster"
         yield f"With a single {unit} of cases or of controls, there is no interval for: {label}."
     elif value in (0, 1) and interval != "score":
@@ -122,7 +122,7 @@ def _weight_notes(followed: float, time: float, argument: str) -> Iterator[str]:
         )
 
 
-def pair_notes(pairs: Pairs) -> Iterator[str]:
+def pair_notes(pairs: ComparablePairs) -> Iterator[str]:
     """What could mislead a reader of a concordance of these pairs."""
     sample, counted = pairs.sample, pairs.counted
     yield from few_notes(sample.rows.count(counted), "events")

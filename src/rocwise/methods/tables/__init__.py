@@ -1,11 +1,11 @@
 """Tables of a test's calls: against the truth, against a comparator, and by ranges of a score."""
 
-from .building import at_threshold, two_by_two
-from .comparator import Agreement, agreement
-from .labelled import confusion
-from .matrix import ConfusionMatrix
-from .ranges import LikelihoodRatios, likelihood_ratios
-from .table import TwoByTwo
+from .api import at_threshold, two_by_two
+from .confusion_matrix import ConfusionMatrix
+from .from_labels import confusion
+from .interval_likelihood_ratios import LikelihoodRatios, likelihood_ratios
+from .percent_agreement import Agreement, agreement
+from .result import TwoByTwo
 
 __all__ = [
     "Agreement",

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.caching import Record, cached
 from ...core.influence import Influence
-from ...core.metrics import Metric, Share
+from ...core.metrics import Metric, Proportion
 from ...core.pivots import Pivot
 from ...core.proportions import paired_difference
 from ...core.protocols import Thresholded
@@ -25,14 +25,14 @@ class Calls(Record):
 
     def restricted(self, keep: Array) -> Self:
         """The calls of those of its kept rows that `keep` marks."""
-        return replace(self, curve=self.curve.restricted(keep))
+        return replace(self, curve=self.curve._restricted(keep))
 
-    def attached(self, figure: Statistic, metric: Metric) -> Statistic:
-        """The table's `figure` with its rows, its influence values and its replicates."""
-        scored, point = self.curve.scored(), self._point
+    def attached(self, statistic: Statistic, metric: Metric) -> Statistic:
+        """The table's `statistic` with its rows, its influence values and its replicates."""
+        scored, point = self.curve._scored(), self._point
 
         def influence() -> Influence:
-            cells = self.curve.cells_at(self.threshold)
+            cells = self.curve._cells_at(self.threshold)
             values = metric.gradient(cells.mass) @ self._shares
             return Influence(scored.rows, values, corrected=not cells.plain)
 
@@ -46,7 +46,7 @@ class Calls(Record):
             return scored.resampled(resampler, of_resamples)
 
         return replace(
-            figure,
+            statistic,
             rows=scored.rows,
             influence=influence,
             replicates=replicates,
@@ -54,9 +54,9 @@ class Calls(Record):
             order=lambda: list(self._shares),
         )
 
-    def difference(self, other: "Calls", share: Share) -> Pivot | None:
+    def difference(self, other: "Calls", share: Proportion) -> Pivot | None:
         """McNemar's test, where both proportions are of the same rows, whose classes are known."""
-        scored, member = self.curve.scored(), share.whole @ self._shares
+        scored, member = self.curve._scored(), share.whole @ self._shares
         if scored.classes is None or not member.any():
             return None
         if not np.array_equal(member, share.whole @ other._shares):
@@ -65,8 +65,8 @@ class Calls(Record):
 
     @cached
     def _point(self) -> int:
-        return self.curve.scored().tally.point(self.threshold)
+        return self.curve._scored().tally.point(self.threshold)
 
     @cached
     def _shares(self) -> Floats:
-        return self.curve.scored().shares(self._point)
+        return self.curve._scored().cell_derivatives(self._point)

@@ -8,8 +8,8 @@ import numpy as np
 from ...core.caching import cached
 from ...core.influence import Influence
 from ...core.metrics import SIGNED
-from ...core.pivots import Limited, Pivot, Wald
-from ...core.proportions import scaled_size
+from ...core.pivots import ExplicitLimits, Pivot, Wald
+from ...core.proportions import design_effective_size
 from ...core.score_intervals import wilson_limit
 from ...kernels.arrays import Floats
 
@@ -53,13 +53,13 @@ class Kappa:
         rows, smooth = influence.rows, Kappa(self.matrix + _UNSEEN / self.matrix.size, self.power)
         size = rows.effective_size()
         if not rows.simple:
-            size = scaled_size(size, self._spread, (se * self._expected) ** 2)
+            size = design_effective_size(size, self._spread, (se * self._expected) ** 2)
         size *= smooth._observed * (1 - smooth._observed) / smooth._spread
 
         def at(deviate: float) -> float:
             return 1 - float(wilson_limit(self._observed, size, -deviate)) / self._expected
 
-        return Limited(self.value, se, at, method="wilson", bounds=SIGNED)
+        return ExplicitLimits(self.value, se, at, method="wilson", bounds=SIGNED)
 
     @cached
     def _weights(self) -> Floats:

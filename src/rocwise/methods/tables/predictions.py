@@ -9,13 +9,13 @@ from ...core.columns import Column
 from ...core.errors import InputError, listing
 from ...core.labels import UNDECIDED, Classes, Labels, classes, label_text
 from ...core.options import Options
-from ...core.rows import TWO_CLASSES, gather
+from ...core.rows import TWO_CLASSES, select_rows
 from ...core.sample import Sample
 from ...core.scores import Scale
 from ...kernels.arrays import Bools
-from ..curves.curve import Curve
-from .building import at_threshold
-from .table import Indeterminate, TwoByTwo
+from ..curves.result import Curve
+from .api import at_threshold
+from .result import Indeterminate, TwoByTwo
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def read_calls(
         replace(predicted, missing=absent if absent.any() else None), split.labels, given
     )
     codes = split.positive.astype(np.int8)
-    rows = gather(
+    rows = select_rows(
         [truth, predicted],
         codes if split.other is None else np.where(split.other, np.int8(2), codes),
         excluded={"another label": split.other, f"another label in {predicted}": calls.other},
@@ -81,7 +81,7 @@ def table_with_cases(
     apart = table_of_calls(replace(sample, key=unsure.astype(np.int64)), options)
     counts = apart.tp, apart.fp
     if sample.rows.weights is not None:  # each table scales its own rows' weights to a mean of 1
-        factor = float(table.cells.mass.sum()) / (apart.fn + apart.tn)
+        factor = float(table._cells.mass.sum()) / (apart.fn + apart.tn)
         counts = factor * apart.tp, factor * apart.fp
     cases = Indeterminate(*counts, apart.detection_prevalence, worst, best)
     return replace(table, indeterminate=cases)

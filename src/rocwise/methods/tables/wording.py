@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 from ...core.cells import Cells
 from ...core.errors import listing
 from ...core.estimate import Estimate, percent
-from ...core.metrics import METRICS, Metric, Share
+from ...core.metrics import METRICS, Metric, Proportion
 from ...core.options import Options
-from ...render.records import estimates_table
+from ...render.serialization import estimates_table
 from ...view.content import Count, Fact, Method, P, Table, View
 from ...view.wording import WILSON_1927, capitalized, design_methods, value_text
 
 if TYPE_CHECKING:
-    from .table import Indeterminate, TwoByTwo
+    from .result import Indeterminate, TwoByTwo
 
 _CLOPPER_1934 = (
     "Clopper CJ, Pearson ES. The use of confidence or fiducial limits illustrated in the case of "
@@ -30,12 +30,12 @@ _MAIN = ("sensitivity", "specificity", "ppv", "npv", "accuracy")
 def fraction_text(metric: Metric, cells: Cells) -> str:
     """A proportion as n/N, and nothing for other figures."""
     share, cells = metric.formula, metric.cells_for(cells)
-    if not isinstance(share, Share):
+    if not isinstance(share, Proportion):
         return ""
     return "/".join(value_text(Count(marks @ cells.mass)) for marks in (share.part, share.whole))
 
 
-def crossed(
+def cross_table(
     title: str, rows: Sequence[str], columns: Sequence[str], counts: Sequence[Sequence[float]]
 ) -> Table:
     """Counts with their totals, for the eye."""
@@ -68,9 +68,9 @@ def interval_methods(options: Options, plain: bool, others: str) -> list[Method]
     return methods
 
 
-def undefined_note(figures: Mapping[str, float]) -> Iterator[str]:
+def undefined_note(values: Mapping[str, float]) -> Iterator[str]:
     """Which of the figures, by label, are 0/0."""
-    if lacking := [label for label, value in figures.items() if math.isnan(value)]:
+    if lacking := [label for label, value in values.items() if math.isnan(value)]:
         names = listing(lacking, most=30)
         yield f"A row or column of the table is empty, so these are undefined: {names}."
 
@@ -93,7 +93,7 @@ def table_notes(table: "TwoByTwo") -> Iterator[str]:
             "Figures that leave out indeterminate results can flatter a test. Report them with "
             "the worst and the best case."
         )
-    if table.cells.predictive:
+    if table._cells.predictive:
         yield (
             "Those with a competing event are in neither class. The sample's predictive values "
             "count them; every other figure leaves them out."
@@ -102,7 +102,7 @@ def table_notes(table: "TwoByTwo") -> Iterator[str]:
         who = "every" if table.detection_prevalence.value else "no"
         yield f"This threshold calls {who} row positive. Check that it is on the score's own scale."
     yield from undefined_note({m.label: getattr(table, key).value for key, m in METRICS.items()})
-    yield from interval_notes(table.cells, table.options)
+    yield from interval_notes(table._cells, table.options)
     if math.isnan(table.mcnemar_p):
         yield "McNemar's test is undefined: there are no errors to compare."
     if table.youden.value < -1e-12:
@@ -129,14 +129,14 @@ def table_view(table: "TwoByTwo") -> View:
         tables=[
             counts_table(table),
             *([_cases_table(table, undecided)] if undecided else []),
-            figures_table(table, list(METRICS)),
+            metrics_table(table, list(METRICS)),
             Table.of_rows(None, "", {"a": "In this sample", "b": ""}, (t[1:] for t in tests)),
         ],
         data={
             "name": table.name,
             "rule": table.rule,
             "threshold": table.threshold,
-            **dict(zip(("tp", "fn", "fp", "tn"), table.cells.numbers(), strict=True)),
+            **dict(zip(("tp", "fn", "fp", "tn"), table._cells.numbers(), strict=True)),
             "n_dropped": table.n_dropped,
             **estimates,
             **{key: value for key, _, value in tests},
@@ -147,7 +147,7 @@ def table_view(table: "TwoByTwo") -> View:
         summary=_summary(table),
         methods=[
             *([Method(f"A result was positive where {table.label}.")] if table.rule else []),
-            *interval_methods(table.options, table.cells.plain, others),
+            *interval_methods(table.options, table._cells.plain, others),
             *design_methods(table.rows),
         ],
     )
@@ -157,7 +157,7 @@ def counts_table(table: "TwoByTwo") -> Table:
     """The cells, with the test's result in the rows and the truth in the columns."""
     calls, counts = counts_by_call(table)
     columns = [f"Truth: {name}" for name in table.class_names]
-    return crossed("", [f"Test {call}" for call in calls], columns, counts)
+    return cross_table("", [f"Test {call}" for call in calls], columns, counts)
 
 
 def counts_by_call(table: "TwoByTwo") -> tuple[list[str], list[list[float]]]:
@@ -169,14 +169,14 @@ def counts_by_call(table: "TwoByTwo") -> tuple[list[str], list[list[float]]]:
     return list(counts), list(counts.values())
 
 
-def figures_table(table: "TwoByTwo", keys: Sequence[str], title: str = "") -> Table:
+def metrics_table(table: "TwoByTwo", keys: Sequence[str], title: str = "") -> Table:
     """Figures with their n/N, and what a random classifier would score."""
     chance = table.chance
     lines = [
         (
             capitalized(METRICS[key].label),
             getattr(table, key),
-            fraction_text(METRICS[key].at(table.stated_prevalence), table.cells),
+            fraction_text(METRICS[key].at(table.stated_prevalence), table._cells),
             chance[key],
         )
         for key in keys

@@ -1,0 +1,56 @@
+"""The exact figures of all rows, from the sums over their blocks."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..core.sample import Sample
+from .blocks import Blocks
+from .partitions import CLASSES
+from .summary import ExactStatistics
+
+
+def exact_statistics(blocks: Blocks, stand_ins: Sample) -> ExactStatistics:
+    """One group's figures. `stand_ins` give its sizes, and all else where no level was merged."""
+    total = {name: float(x.sum()) for name, x in blocks.items() if name != "threshold"}
+    n_levels = int(total["levels"])
+    if not stand_ins.has_both_classes:
+        return ExactStatistics(n_levels, total["ties"])
+    if len(stand_ins.tally.keys) == n_levels:  # so that even a variance of 0 comes out exactly
+        auc, variance = stand_ins.auc, stand_ins.auc_variance
+    else:
+        won, lost = total["wins"] / total["negative_mass"], total["losses"] / total["positive_mass"]
+        sizes = stand_ins.n_positive, stand_ins.n_negative
+        auc = won / (won + lost)
+        variance = placement_variance(total, sizes, lost / (won + lost)) * bool(won and lost)
+    precision = total["precision"] / total["positive_mass"]
+    spread = _precision_variance(blocks, precision, stand_ins)
+    ks = float(blocks["gap"].max())
+    return ExactStatistics(n_levels, total["ties"], auc, variance, precision, spread, ks)
+
+
+def placement_variance(total: Mapping[str, float], sizes: Sequence[int], mean: float) -> float:
+    """DeLong's variance, from each class's sums of "lost" and of its square, given their mean."""
+    variance = 0.0
+    for each, size in zip(CLASSES, sizes, strict=True):
+        mass = total[f"{each}_mass"]
+        square = total.get(f"{each}_square", mass)
+        spread = total[f"{each}_lost2"] - 2 * mean * total[f"{each}_lost"] + mean**2 * square
+        variance += max(spread, 0) / mass**2 * (size / (size - 1) if size > 1 else math.nan)
+    return variance
+
+
+def _precision_variance(blocks: Blocks, precision: float, stand_ins: Sample) -> float:
+    """The variance of average precision. Each slope lacks the pull of the ranges after its own."""
+    if not stand_ins.has_spread:
+        return math.nan
+    part, squares = blocks["part"].astype(int), 0.0
+    for each, centre in zip(CLASSES, (1 - precision, 0.0), strict=True):
+        pulls = np.bincount(part, blocks[f"{each}_pull"])
+        offset = np.r_[np.cumsum(pulls[:0:-1])[::-1], 0][part] + centre
+        square = blocks.get(f"{each}_square", blocks[f"{each}_mass"])
+        slope, slope2 = blocks[f"{each}_slope"], blocks[f"{each}_slope2"]
+        squares += float(np.sum(slope2 + 2 * offset * slope + offset**2 * square))
+    units = stand_ins.rows.units()
+    return max(squares, 0) / float(blocks["positive_mass"].sum()) ** 2 * units / (units - 1)

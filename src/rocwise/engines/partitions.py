@@ -1,0 +1,143 @@
+"""Scores cut into ranges, so that no sort holds more than one, and the totals run through them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+
+from ..core.progress import report_progress
+from ..kernels.arrays import Floats
+from .engine import Engine, Frame
+from .scan import Scan
+from .selection import row_masses
+
+MOST_RANGES = 2048
+_LEAST_DISTRIBUTED = 16
+_SAMPLED_PER_RANGE = 100
+CLASSES = ("positive", "negative")
+
+
+@dataclass(frozen=True)
+class ScorePartitions:
+    """The ranges of one score, from the most positive down. Ties never lie in two.
+
+    A *level* is one distinct score of one group, and a *slot* is one range of one group.
+
+    Attributes:
+        edges: The lowest score of each range but the lowest, rising.
+        masses: Each class's mass in each slot (classes × groups × ranges).
+    """
+
+    scan: Scan
+    score: str
+    edges: Sequence[Any]
+    masses: Floats
+
+    @classmethod
+    def of(cls, rows: Frame, score: str, scan: Scan, n_groups: int) -> "ScorePartitions":
+        """Choose the edges, and count what lies between them."""
+        engine = scan.handle.engine
+        edges = _edges(engine, rows, score, scan.n_rows)
+        ranges = cls(scan, score, edges, np.zeros((2, n_groups, len(edges) + 1)))
+        totals = ranges._summed(ranges.marked(rows), ["group", "part"], ["mass"])
+        for group, part, *masses in engine.fetch(totals):
+            ranges.masses[:, group, part] = masses
+        return ranges
+
+    def __len__(self) -> int:
+        return len(self.edges) + 1
+
+    def marked(self, rows: Frame) -> Frame:
+        """The rows with the number of their range, as "part"."""
+        if not self.edges:
+            return rows.with_columns(part=nw.lit(0, nw.Int32))
+        rows = self.scan.handle.engine.placed(rows, self.score, self.edges)
+        falling = self.scan.direction == "higher"
+        return rows.with_columns(part=nw.col("part") * -1 + len(self.edges)) if falling else rows
+
+    def needs_files(self, frames: Sequence[Frame]) -> bool:
+        """Whether the rows must be sorted into files, to be run a range at a time."""
+        return not self.scan.handle.engine.distributed and max(len(self), len(frames)) > 1
+
+    def split(self, frames: Sequence[Frame], cleanup: ExitStack, task: str) -> list[Frame]:
+        """The marked rows of each range, by way of temporary files that `cleanup` removes.
+
+        One pass writes them all, where a filter for each range would read the source once for each.
+        """
+        engine = self.scan.handle.engine
+        folder = Path(cleanup.enter_context(TemporaryDirectory(prefix="rocwise-")))
+        for place, frame in enumerate(with_progress(task, frames)):
+            engine.write(self.marked(frame), "part", folder / str(place))
+        files = [sorted(folder.glob(f"*/part={part}/*")) for part in range(len(self))]
+        read = cleanup.enter_context(engine.reading(folder))
+        return [read(some) for some in files if some]
+
+    def levels(self, marked: Frame) -> Frame:
+        """The levels of whole ranges, with each class's `row_masses` there and its totals.
+
+        "positive_reached" is the mass at this level and before, and "positive_total" the group's.
+        """
+        levels = self._summed(marked, ["group", "part", self.score], list(row_masses(self.scan)))
+        levels = levels.with_columns(slot=nw.col("group") * len(self) + nw.col("part"))
+        earlier = np.cumsum(self.masses, axis=2)
+        # A group that lacks a class has no rates, and any total will do for it.
+        totals = np.broadcast_to(np.where(earlier[..., -1:], earlier[..., -1:], 1), earlier.shape)
+        earlier = np.concatenate([np.zeros_like(earlier[..., :1]), earlier[..., :-1]], axis=2)
+        tables = {f"{c}_earlier": earlier[i].ravel().tolist() for i, c in enumerate(CLASSES)}
+        tables |= {f"{c}_total": totals[i].ravel().tolist() for i, c in enumerate(CLASSES)}
+        levels = levels.with_columns(**{f"{c}_reached": self.running(f"{c}_mass") for c in CLASSES})
+        return self.scan.handle.engine.looked_up(levels, "slot", tables).with_columns(
+            nw.col(f"{c}_reached") + nw.col(f"{c}_earlier") for c in CLASSES
+        )
+
+    def running(self, column: str, *, onward: bool = False) -> nw.Expr:
+        """A column's sum over its slot's levels: up to this one, or from this one on."""
+        falling = (self.scan.direction == "higher") != onward
+        return nw.col(column).cum_sum(reverse=falling).over("slot", order_by=self.score)
+
+    def _summed(self, rows: Frame, keys: list[str], names: list[str]) -> Frame:
+        amounts, positive = row_masses(self.scan), nw.col("positive")
+        parts = {
+            f"{each}_{name}": member.cast(nw.Float64) * amounts[name]
+            for name in names
+            for each, member in zip(CLASSES, (positive, ~positive), strict=True)
+        }
+        return rows.select(*keys, **parts).group_by(keys).agg(nw.col(*parts).sum())
+
+
+def rate(of: str, back: float = 0.0) -> nw.Expr:
+    """The share of a class that a level has reached, less `back` times its own."""
+    return (nw.col(f"{of}_reached") - nw.col(f"{of}_mass") * back) / nw.col(f"{of}_total")
+
+
+def with_progress(task: str, frames: Sequence[Frame]) -> Iterator[Frame]:
+    """The frames in turn, with the progress told."""
+    for done, frame in enumerate(frames):
+        report_progress(task, done, len(frames))
+        yield frame
+    report_progress(task, len(frames), len(frames))
+
+
+def _edges(engine: Engine, rows: Frame, score: str, n_rows: int) -> list[Any]:
+    """Quantiles of the levels, rather than of the rows: a tie, however heavy, is one level.
+
+    The levels are picked by their hash, so the same data always give the same edges. The edges
+    decide only how the work is shared out, and no figure.
+    """
+    size = max(engine.range_size, math.ceil(n_rows / MOST_RANGES))
+    if engine.distributed:
+        size = min(size, math.ceil(n_rows / _LEAST_DISTRIBUTED))
+    if n_rows <= size:
+        return []
+    every = max(size // _SAMPLED_PER_RANGE, 1)
+    picked = engine.hashed(rows, ["group", score]).filter(nw.col("hash") % every == 0)
+    # narwhals' `unique` is a window, which would gather all the rows of a tie in one place.
+    scores = sorted(row[0] for row in engine.fetch(picked.group_by(score, "group").agg(nw.len())))
+    step = size // every
+    return sorted({edge for edge in scores[step::step] if math.isfinite(edge)})

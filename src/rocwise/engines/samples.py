@@ -1,0 +1,28 @@
+"""A caller's rows as samples, whether they are in memory or stay in an engine."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..core.columns import column
+from ..core.groups import groups
+from ..core.sample import Sample, read_sample
+from .engine import engine_of
+
+
+def read_groups(
+    truth: Any, score: Any, *, data: Any, by: Any = None, interval: str, **arguments: Any
+) -> tuple[Sample, Mapping[str, Sample]]:
+    """The sample of all rows, and that of each group by its name. See `read_sample`.
+
+    A row whose group is missing stays among all rows, so that grouping changes no overall figure.
+    """
+    if engine := engine_of(data):
+        from .aggregation import summarise
+
+        return summarise(engine, truth, score, by=by, interval=interval, **arguments)
+    whole = read_sample(truth, score, data=data, **arguments)
+    if by is None:
+        return whole, {}
+    labels = column(by, "group", data)
+    placed = read_sample(truth, score, data=data, also=[labels], **arguments)
+    return whole, {label: placed.group(member) for label, member in groups(labels, placed.rows)}

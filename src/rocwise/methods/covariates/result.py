@@ -1,0 +1,262 @@
+"""What the adjusted curve and a curve at stated covariates share, and the latter itself."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from ...core.caching import cached
+from ...core.estimate import Estimate
+from ...core.influence import Influence
+from ...core.labels import label_text
+from ...core.numeric_checks import fractions
+from ...core.options import Options
+from ...core.pivots import ExplicitLimits, Pivot
+from ...core.resampling import Resampler
+from ...core.score_intervals import auc_score_interval
+from ...core.statistic import Statistic
+from ...core.tally import Tally
+from ...kernels.arrays import Array, Floats
+from ...view.charts import Line, roc_space
+from ...view.content import Fact, Field, Method, Table, View
+from ...view.wording import design_methods, interval_method
+from ..curves.plots import DRAWN_POINTS
+from ..curves.wording import design_line, size_notes
+from ..result import Charts, Result
+from . import wording
+from .checks import checked_study
+from .estimators import CovariateSample, EmpiricalResiduals, Estimator, SpecificBinormal
+from .placements import WHOLE, Span
+
+_POINTS_IN_JSON = 400
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CovariateCurve(Result):
+    """An ROC curve that allows for covariates. Its frame is the points.
+
+    Attributes:
+        residuals: The regression's `"empirical"` or `"normal"` residuals; None for strata.
+        specificity: The range of the partial area, if one was asked for.
+    """
+
+    _study: CovariateSample
+    options: Options
+    residuals: str | None
+    specificity: Span | None
+
+    @property
+    def name(self) -> str:
+        """The score's name."""
+        return self._study.sample.name
+
+    @property
+    def auc(self) -> Estimate:
+        """The area under the curve."""
+        return self._measure("auc").estimate
+
+    @property
+    def partial_auc(self) -> Estimate | None:
+        """The raw area over the range of `specificity`; None without one."""
+        return None if self.specificity is None else self._measure("partial_auc").estimate
+
+    @cached
+    def fpr(self) -> Floats:
+        """Each point's false-positive rate."""
+        return np.array(self._points[0])
+
+    @cached
+    def tpr(self) -> Floats:
+        """Each point's sensitivity."""
+        return np.array(self._points[1])
+
+    def tpr_at(self, fpr: Any) -> Floats:
+        """The sensitivity at a false-positive rate, or at each of several."""
+        return self._estimator.heights(fractions("fpr", fpr))
+
+    def frame(self) -> Table:
+        return self._points_table(len(self.fpr))
+
+    def _line(self, label: str, series: int = 0) -> Line:
+        """The curve as a mark, with its AUC after `label`."""
+        x, y = self._thinned(DRAWN_POINTS)
+        return Line(x, y, label=f"{label}: AUC {self.auc}", series=series)
+
+    def _metrics(self) -> Sequence[str]:
+        return tuple(self._statistics)
+
+    def _measure(self, metric: str) -> Statistic:
+        return self._statistics[metric]
+
+    def _settings(self) -> str:
+        return "the whole curve" if self.specificity is None else self._range_text
+
+    @abstractmethod
+    def _under(self, masses: Floats) -> Estimator:
+        """The curve where the rows have these masses."""
+
+    @property
+    @abstractmethod
+    def _kind(self) -> str:
+        """The word before "AUC"."""
+
+    @property
+    def _sizes(self) -> tuple[float, float]:
+        """The independent rows of each class that the curve is worth."""
+        return self._study.sample.effective_sizes
+
+    def _notes(self) -> Iterator[str]:
+        yield from self._study.sample.rows.notes()
+        yield from size_notes(self._study.sample)
+
+    @property
+    def _range_text(self) -> str:
+        return "specificity {:g} to {:g}".format(*self.specificity or WHOLE)
+
+    def _area_facts(self) -> Iterator[Fact]:
+        kind = self._kind.capitalize()
+        yield Fact("auc", f"{kind} AUC", self.auc, f"{self.options.interval} interval")
+        if self.specificity is not None:
+            yield Fact("partial_auc", f"{kind} partial AUC", self.partial_auc, self._range_text)
+
+    def _interval_methods(self) -> list[Method]:
+        own = interval_method(f"the {self._kind} AUC", self.options, wording.INTERVALS)
+        return [own, *design_methods(self._study.sample.rows)]
+
+    @cached
+    def _estimator(self) -> Estimator:
+        return self._under(self._study.sample.rows.masses)
+
+    @cached
+    def _points(self) -> tuple[Floats, Floats]:
+        return self._estimator.points()
+
+    def _thinned(self, most: int) -> tuple[Floats, Floats]:
+        steps = np.diff(self.tpr), np.diff(self.fpr)
+        kept = Tally(-np.arange(len(self.fpr) - 1), *steps, self._study.sample.scale).thinned(most)
+        return self.fpr[kept], self.tpr[kept]
+
+    def _points_table(self, most: int = _POINTS_IN_JSON) -> Table:
+        fpr, tpr = self._thinned(most)
+        fields = [Field("fpr", "False-positive rate", fpr), Field("tpr", "Sensitivity", tpr)]
+        return Table("points", "Points of the curve", fields, shown=False)
+
+    @cached
+    def _statistics(self) -> dict[str, Statistic]:
+        found = {"auc": self._statistic("AUC", WHOLE)}
+        if self.specificity is not None:
+            span = 1 - self.specificity[1], 1 - self.specificity[0]
+            found["partial_auc"] = self._statistic("partial AUC", span)
+        return found
+
+    def _influence(self, span: Span) -> Influence:
+        sample, estimator = self._study.sample, self._estimator
+        values = np.empty(sample.rows.size)
+        classes = sample.positive, ~sample.positive
+        for member, found, shares in zip(
+            classes, estimator.derivatives(span), estimator.shares, strict=True
+        ):
+            values[member] = (found - shares @ found) / sample.rows.masses[member].sum()
+        return Influence(sample.rows, values, sample.positive)
+
+    def _statistic(self, label: str, span: Span) -> Statistic:
+        sample, width, value = self._study.sample, span[1] - span[0], self._estimator.area(span)
+
+        def own() -> Pivot:
+            """The score interval of the mean sensitivity, among the negatives in the span."""
+            variance = self._influence(span).variance() if sample.has_spread else math.nan
+            m, n = self._sizes
+            mean = auc_score_interval(value / width, variance / width**2, m, max(n * width, 1))
+
+            def limit(deviate: float) -> float:
+                return value + width * (mean.limit(deviate) - mean.value)
+
+            # A partial area rests on the few most extreme negatives, which Student's t allows for.
+            df = math.inf if span == WHOLE else max(n - 1, 1)
+            return ExplicitLimits(
+                value, width * mean.se, limit, method="score", bounds=(0, width), df=df
+            )
+
+        def replicates(resampler: Resampler) -> Floats:
+            return resampler.run(lambda batch: np.array([self._under(x).area(span) for x in batch]))
+
+        return Statistic(
+            label=f"{self._kind} {label}",
+            value=value,
+            options=self.options,
+            rows=sample.rows,
+            bounds=(0, width),
+            own=own,
+            influence=lambda: self._influence(span),
+            replicates=replicates,
+            classes=sample.positive,
+            order=lambda: (*sample.order(), self._study.terms.pattern),
+            test="mover",
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SpecificCurve(CovariateCurve):
+    """The ROC curve among subjects with stated covariates, from a regression in each class.
+
+    Attributes:
+        at: The covariates' values.
+    """
+
+    at: Mapping[str, Any]
+
+    @property
+    def name(self) -> str:
+        """The score's name, with the covariates' values."""
+        return f"{self._study.sample.name} at {self._place}"
+
+    @property
+    def _place(self) -> str:
+        """The covariates' values, as text."""
+        return ", ".join(f"{name} {label_text(value)}" for name, value in self.at.items())
+
+    def view(self) -> View:
+        return View(
+            title=f"ROC curve of {self.name}",
+            lead=design_line(self._study.sample),
+            facts=list(self._area_facts()),
+            tables=[self._points_table()],
+            data={"name": self.name, "at": self.at, "residuals": self.residuals},
+            notes=self.notes,
+            summary=f"The AUC of {self.name} was {self.auc}.",
+            methods=[
+                wording.specific(self._study.terms, self.residuals),
+                *self._interval_methods(),
+            ],
+        )
+
+    def charts(self) -> Charts:
+        caption = f"The modelled ROC curve at {self._place}."
+        return {"curve": lambda: roc_space([self._line(self.name)], caption)}
+
+    def _restricted(self, keep: Array) -> Self:
+        return replace(self, _study=checked_study(self._study.where(keep), "regression", [self.at]))
+
+    def _notes(self) -> Iterator[str]:
+        yield from super()._notes()
+        yield from wording.extrapolation_notes(self._study, self.at)
+
+    @property
+    def _kind(self) -> str:
+        return "covariate-specific"
+
+    @cached
+    def _row(self) -> Floats:
+        return self._study.terms.row(self.at)
+
+    def _under(self, masses: Floats) -> Estimator:
+        kind = SpecificBinormal if self.residuals == "normal" else EmpiricalResiduals
+        return kind(self._study, masses, self._row)
+
+    @property
+    def _sizes(self) -> tuple[float, float]:
+        (m, n), fit = super()._sizes, self._estimator
+        return m / fit.positives.leverage(self._row), n / fit.negatives.leverage(self._row)

@@ -1,0 +1,242 @@
+"""The area under part of a curve."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...core.caching import cached
+from ...core.errors import InputError
+from ...core.estimate import Estimate
+from ...core.influence import Influence
+from ...core.options import RESAMPLES, checked_options, fraction
+from ...core.pivots import ExplicitLimits, Pivot, Wald
+from ...core.resampling import Resampler
+from ...core.statistic import Statistic
+from ...core.tally import rates
+from ...kernels.arrays import Floats
+from ...kernels.ordering import cumulative_totals
+from ...view.charts import Chart, Region, roc_space
+from ...view.content import Fact, Method, View
+from ..result import Charts
+from .derived import DerivedResult, fixed_rate
+from .geometry import area_between, height, swap_classes
+from .plots import DRAWN_POINTS, roc_line
+from .result import Curve, require_curve
+from .score_limits import OrientedCurve
+from .wording import design_line
+
+MCCLISH_1989 = "McClish DK. Analyzing a portion of the ROC curve. Med Decis Making. 1989;9:190-195."
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PartialArea(DerivedResult):
+    """The area over a range of one rate, as [`partial_auc`][rocwise.partial_auc] returns it."""
+
+    over: str
+    span: tuple[float, float]
+
+    @property
+    def area(self) -> Estimate:
+        """The raw area, which is at most the width of the range."""
+        return self._area.estimate
+
+    @cached
+    def standardized(self) -> Estimate:
+        """McClish's index: 0.5 for the diagonal and 1 for a perfect test, over any range."""
+        return self.area._rescaled(*self._mcclish)
+
+    def _notes(self) -> Iterator[str]:
+        yield from super()._notes()
+        if self.standardized.value < 0.5:
+            yield "The curve is under the diagonal here, so the standardized area is under 0.5."
+
+    def view(self) -> View:
+        return View(
+            title=f"Partial AUC of {self.name}, {self._range_text}",
+            lead=design_line(self.curve.sample),
+            facts=[
+                Fact(
+                    "area", "Raw area", self.area, f"of at most {self.span[1] - self.span[0]:.4g}"
+                ),
+                Fact("standardized", "Standardized (McClish)", self.standardized, "0.5 is chance"),
+            ],
+            data={"name": self.name, "over": self.over, "range": self.span},
+            notes=self.notes,
+            summary=(
+                f"Over {self._range_text}, the partial AUC of {self.name} was {self.area}, "
+                f"or {self.standardized} when standardized."
+            ),
+            methods=[
+                Method("Partial AUCs were standardized by McClish's formula.", [MCCLISH_1989]),
+                *self._interval_methods("partial areas"),
+            ],
+        )
+
+    def charts(self) -> Charts:
+        return {"curve": self._chart}
+
+    def _metrics(self) -> Sequence[str]:
+        return ("area", "standardized")
+
+    def _measure(self, metric: str) -> Statistic:
+        return self._area if metric == "area" else self._statistic("standardized ", *self._mcclish)
+
+    def _settings(self) -> str:
+        return self._range_text
+
+    @property
+    def _range_text(self) -> str:
+        return f"{self.over} {self.span[0]:g} to {self.span[1]:g}"
+
+    @property
+    def _ends(self) -> tuple[float, float]:
+        return 1 - self.span[1], 1 - self.span[0]
+
+    @property
+    def _mcclish(self) -> tuple[float, float]:
+        start, end = self._ends
+        least, most = (end**2 - start**2) / 2, end - start
+        return 0.5 / (most - least), 0.5 - 0.5 * least / (most - least)
+
+    @cached
+    def _oriented(self) -> OrientedCurve:
+        return OrientedCurve(self.curve.sample, self.over)
+
+    @cached
+    def _raw(self) -> float:
+        start, end = self._ends
+        return float(np.minimum(area_between(*self._oriented.xy, start, end), end - start))
+
+    @cached
+    def _area(self) -> Statistic:
+        return self._statistic("", 1, 0)
+
+    def _statistic(self, kind: str, slope: float, intercept: float) -> Statistic:
+        sample, (start, end) = self.curve.sample, self._ends
+        value = intercept + slope * self._raw
+
+        def own() -> Pivot:
+            if not sample.has_spread:
+                return Wald(value, math.nan, method="score")
+            mean, scale = self._mean_pivot, slope * (end - start)
+
+            def limit(deviate: float) -> float:
+                return value + scale * (mean.limit(deviate) - mean.value)
+
+            return ExplicitLimits(value, scale * mean.se, limit, method="score", bounds=bounds)
+
+        def replicates(resampler: Resampler) -> Floats:
+            return intercept + slope * sample.resampled(resampler, self._areas)
+
+        bounds = intercept, intercept + slope * (end - start)
+        return Statistic(
+            label=f"{kind}partial AUC",
+            value=value,
+            options=self.options,
+            rows=sample.rows,
+            bounds=bounds,
+            own=own,
+            influence=lambda: replace(self._influence, values=slope * self._influence.values),
+            replicates=replicates,
+            classes=sample.positive,
+            order=sample.order,
+            test="mover",
+        )
+
+    def _areas(self, positives: Floats, negatives: Floats) -> Floats:
+        x, y = self._oriented.orient(
+            rates(cumulative_totals(negatives)), rates(cumulative_totals(positives))
+        )
+        return area_between(x, y, *self._ends)
+
+    @cached
+    def _influence(self) -> Influence:
+        """A row that is read adds the width over which it is right; a fixed one adds height."""
+        (x, y), (start, end) = self._oriented.xy, self._ends
+        widths = end - _mean_clipped(x, start, end)
+        heights = _mean_clipped(y, *height(x, y, np.array([start, end])))
+        centred = widths - widths @ np.diff(y), heights - heights @ np.diff(x)
+        cases, controls = self._oriented.by_level(*centred)
+        sample = self.curve.sample
+        return sample.influence(cases / sample.tally.tp[-1], controls / sample.tally.fp[-1])
+
+    @cached
+    def _mean_pivot(self) -> Pivot:
+        (start, end), influence = self._ends, self._influence
+        read = self.curve.sample.positive == (self.over == "specificity")
+        parts = [replace(influence, values=influence.values * part) for part in (read, ~read, 1)]
+        variances = np.array([part.variance() for part in parts]) / (end - start) ** 2
+        return self._oriented.mean_pivot(start, end, self._raw / (end - start), variances)
+
+    def _chart(self) -> Chart:
+        tally, (start, end) = self.curve.sample.tally, self._ends
+        points = tally.thinned(DRAWN_POINTS)
+        x, y = self._oriented.orient(tally.fpr[points], tally.tpr[points])
+        inside = (x > start) & (x <= end)
+        first, last = height(x, y, np.array([start, end]))
+        outline = np.r_[start, start, x[inside], end, end], np.r_[0, first, y[inside], last, 0]
+        shaded = Region(
+            *(outline if self.over == "specificity" else swap_classes(*outline)),
+            label=f"{self.name}: {self.area}",
+        )
+        caption = f"ROC curve, shaded over {self._range_text}."
+        chart = roc_space([roc_line(tally, ""), shaded], caption)
+        return replace(chart, title=f"Partial AUC, {self._range_text}", legend="below")
+
+
+def _mean_clipped(values: Floats, low: float, high: float) -> Floats:
+    """The mean of clip(v, low, high) as v runs evenly from each of `values` to the next."""
+    a, b = values[:-1], values[1:]
+    inner_a, inner_b = np.clip(a, low, high), np.clip(b, low, high)
+    length = np.where(b > a, b - a, 1)
+    under, over = np.clip(low - a, 0, b - a) / length, np.clip(b - high, 0, b - a) / length
+    mean: Floats = low * under + high * over + (1 - under - over) * (inner_a + inner_b) / 2
+    return mean
+
+
+def partial_auc(
+    curve: Curve,
+    *,
+    specificity: tuple[float, float] | None = None,
+    sensitivity: tuple[float, float] | None = None,
+    level: float | None = None,
+    interval: str = "score",
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+    stratified: bool | None = None,
+) -> PartialArea:
+    """The area under the part of a curve that matters, raw and standardized (McClish 1989).
+
+    Choose the range before seeing the data. A narrow range rests on a few extreme rows, and its
+    interval is wide for that reason.
+
+    Args:
+        curve: A result of [`roc`][rocwise.roc].
+        specificity: The range over which sensitivity is integrated; (0.9, 1) if neither is given.
+        sensitivity: Or the range over which specificity is integrated.
+        level: The confidence level; by default the curve's.
+        interval: `"score"`, `"wald"`, `"bootstrap"` or `"bca"`.
+
+    Examples:
+        >>> import rocwise as rw
+        >>> curve = rw.roc("diagnosis", "radius", data=rw.breast_cancer(), positive="malignant")
+        >>> round(rw.partial_auc(curve, specificity=(0.9, 1)).standardized.value, 3)
+        0.861
+    """
+    level = require_curve(curve, "partial_auc").options.level if level is None else level
+    intervals = ("score", "wald", "bootstrap", "bca")
+    options = checked_options(level, interval, intervals, resamples, seed, stratified)
+    if specificity is None and sensitivity is None:
+        specificity = (0.9, 1)
+    over, span = fixed_rate(specificity, sensitivity, "(0.9, 1)")
+    return PartialArea(curve, options, over, checked_span(over, span))
+
+
+def checked_span(name: str, span: object) -> tuple[float, float]:
+    """A range of a rate, from low to high."""
+    if not isinstance(span, tuple | list | np.ndarray) or len(span) != 2 or span[0] == span[1]:
+        raise InputError(f"{name} is {span!r}. Give the two ends of a range, such as (0.9, 1).")
+    low, high = sorted(fraction(name, end, closed=True) for end in span)
+    return low, high

@@ -1,0 +1,61 @@
+"""The function that fits a smooth curve."""
+
+from ...core.errors import InputError
+from ...core.numeric_checks import positive_number, require_measured
+from ...core.options import RESAMPLES, checked_options, choice
+from ..curves.result import Curve, require_curve
+from .binormal_curve import BinormalCurve
+from .kernel_curve import KernelCurve
+
+METHODS = ("binormal", "moments", "probit", "kernel")
+ON_THE_SCALE = ("moments", "kernel")
+
+
+def smooth(
+    curve: Curve,
+    method: str = "binormal",
+    *,
+    bandwidth: float | None = None,
+    level: float | None = None,
+    interval: str = "score",
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+    stratified: bool | None = None,
+) -> BinormalCurve | KernelCurve:
+    """A smooth ROC curve through the empirical one, with its area.
+
+    The default is the maximum-likelihood binormal fit (Dorfman and Alf 1969), to ratings or to a
+    continuous score's runs of one class (Metz, Herman and Shen 1998). It assumes only that some
+    increasing transform makes both classes normal. For ratings, its area is that of the latent
+    score behind them, and is usually above the empirical one. Beyond the observed points the curve
+    is the model's guess. A fit that does not exist or does not converge has NaN figures and a note.
+
+    Args:
+        curve: A result of [`roc`][rocwise.roc]. Its counts, weights and clusters apply.
+        method: `"binormal"`; `"moments"`, from each class's mean and standard deviation, which
+            needs the scores themselves to be normal; `"probit"`, least squares on probit axes; or
+            `"kernel"`, which assumes no shape but draws the area towards 0.5.
+        bandwidth: The kernel's standard deviation; by default Silverman's rule on all the scores.
+        level: The confidence level; by default the curve's.
+        interval: `"score"`, `"wald"`, `"bootstrap"` or `"bca"`.
+
+    Examples:
+        >>> import rocwise as rw
+        >>> curve = rw.roc("diagnosis", "texture", data=rw.breast_cancer(), positive="malignant")
+        >>> fit = rw.smooth(curve)
+        >>> fit.auc
+        0.765 (95% CI 0.724 to 0.801)
+        >>> fit.b
+        1.266 (95% CI 1.111 to 1.443)
+    """
+    level = require_curve(curve, "smooth").options.level if level is None else level
+    intervals = ("score", "wald", "bootstrap", "bca")
+    options = checked_options(level, interval, intervals, resamples, seed, stratified)
+    if choice("method", method, METHODS) in ON_THE_SCALE:
+        require_measured(curve.sample, f"method={method!r}", "use method='binormal'")
+    if method == "kernel":
+        chosen = None if bandwidth is None else positive_number("bandwidth", bandwidth)
+        return KernelCurve(curve, options, method, chosen)
+    if bandwidth is not None:
+        raise InputError("bandwidth cannot apply. Leave it out, or ask for method='kernel'.")
+    return BinormalCurve(curve, options, method)

@@ -1,0 +1,78 @@
+"""The indices of signal detection, as functions of the hit rate and the false-alarm rate."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.binormal import Binormal, normal_density
+from ...core.distributions import quantile, upper_tail
+from ...core.pivots import UNBOUNDED, UNIT, ExplicitLimits, Pivot, Wald
+
+_STEP = 1e-5
+_LARGEST_EXPONENT = 700
+
+
+@dataclass(frozen=True)
+class DetectionIndex:
+    """A function of the normal deviates of the two rates, which `shown` puts on its own scale."""
+
+    label: str
+    of: Callable[[float, float], float]
+    bounds: tuple[float, float] = UNBOUNDED
+    shown: Callable[[float], float] = float
+
+    def pivot(self, rates: Sequence[Pivot], method: str) -> Pivot:
+        """Its distribution from those of the two rates, by `"mover"` or `"wald"`."""
+        hit, alarm = deviates = [quantile(rate.value) for rate in rates]
+        centre = self.of(hit, alarm)
+        if not np.isfinite(deviates).all():
+            return Wald(self.shown(centre), math.nan, method=method)
+        alone = (lambda z: self.of(z, alarm)), (lambda z: self.of(hit, z))
+        each = list(zip(alone, rates, deviates, strict=True))
+        se = math.hypot(
+            *(_slope(of, z) * rate.se / float(normal_density(z)) for of, rate, z in each)
+        )
+
+        def limit(deviate: float) -> float:
+            if method == "wald":
+                return self.shown(min(centre + deviate * se, _LARGEST_EXPONENT))
+            reach = math.hypot(*(_reach(of, rate, deviate) for of, rate, _ in each))
+            return self.shown(centre + math.copysign(reach, deviate))
+
+        own_se = se * _slope(self.shown, centre)
+        return ExplicitLimits(self.shown(centre), own_se, limit, method=method, bounds=self.bounds)
+
+
+def _slope(function: Callable[[float], float], at: float) -> float:
+    return (function(at + _STEP) - function(at - _STEP)) / (2 * _STEP)
+
+
+def _reach(index: Callable[[float], float], rate: Pivot, deviate: float) -> float:
+    """How far an index moves towards the deviate's side, as one rate runs over its interval."""
+    low, high = (quantile(rate.limit(sign * abs(deviate))) for sign in (-1, 1))
+    centre, side = index(quantile(rate.value)), math.copysign(1, deviate)
+    # β turns where a rate is one half, so its extreme may lie inside the rate's interval.
+    return max(0, *(side * (index(z) - centre) for z in (low, high, min(max(0, low), high))))
+
+
+def _a_prime(hit: float, alarm: float) -> float:
+    low, high = sorted(upper_tail(-deviate) for deviate in (hit, alarm))
+    if low == high:
+        return 0.5
+    lead = (high - low) * (1 + high - low) / (4 * high * (1 - low))
+    return 0.5 + math.copysign(lead, hit - alarm)
+
+
+INDICES = {
+    "d_prime": DetectionIndex("d′", lambda hit, alarm: hit - alarm),
+    "criterion": DetectionIndex("criterion c", lambda hit, alarm: -(hit + alarm) / 2),
+    "beta": DetectionIndex(
+        "β", lambda hit, alarm: (alarm**2 - hit**2) / 2, (0, math.inf), math.exp
+    ),
+    "a_prime": DetectionIndex("A′", _a_prime, UNIT),
+    "auc": DetectionIndex(
+        "AUC", lambda hit, alarm: hit - alarm, UNIT, lambda d: Binormal(d, 1).auc
+    ),
+}

@@ -1,0 +1,93 @@
+"""From out-of-fold scores to their result."""
+
+from dataclasses import replace
+from typing import Any
+
+from ...core.columns import column
+from ...core.errors import InputError
+from ...core.options import checked_options, fraction
+from ...core.sample import read_sample
+from .repeated_subjects import refuse_recurring_subjects
+from .result import INTERVALS, CrossValidated
+from .splits import Splits
+
+MOST_FOLDS = 2000
+
+
+def cross_validated(
+    truth: Any,
+    score: Any,
+    *,
+    fold: Any,
+    repeat: Any = None,
+    test_share: float | None = None,
+    data: Any = None,
+    positive: Any = None,
+    negative: Any = None,
+    direction: str = "higher",
+    counts: Any = None,
+    weights: Any = None,
+    cluster: Any = None,
+    missing: str = "raise",
+    level: float = 0.95,
+    interval: str = "score",
+    name: str | None = None,
+) -> CrossValidated:
+    """The mean AUC over folds with its interval, each fold's curve, and the pooled AUC.
+
+    The figure is the mean AUC that the models fitted in the folds would have on new data. It
+    flatters if anything, such as choosing features or tuning, was done outside the folds.
+    [`compare`][rocwise.compare] contrasts two of these results by Nadeau and Bengio's (2003) test,
+    which allows for the overlap of the training sets.
+
+    Args:
+        truth: Each row's label.
+        score: Each row's score, from a model that was fitted without that row's fold.
+        fold: Each row's fold.
+        repeat: Each row's repeat, where the cross-validation was run several times. Without it,
+            every row counts as a new subject, and the interval is too narrow. So it raises where
+            another column of `data` shows that subjects recur.
+        test_share: The share of the data that each fold held out, for `compare`. It is needed only
+            where the folds of a repeat do not cover the data, as in repeated hold-out.
+        cluster: Rows that belong together. A cluster in two folds of a repeat gets a note.
+        interval: `"score"`, or `"ledell"` for the normal interval of LeDell, Petersen and van der
+            Laan (2015), which is too narrow in small samples and for weak models. The other
+            arguments are those of [`roc`][rocwise.roc].
+
+    Examples:
+        >>> import rocwise as rw
+        >>> truth, score = [0, 0, 1, 1, 0, 0, 1, 1], [0.1, 0.4, 0.3, 0.8, 0.2, 0.3, 0.6, 0.9]
+        >>> rw.cross_validated(truth, score, fold=[1, 1, 1, 1, 2, 2, 2, 2]).auc.value
+        0.875
+    """
+    options = checked_options(level, interval, list(INTERVALS))
+    share = None if test_share is None else fraction("test_share", test_share)
+    folds = column(fold, "fold", data)
+    repeats = None if repeat is None else column(repeat, "repeat", data)
+    sample = read_sample(
+        truth,
+        score,
+        data=data,
+        positive=positive,
+        negative=negative,
+        direction=direction,
+        counts=counts,
+        weights=weights,
+        cluster=cluster,
+        missing=missing,
+        name=name,
+        also=[folds] if repeats is None else [folds, repeats],
+    )
+    splits = replace(Splits.of(sample.rows, folds, repeats), test_share=share)
+    if data is not None and repeat is None and cluster is None:
+        used = [x for x in (truth, score, fold, counts, weights) if isinstance(x, str | int)]
+        refuse_recurring_subjects(sample, splits.fold, data, used)
+    result = CrossValidated(sample, splits, options)
+    if len(splits.names) < 2:
+        raise InputError(f"{folds} has only one value. Give two or more folds, or use roc.")
+    if (count := len(result._mean_auc.used)) > MOST_FOLDS:
+        raise InputError(
+            f"{folds} gives {count:,} folds with both classes, and the limit is {MOST_FOLDS:,}. "
+            "Check that it is the column of folds."
+        )
+    return result

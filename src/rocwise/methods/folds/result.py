@@ -1,0 +1,277 @@
+"""One model's out-of-fold scores."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from ...core.caching import cached
+from ...core.errors import InputError, listing, plural
+from ...core.estimate import Estimate
+from ...core.options import Options, choice
+from ...core.pivots import UNIT, Pivot
+from ...core.protocols import JointEstimates
+from ...core.sample import Sample
+from ...core.statistic import Statistic
+from ...kernels.arrays import Array
+from ...view.charts import Chart, forest, roc_space
+from ...view.content import Fact, Method, Table, View
+from ...view.wording import NO_OVERLAP, coarse_notes, design_methods, reversed_notes
+from ..curves.plots import roc_line
+from ..curves.result import Curve
+from ..curves.wording import NEWCOMBE_2006, design_line
+from ..result import Charts, Result
+from .mean_auc import MeanAuc
+from .mean_curve import MeanCurve, threshold_average, vertical_average
+from .nadeau_bengio import corrected_joint
+from .splits import Splits
+
+LEDELL_2015 = (
+    "LeDell E, Petersen M, van der Laan M. Computationally efficient confidence intervals for "
+    "cross-validated area under the ROC curve estimates. Electron J Stat. 2015;9:1583-1607."
+)
+INTERVALS = {
+    "score": Method(
+        "Its confidence interval was Newcombe's score interval, with an influence-function "
+        "variance and an allowance for the overlap of training sets, as implemented in rocwise.",
+        [NEWCOMBE_2006, LEDELL_2015],
+    ),
+    "ledell": Method("Its confidence interval was that of LeDell and others.", [LEDELL_2015]),
+}
+_FOLDS_DRAWN = 50
+_FOLDS_PRINTED = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CrossValidated(Result):
+    """What [`cross_validated`][rocwise.cross_validated] returns.
+
+    Its charts are `"curve"` (the vertical average), `"threshold"`, `"pooled"` and `"forest"`. Its
+    frame has a row for each fold that has both classes.
+    """
+
+    sample: Sample
+    _splits: Splits
+    options: Options
+
+    @property
+    def name(self) -> str:
+        """The model's name."""
+        return self.sample.name
+
+    @property
+    def auc(self) -> Estimate:
+        """The mean of the folds' AUCs. Its `se` is LeDell's, whichever the interval."""
+        return self._auc.estimate
+
+    @cached
+    def sd(self) -> float:
+        """The standard deviation of the folds' AUCs. It is not a standard error."""
+        return (
+            float(np.std(self._mean_auc.aucs, ddof=1)) if len(self._mean_auc.used) > 1 else math.nan
+        )
+
+    @cached
+    def pooled(self) -> Estimate:
+        """The AUC that ignores the folds; over repeats, its mean.
+
+        It ranks scores of different fitted models against each other, which biases it downwards.
+        """
+        splits = self._splits
+        repeat = splits.repeat[splits.fold]
+        used = np.intersect1d(repeat[self.sample.positive], repeat[~self.sample.positive])
+        mean = MeanAuc(self.sample, repeat, np.arange(splits.n_repeats), used)
+
+        def pivot() -> Pivot:
+            if self.options.interval == "ledell":
+                return mean.ledell()
+            return mean.fitted_score(mean.score().se)
+
+        return self._statistic("pooled AUC", mean, pivot).estimate
+
+    @cached
+    def folds(self) -> tuple[Curve, ...]:
+        """Each fold's curve, in the order of the labels. One that lacks a class has a NaN AUC."""
+        return tuple(map(self._fold, range(len(self._splits.names))))
+
+    def _remedy(self, function: str) -> str:
+        """What to do instead, for the error of a function that takes only a curve of `roc`."""
+        return (
+            "Each fold has a model of its own, and repeats test the same subjects again, so the "
+            f"rows make no one curve. Go fold by fold: [rw.{function}(fold, ...) for fold in "
+            "result.folds]."
+        )
+
+    @property
+    def n_dropped(self) -> int:
+        """The number of rows left out."""
+        return self.sample.rows.n_dropped
+
+    @cached
+    def _mean_auc(self) -> MeanAuc:
+        """The folds that have both classes, with the mean of their AUCs."""
+        splits, positive = self._splits, self.sample.positive
+        used = np.flatnonzero(splits.holding(positive) & splits.holding(~positive))
+        return MeanAuc(self.sample, splits.fold, splits.repeat, used)
+
+    def mean_curve(self, method: str = "vertical", *, at: Any = None) -> MeanCurve:
+        """The mean of the folds' curves, with their standard deviation.
+
+        Args:
+            method: `"vertical"` averages the sensitivity at fixed false-positive rates.
+                `"threshold"` averages both rates at fixed thresholds, which shows what one
+                threshold would do, and needs scores that mean the same in every fold.
+            at: Those rates or thresholds; by default about 100 along the curve.
+        """
+        choice("method", method, ("vertical", "threshold"))
+        if not self._mean_auc.parts:
+            raise InputError("No fold has both classes, so none has a curve. Use larger folds.")
+        if method == "vertical":
+            return vertical_average(self.name, self._mean_auc.parts, at)
+        return threshold_average(self.sample, self._mean_auc.parts, at)
+
+    def _metrics(self) -> Sequence[str]:
+        return ("auc",)
+
+    def _measure(self, metric: str) -> Statistic:
+        return self._auc
+
+    def _restricted(self, keep: Array) -> Self:
+        return replace(self, sample=self.sample.where(keep), _splits=self._splits.where(keep))
+
+    def _joint(self, results: Sequence[Any], metric: str, paired: bool | None) -> JointEstimates:
+        return corrected_joint(results, paired)
+
+    def _first_repeat(self) -> Sample:
+        """The rows of one repeat, in which no subject is counted twice."""
+        return self.sample.group(self._splits.repeat[self._splits.fold] == 0)
+
+    def _design(self) -> str:
+        """The folds and repeats, in words."""
+        folds, repeats = plural(len(self._splits.names), "fold"), self._splits.n_repeats
+        return folds if repeats == 1 else f"{folds} in {repeats:,} repeats"
+
+    def view(self) -> View:
+        sample = self._first_repeat()
+        counted = ":" if self._splits.n_repeats == 1 else ", of which the first has"
+        return View(
+            title=f"Cross-validated AUC of {self.name}",
+            lead=f"{self._design()}{counted} {design_line(sample)}",
+            facts=[
+                Fact("auc", "Mean AUC", self.auc, f"{self.options.interval} interval"),
+                Fact("sd", "SD between folds", self.sd),
+                Fact("pooled", "Pooled AUC", self.pooled, "ignoring the folds"),
+            ],
+            tables=[
+                replace(
+                    self._table_of_folds(), shown=0 < len(self._mean_auc.used) <= _FOLDS_PRINTED
+                )
+            ],
+            data={
+                "name": self.name,
+                "n_folds": len(self._splits.names),
+                "n_repeats": self._splits.n_repeats,
+                "n_positive": sample.n_positive,
+                "n_negative": sample.n_negative,
+                "n_dropped": self.n_dropped,
+                "left_out": self.sample.rows.left_out,
+            },
+            notes=self.notes,
+            summary=f"The mean AUC of {self.name} over {self._design()} was {self.auc}.",
+            methods=[
+                Method("The cross-validated AUC was the mean of the AUCs of the test folds."),
+                INTERVALS[self.options.interval],
+                *design_methods(sample.rows),
+            ],
+        )
+
+    def frame(self) -> Table:
+        return self._table_of_folds() if len(self._mean_auc.used) else super().frame()
+
+    def _table_of_folds(self) -> Table:
+        rows = [(c.name, c.n_positive, c.n_negative, c.auc) for c in self._usable]
+        labels = {"fold": "", "n_positive": "Positive", "n_negative": "Negative", "auc": "AUC"}
+        return Table.of_rows("folds", "Folds", labels, rows)
+
+    def charts(self) -> Charts:
+        if not self._mean_auc.parts:
+            return {"pooled": self._pooled_chart}
+        return {
+            "curve": self._chart,
+            "threshold": lambda: self.mean_curve("threshold")._roc_chart(),
+            "pooled": self._pooled_chart,
+            "forest": self._forest,
+        }
+
+    @cached
+    def _auc(self) -> Statistic:
+        mean, familiar = self._mean_auc, self.options.interval == "ledell"
+        own = mean.ledell if familiar else lambda: mean.fitted_score(mean.ledell().se)
+        return self._statistic("mean AUC", mean, own)
+
+    def _statistic(self, label: str, mean: MeanAuc, own: Callable[[], Pivot]) -> Statistic:
+        return Statistic(
+            label=label,
+            value=mean.value,
+            options=self.options,
+            rows=self.sample.rows,
+            bounds=UNIT,
+            own=own,
+            test="corrected",
+        )
+
+    @cached
+    def _usable(self) -> list[Curve]:
+        return list(map(self._fold, self._mean_auc.used.tolist()))
+
+    def _fold(self, place: int) -> Curve:
+        sample = replace(
+            self.sample.group(self._splits.fold == place), name=self._splits.names[place]
+        )
+        return Curve(sample, Options(self.options.level))
+
+    def _notes(self) -> Iterator[str]:
+        rows, names, used = self.sample.rows, self._splits.names, self._mean_auc.used
+        yield from rows.notes()
+        if not len(used):
+            yield (
+                "No fold has both classes, so the mean AUC is undefined. The pooled AUC is biased "
+                "downwards, most of all when one row is left out at a time. Use stratified folds."
+            )
+        elif len(used) < len(names):
+            lacking = listing(
+                (repr(names[at]) for at in np.setdiff1d(range(len(names)), used)), most=4
+            )
+            yield (
+                f"The mean leaves out {plural(len(names) - len(used), 'fold')} with only one "
+                f"class: {lacking}. Stratified folds avoid that."
+            )
+        if len(used) and math.isnan(self.auc.low):
+            yield "One class has a single row or cluster, so the interval is undefined."
+        if leaking := self._splits.leaking(rows):
+            yield (
+                f"Leakage: {plural(leaking, 'cluster')} had rows in a training set and its test "
+                "set, which flatters the AUC. Split by cluster; or, if these are the same rows "
+                "tested again, name each row's repeat with repeat=."
+            )
+        yield from reversed_notes(self.auc.value, self.sample.scale.direction)
+        yield from coarse_notes(self.sample.key)
+        if self.auc.value in (0, 1) and self.options.interval == "ledell":
+            yield NO_OVERLAP
+
+    def _chart(self) -> Chart:
+        folds = (roc_line(part.tally, "") for part in self._mean_auc.parts[:_FOLDS_DRAWN])
+        faint = [replace(line, series=None, faint=True) for line in folds]
+        return self.mean_curve()._roc_chart(f"{self.name}: AUC {self.auc}", faint)
+
+    def _pooled_chart(self) -> Chart:
+        line = roc_line(self.sample.tally, f"{self.name}: pooled AUC {self.pooled}")
+        return roc_space([line], "The ROC curve of all out-of-fold scores together.")
+
+    def _forest(self) -> Chart:
+        rows = {curve.name: curve.auc for curve in self._usable[:_FOLDS_DRAWN]} | {"mean": self.auc}
+        return forest(
+            rows, f"AUC of {self.name}", [self.auc.value], "The folds' AUCs and their mean."
+        )

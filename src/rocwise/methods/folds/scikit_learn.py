@@ -1,0 +1,237 @@
+"""Cross-validation of scikit-learn's estimators."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+from numbers import Integral
+from typing import Any, overload
+
+import numpy as np
+
+from ...core.columns import Column, check_aligned, column
+from ...core.errors import InputError, listing, plural
+from ...core.labels import classes
+from ...core.options import checked_options, choice
+from ...core.origin import SourceToken
+from ...kernels.arrays import Array, Ints
+from .api import cross_validated
+from .classifier_scores import RANKING, positive_scores
+from .model_set import CrossValidatedSet
+from .result import INTERVALS, CrossValidated
+
+Split = tuple[Ints, Ints]
+
+
+@overload
+def cross_validate(
+    estimator: Mapping[str, Any], X: Any, y: Any, **options: Any
+) -> CrossValidatedSet: ...
+@overload
+def cross_validate(estimator: Any, X: Any, y: Any, **options: Any) -> CrossValidated: ...
+def cross_validate(  # type: ignore[misc]
+    estimator: Any,
+    X: Any,
+    y: Any,
+    *,
+    cv: Any = 5,
+    positive: Any = None,
+    cluster: Any = None,
+    weights: Any = None,
+    response: str | None = None,
+    params: Mapping[str, Any] | None = None,
+    n_jobs: int | None = None,
+    level: float = 0.95,
+    interval: str = "score",
+    name: str | None = None,
+) -> CrossValidated | CrossValidatedSet:
+    """Fit a classifier in each fold, and give the result of `cross_validated` on its scores.
+
+    Put every step that learns from the data, such as scaling, choosing features and tuning, inside
+    the estimator, or the AUC flatters. Needs scikit-learn.
+
+    Args:
+        estimator: A classifier or pipeline, which is cloned. For a dict of them by name, all get
+            the same folds, and the result holds each one's and their comparison.
+        X: The features, in any form that the estimator takes.
+        y: Each row's label, of two kinds.
+        cv: A number of stratified folds, a splitter, or a list of (train, test) indices. A test set
+            that overlaps an earlier one starts a new repeat.
+        positive: The label of the condition, as in [`roc`][rocwise.roc].
+        cluster: Rows that belong together. They are the splitter's `groups`, and a number of folds
+            keeps them together.
+        weights: Sampling weights of the test rows. To fit with them too, pass them in `params`.
+        response: `"predict_proba"` or `"decision_function"`; by default the second, if it exists.
+        params: Arguments of the estimator's `fit`.
+        n_jobs: The number of processes, as in scikit-learn.
+        name: What to call the model; by default its class's name.
+
+    Examples:
+        >>> import numpy as np, rocwise as rw
+        >>> from sklearn.naive_bayes import GaussianNB
+        >>> data = rw.breast_cancer()
+        >>> X = np.column_stack([data["texture"], data["symmetry"]])
+        >>> result = rw.cross_validate(GaussianNB(), X, data["diagnosis"], positive="malignant")
+        >>> len(result.folds), round(result.auc.value, 2)
+        (5, 0.81)
+    """
+    if find_spec("sklearn") is None:
+        raise InputError(
+            "cross_validate needs scikit-learn. In a clone of rocwise, run: "
+            'pip install ".[sklearn]"'
+        )
+    checked_options(level, interval, list(INTERVALS))
+    methods = RANKING if response is None else [choice("response", response, RANKING)]
+    models = _named(estimator, name)
+    given = {"y": y, "cluster": cluster, "weights": weights}
+    columns = {role: column(x, role) for role, x in given.items() if x is not None}
+    values = _complete(X, columns)
+    label = _positive_label(columns["y"], positive)
+    labels = values.pop("y")
+    splits = _splits(cv, X, labels, values.get("cluster"))
+    tested = np.concatenate([test for _, test in splits])
+    repeat, fold = np.repeat(_numbered(splits), [len(test) for _, test in splits], axis=0).T
+    order = np.lexsort([tested, repeat])  # each repeat in the order of y, whatever the folds
+    design = {role: x[tested[order]] for role, x in values.items()}
+    design |= {"fold": fold[order], "repeat": repeat[order], "positive": label}
+    results = []
+    for title, model in models.items():
+        scores = _out_of_fold(model, X, labels, splits, (label, methods), params, n_jobs)
+        found = cross_validated(
+            labels[tested[order]],
+            scores[order],
+            level=level,
+            interval=interval,
+            name=title,
+            **design,
+        )
+        results.append(_tied_to(found, y, splits, values.get("cluster")))
+    return CrossValidatedSet._of(*results) if isinstance(estimator, Mapping) else results[0]
+
+
+def _named(estimator: Any, name: str | None) -> dict[str, Any]:
+    if isinstance(estimator, Mapping):
+        if name is not None or not estimator:
+            raise InputError("A dict gives estimators their names. Give one or more, and no name=.")
+        models = {str(title): model for title, model in estimator.items()}
+    else:
+        last = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
+        models = {name or type(last).__name__: estimator}
+    for model in models.values():
+        if isinstance(model, type) or not hasattr(model, "fit"):
+            raise InputError(
+                f"estimator is {model!r:.60}. Give one such as LogisticRegression(), "
+                "or several in a dict by name."
+            )
+    return models
+
+
+def _complete(X: Any, columns: Mapping[str, Column]) -> dict[str, Array]:
+    """The columns' values, once they are known to have no gap and to line up with X."""
+    import narwhals as nw
+
+    size = X.shape[0] if hasattr(X, "shape") else len(X)
+    index = X.index if nw.dependencies.is_pandas_like_dataframe(X) else None
+    check_aligned([Column("X", np.empty(size), index=index), *columns.values()])
+    for each in columns.values():
+        if each.missing is not None:
+            raise InputError(
+                f"{each} has {plural(each.missing.sum(), 'missing value')}. Leave those rows out "
+                "of X and y."
+            )
+    return {
+        role: x.values if x.categories is None else np.array(x.categories[x.values].tolist())
+        for role, x in columns.items()
+    }
+
+
+def _positive_label(y: Column, positive: Any) -> Any:
+    if len(found := y.levels()[1]) != 2:
+        raise InputError(
+            f"{y} has {plural(len(found), 'label')}: {listing(map(repr, found))}. Give two; "
+            "for more, pass out-of-fold probabilities to rw.multiclass."
+        )
+    labels = classes(y, positive).labels.positive
+    if len(labels) != 1:
+        raise InputError(f"Say which one label of {y} is the condition: positive={found[1]!r}.")
+    return labels[0]
+
+
+def _splits(cv: Any, X: Any, y: Array, groups: Array | None) -> list[Split]:
+    from sklearn.model_selection import StratifiedGroupKFold, check_cv
+
+    try:
+        grouped = isinstance(cv, Integral) and groups is not None
+        splitter = StratifiedGroupKFold(cv) if grouped else check_cv(cv, y, classifier=True)
+        rows = np.arange(len(y))
+        splits = [(rows[train], rows[test]) for train, test in splitter.split(X, y, groups)]
+    except (ValueError, IndexError) as error:
+        raise InputError(f"cv cannot split these rows: {error}") from error
+    if len(splits) < 2:
+        raise InputError(f"cv gives {plural(len(splits), 'split')}. Give two or more.")
+    if any(np.isin(test, train).any() for train, test in splits):
+        raise InputError("cv tests rows that it also trains on. Give sets that do not overlap.")
+    return splits
+
+
+def _numbered(splits: Sequence[Split]) -> list[tuple[int, int]]:
+    """Each split's repeat and its fold within that, from 1."""
+    last_tested = np.zeros(1 + max(test.max(initial=0) for _, test in splits), int)
+    numbers, repeat, fold = [], 1, 0
+    for _, test in splits:
+        repeat, fold = (repeat + 1, 1) if repeat in last_tested[test] else (repeat, fold + 1)
+        last_tested[test] = repeat
+        numbers.append((repeat, fold))
+    return numbers
+
+
+def _out_of_fold(
+    model: Any,
+    X: Any,
+    y: Array,
+    splits: Sequence[Split],
+    response: tuple[Any, Sequence[str]],
+    params: Mapping[str, Any] | None,
+    n_jobs: int | None,
+) -> Array:
+    from sklearn.utils.parallel import Parallel, delayed
+
+    work = (delayed(_test_scores)(model, X, y, split, response, params) for split in splits)
+    return np.concatenate(Parallel(n_jobs=n_jobs)(work))
+
+
+def _test_scores(
+    model: Any,
+    X: Any,
+    y: Array,
+    split: Split,
+    response: tuple[Any, Sequence[str]],
+    params: Mapping[str, Any] | None,
+) -> Array:
+    """scikit-learn clones, indexes and fits. It shows the test rows to a scorer alone."""
+    from sklearn import model_selection
+
+    kept: list[Array] = []
+
+    def keep(fitted: Any, X_test: Any, y_test: Any) -> float:
+        kept.append(positive_scores(fitted, X_test, *response))
+        return 0.0
+
+    model_selection.cross_validate(
+        model, X, y, cv=[split], scoring=keep, params=params, error_score="raise"
+    )
+    return kept[0]
+
+
+def _tied_to(
+    result: CrossValidated, y: Any, splits: Sequence[Split], cluster: Array | None
+) -> CrossValidated:
+    """The result with what only the splits know, and paired with others of the same y."""
+    rows = result.sample.rows
+    rows = replace(rows, origin=replace(rows.origin, source=SourceToken.of(y)))
+    share = float(np.mean([len(test) / (len(train) + len(test)) for train, test in splits]))
+    leaks: set[Any] = set()
+    if cluster is not None:
+        for train, test in splits:
+            leaks |= set(cluster[train].tolist()) & set(cluster[test].tolist())
+    known = replace(result._splits, test_share=share, leaks=len(leaks))
+    return replace(result, sample=replace(result.sample, rows=rows), _splits=known)

@@ -1,0 +1,274 @@
+"""The precision-recall curve, and the two areas that summarise it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...core.caching import cached
+from ...core.estimate import Estimate, number_text, percent
+from ...core.options import RESAMPLED, RESAMPLES, Options
+from ...core.pivots import UNIT
+from ...core.protocols import JointEstimates
+from ...core.statistic import Statistic
+from ...core.tally import average_precisions
+from ...engines.summary import Summary
+from ...kernels.arrays import Array, Floats, Ints
+from ...kernels.ordering import cumulative_totals
+from ...view.charts import Axis, Chart, Line, Ribbon, Rule
+from ...view.content import Fact, Field, Method, Table, View
+from ...view.wording import threshold_field
+from ..curves.plots import DRAWN_POINTS
+from ..curves.result import Curve
+from ..result import Charts
+from .areas import average_precision_gradient, interpolated_area_gradient, interpolated_areas
+from .intervals import precision_interval
+from .precision_band import precision_limits
+from .result import PrevalenceDependent, checked_population
+
+KEILWAGEN_2014 = (
+    "Keilwagen J, Grosse I, Grau J. Area under precision-recall curves for weighted and "
+    "unweighted data. PLoS One. 2014;9:e92209."
+)
+_POINTS_IN_JSON = 1000
+_BAND_POINTS = 50
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PrecisionRecall(PrevalenceDependent):
+    """A precision-recall curve, as [`precision_recall`][rocwise.precision_recall] returns it.
+
+    Its charts are `"curve"` and `"band"`. Its frame is the points, and `"band"` names another.
+    Where the rows stay in an engine, the points are thinned, and the area and the band raise.
+    """
+
+    @property
+    def average_precision(self) -> Estimate:
+        """The mean of the precision at each positive's own score, as scikit-learn defines it."""
+        return self._average_precision.estimate
+
+    @property
+    def area(self) -> Estimate:
+        """The exact area under the curve, interpolated as a random order of ties would be."""
+        return self._area.estimate
+
+    @cached
+    def thresholds(self) -> Array:
+        """Each point's threshold. Calling nobody positive has no precision, and is no point."""
+        return np.asarray(self.curve.thresholds[1:])
+
+    @cached
+    def precision(self) -> Floats:
+        """At each point, the share of positives among the rows that are called positive."""
+        positives, negatives = self._masses
+        return np.cumsum(positives) / np.cumsum(positives + negatives)
+
+    @cached
+    def recall(self) -> Floats:
+        """Each point's sensitivity."""
+        return self.curve.tpr[1:]
+
+    @property
+    def band_recall(self) -> Floats:
+        """The recalls at which `low` and `high` are given."""
+        return np.arange(1, _BAND_POINTS + 1) / _BAND_POINTS
+
+    @property
+    def low(self) -> Floats:
+        """The lower limits of a pointwise band of precision. It is always a score band."""
+        return self._band[1]  # type: ignore[no-any-return]
+
+    @property
+    def high(self) -> Floats:
+        """The band's upper limits."""
+        return self._band[2]  # type: ignore[no-any-return]
+
+    def view(self) -> View:
+        in_memory = self.curve._summary is None
+        points = self._points(self.curve._tally.thinned(_POINTS_IN_JSON)[1:] - 1)
+        method = Method(
+            "Precision-recall curves were summarised by average precision, and by the area under "
+            "the curve with continuous interpolation.",
+            [KEILWAGEN_2014],
+        )
+        if not in_memory:
+            method = Method("Precision-recall curves were summarised by average precision.")
+        return View(
+            title=f"Precision-recall curve of {self.name}",
+            lead=self._lead,
+            facts=[
+                Fact("average_precision", "Average precision", self.average_precision),
+                *([Fact("area", "Interpolated area", self.area)] if in_memory else []),
+                Fact("prevalence", "Prevalence", self.prevalence, "the precision of guessing"),
+            ],
+            tables=[points, self._band_table()] if in_memory else [points],
+            data={
+                "name": self.name,
+                "n_positive": self.curve.n_positive,
+                "n_negative": self.curve.n_negative,
+                "n_dropped": self.curve.n_dropped,
+            },
+            notes=self.notes,
+            summary=(
+                f"The average precision of {self.name}{self._at(' ')} was "
+                f"{self.average_precision}, against {number_text(self.prevalence)} for guessing."
+            ),
+            methods=[
+                method,
+                *self._interval_methods("areas under precision-recall curves"),
+            ],
+        )
+
+    def frame(self) -> Table:
+        return self._points(slice(None))
+
+    def charts(self) -> Charts:
+        return {"curve": self._chart, "band": self._band_chart}
+
+    def _metrics(self) -> Sequence[str]:
+        return ("average_precision", "area")
+
+    def _measure(self, metric: str) -> Statistic:
+        return self._area if metric == "area" else self._average_precision
+
+    def _joint(
+        self, results: Sequence["PrecisionRecall"], metric: str, paired: bool | None
+    ) -> JointEstimates | None:
+        summaries = [each.curve._summary for each in results if each.curve._summary]
+        if not summaries:
+            return None
+        from ...engines.paired_delong import are_paired
+
+        if are_paired([each._sizes for each in results]) if paired is None else paired:
+            raise summaries[0].scan.handle.refusal("Pairing precision-recall curves")
+        variances = [each._measure(metric).estimate.se ** 2 for each in results]
+        n = sum(each.curve._design.count() for each in results)
+        return JointEstimates(results, np.diag(variances), False, "mover", n)
+
+    def _notes(self) -> Iterator[str]:
+        yield from super()._notes()
+        if not self.curve._summary and abs(self.area.value - self.average_precision.value) > 0.02:
+            yield (
+                "Average precision and the interpolated area differ, since scores are tied or "
+                "positives are few. Say which of the two you report."
+            )
+
+    @cached
+    def _average_precision(self) -> Statistic:
+        if summary := self.curve._summary:
+            return _summarised(summary, self.options)
+        if self.stated is None:  # the sample's own sum needs no tally
+            value = self.curve.sample.average_precision
+        else:
+            value = float(average_precisions(*self._masses))
+        label = "average precision"
+        return self._statistic(label, value, average_precisions, average_precision_gradient)
+
+    @cached
+    def _area(self) -> Statistic:
+        value, label = float(interpolated_areas(*self._masses)), "precision-recall area"
+        return self._statistic(label, value, interpolated_areas, interpolated_area_gradient)
+
+    @cached
+    def _band(self) -> Floats:
+        sample, level, stated = self.curve.sample, self.options.level, self.stated is not None
+        return precision_limits(sample, self.band_recall, self.prevalence, level, stated=stated)
+
+    def _band_table(self) -> Table:
+        band = zip(("precision", "low", "high"), self._band, strict=True)
+        limits = [Field("recall", "recall", self.band_recall), *(Field(k, k, v) for k, v in band)]
+        return Table("band", "Pointwise band", limits, shown=False)
+
+    def _points(self, chosen: Ints | slice) -> Table:
+        fields = [
+            threshold_field(self.curve._tally, np.arange(1, len(self.recall) + 1)[chosen]),
+            Field("recall", "Recall", self.recall[chosen]),
+            Field("precision", "Precision", self.precision[chosen]),
+        ]
+        return Table("points", "Points of the curve", fields, shown=False)
+
+    def _outline(self) -> tuple[Floats, Floats]:
+        """Recall and precision to draw. Between points the curve bends: it is no straight line."""
+        positives, negatives = self._masses
+        if math.isnan(self.average_precision.value):
+            return positives[:1], negatives[:1]
+        tp, called = cumulative_totals(positives), cumulative_totals(positives + negatives)
+        between = np.interp(np.linspace(0, tp[-1], 400)[1:], tp, called)
+        at = np.union1d(called[self.curve._tally.thinned(DRAWN_POINTS)[1:]], between)
+        found = np.interp(at, called, tp)
+        return np.r_[0, found / tp[-1]], np.r_[self.precision[0], found / at]
+
+    def _chart(self) -> Chart:
+        chance = f"Chance: {number_text(self.prevalence)}"
+        return Chart(
+            Axis("Recall (sensitivity)", (0, 1)),
+            Axis("Precision (positive predictive value)", (0, 1)),
+            [
+                Rule(y=self.prevalence, series=None, label=chance),
+                Line(*self._outline(), label=f"{self.name}: AP {self.average_precision}"),
+            ],
+            square=True,
+            legend="below",
+            caption=f"Precision-recall curve{self._at(' ')}. The dotted line is the prevalence, "
+            "which is the precision of a score that guesses.",
+        )
+
+    def _band_chart(self) -> Chart:
+        chart = self._chart()
+        marks = [Ribbon(self.band_recall, self.low, self.high), *chart.marks]
+        shaded = f" The pointwise {percent(self.options.level)} confidence band is shaded."
+        return replace(chart, marks=marks, caption=chart.caption + shaded)
+
+
+def _summarised(summary: Summary, options: Options) -> Statistic:
+    """Average precision as an engine worked it out."""
+    value, variance = min(summary.average_precision, 1.0), summary.statistics.precision_variance
+    return Statistic(
+        label="average precision",
+        value=value,
+        options=options,
+        rows=summary.rows,
+        bounds=UNIT,
+        own=lambda: precision_interval(value, variance, *summary.effective_sizes),
+        test="mover",
+    )
+
+
+def precision_recall(
+    curve: Curve,
+    *,
+    prevalence: float | None = None,
+    level: float | None = None,
+    interval: str = "score",
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+    stratified: bool | None = None,
+) -> PrecisionRecall:
+    """Precision against recall, with average precision and the interpolated area.
+
+    Unlike the AUC, both fall with prevalence, so they compare only at equal prevalence, and mean
+    little in a case-control or rebalanced sample: state the real prevalence there. With few
+    positives average precision runs high. The area is that of Keilwagen et al. (2014); straight
+    lines between the points would overstate it.
+
+    Args:
+        curve: A result of [`roc`][rocwise.roc].
+        prevalence: The share of positives where the score will be used; by default the sample's.
+        level: The confidence level; by default the curve's.
+        interval: `"score"`, `"logit"`, `"wald"`, `"bootstrap"` or `"bca"`. Resamples draw whole
+            rows, or draw within classes where a prevalence is stated.
+
+    Examples:
+        >>> import rocwise as rw
+        >>> curve = rw.roc("diagnosis", "radius", data=rw.breast_cancer(), positive="malignant")
+        >>> round(rw.precision_recall(curve).average_precision.value, 3)
+        0.923
+        >>> round(rw.precision_recall(curve, prevalence=0.05).average_precision.value, 3)
+        0.735
+    """
+    given = prevalence, level, interval, resamples, seed, stratified
+    fields = checked_population("precision_recall", curve, *given, rows=False)
+    if prevalence is not None or interval in RESAMPLED:
+        curve._rows_for("The bootstrap" if prevalence is None else "A stated prevalence")
+    return PrecisionRecall(*fields)

@@ -1,0 +1,173 @@
+"""What precision-recall and gain share: a curve seen at its own prevalence, or at a stated one."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...core.caching import cached
+from ...core.estimate import percent
+from ...core.influence import Influence
+from ...core.options import Options, checked_options, fraction
+from ...core.pivots import Pivot
+from ...core.resampling import Resampler
+from ...core.sample import Sample
+from ...core.statistic import Statistic
+from ...kernels.arrays import Floats
+from ...view.content import Method
+from ...view.wording import WILSON_1927, design_methods, interval_method
+from ..curves.derived import DerivedResult
+from ..curves.result import Curve, require_curve
+from ..curves.wording import design_line, interpretation_notes
+from .intervals import precision_interval
+
+INTERVALS = ("score", "logit", "wald", "bootstrap", "bca")
+_FEW = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PrevalenceDependent(DerivedResult):
+    """A result that depends on prevalence. A stated one rescales the negatives.
+
+    Attributes:
+        stated: The prevalence that the caller gave, or None for the sample's own.
+    """
+
+    stated: float | None
+
+    @cached
+    def prevalence(self) -> float:
+        """The share of positives, which is the precision of a score that guesses."""
+        if self.stated is not None:
+            return self.stated
+        return float(np.average(self._sizes.positive, weights=self._sizes.rows.mass))
+
+    def _settings(self) -> str:
+        return self._population
+
+    @property
+    def _sizes(self) -> Sample:
+        """The rows or their summary: either knows the sizes of the classes."""
+        return self.curve._summary or self.curve.sample
+
+    @property
+    def _population(self) -> str:
+        own = self.stated is None
+        return "the sample's prevalence" if own else f"a prevalence of {percent(self.prevalence)}"
+
+    def _notes(self) -> Iterator[str]:
+        yield from interpretation_notes(self._sizes, self.options)
+        if self.stated is None or not self.curve.sample.has_spread:
+            return
+        m, n = self.curve.sample.effective_sizes
+        if n * self.stated / (1 - self.stated) < min(_FEW, m / 2):
+            yield (
+                f"At {self._population}, {self.curve.n_negative:,} negatives are too few to show "
+                "how many would rank at the top. The figures flatter the score: read the intervals."
+            )
+
+    @property
+    def _lead(self) -> str:
+        return design_line(self._sizes) + self._at("; ")
+
+    def _at(self, before: str) -> str:
+        return "" if self.stated is None else f"{before}at {self._population}"
+
+    def _rescaling(self, positives: Floats, negatives: Floats) -> Floats | float:
+        """What each negative counts for, in a sample or in each of a batch."""
+        if self.stated is None:
+            return 1.0
+        with np.errstate(divide="ignore", invalid="ignore"):
+            odds: Floats = positives.sum(-1, keepdims=True) / negatives.sum(-1, keepdims=True)
+        return odds * (1 - self.stated) / self.stated
+
+    @cached
+    def _masses(self) -> tuple[Floats, Floats]:
+        """The positives and the rescaled negatives at each level. NaN where a class is empty."""
+        positives, negatives = self.curve._tally.positives, self.curve._tally.negatives
+        if not self._sizes.has_both_classes:
+            return positives * np.nan, negatives * np.nan
+        return positives, negatives * self._rescaling(positives, negatives)
+
+    def _statistic(
+        self,
+        label: str,
+        value: float,
+        statistic: Callable[[Floats, Floats], Floats],
+        slopes: Callable[[Floats, Floats], tuple[Floats, Floats]],
+        interval: Callable[..., Pivot] = precision_interval,
+        ceiling: float = 1.0,
+    ) -> Statistic:
+        """A share of at most `ceiling`: a `statistic` of the masses per level, with its slopes."""
+        sample = self.curve.sample
+        value = min(value, ceiling) if sample.has_both_classes else math.nan
+
+        def influence() -> Influence:
+            return self._influence(*slopes(*self._masses))
+
+        def own() -> Pivot:
+            rescaling = np.sum(self._rescaling(sample.tally.positives, sample.tally.negatives))
+            pivot = interval(value, influence().variance(), *sample.effective_sizes, rescaling)
+            return replace(pivot, bounds=(0.0, ceiling))
+
+        def replicates(resampler: Resampler) -> Floats:
+            return sample.resampled(resampler, lambda p, n: statistic(p, n * self._rescaling(p, n)))
+
+        return Statistic(
+            label=label,
+            value=value,
+            options=self.options,
+            rows=sample.rows,
+            bounds=(0.0, ceiling),
+            own=own,
+            influence=influence,
+            replicates=replicates,
+            classes=None if self.stated is None else sample.positive,
+            order=sample.order,
+            test="mover",
+        )
+
+    def _influence(self, by_positives: Floats, by_negatives: Floats) -> Influence:
+        sample = self.curve.sample
+        if not sample.has_spread:
+            return Influence(sample.rows, np.full(sample.rows.size, np.nan))
+        if self.stated is None:
+            return sample.influence(by_positives, by_negatives, stratified=False)
+        positives, negatives = sample.tally.positives, sample.tally.negatives
+        return sample.influence(
+            by_positives - np.average(by_positives, weights=positives),
+            (by_negatives - np.average(by_negatives, weights=negatives))
+            * self._rescaling(positives, negatives),
+        )
+
+    def _interval_methods(self, statistic: str) -> list[Method]:
+        score = Method(
+            f"Confidence intervals for {statistic} were Wilson score intervals, with the variance "
+            "scaled to the influence-function estimate as implemented in rocwise.",
+            [WILSON_1927],
+        )
+        moved = Method(f"Negatives were reweighted to give {self._population}.")
+        return [
+            *([] if self.stated is None else [moved]),
+            interval_method(statistic, self.options, {"score": score}),
+            *design_methods(self.curve._design),
+        ]
+
+
+def checked_population(
+    function: str,
+    curve: Curve,
+    prevalence: float | None,
+    level: float | None,
+    interval: str,
+    *resampling: object,
+    rows: bool = True,
+) -> tuple[Curve, Options, float | None]:
+    """The fields of a `PrevalenceDependent` from a call, and whether it needs `rows`."""
+    require_curve(curve, function, rows=rows)
+    level = curve.options.level if level is None else level
+    options = checked_options(level, interval, INTERVALS, *resampling)  # type: ignore[arg-type]
+    if prevalence is None:
+        Resampler(curve._design, options)  # refuses stratified=True now, and not at first use
+    return curve, options, None if prevalence is None else fraction("prevalence", prevalence)

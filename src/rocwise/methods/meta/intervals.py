@@ -1,0 +1,117 @@
+"""Intervals and regions from a few studies, whose spread is itself estimated."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.distributions import critical_value, p_value
+from ...core.estimate import Estimate
+from ...kernels.arrays import Floats
+
+
+class PredictionInterval(NamedTuple):
+    """The range of the true figure in a new study like those pooled."""
+
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        _, low, high = Estimate((self.low + self.high) / 2, self.low, self.high)._texts()
+        return f"{low} to {high}"
+
+
+@dataclass(frozen=True)
+class SamplingDistribution:
+    """How far an estimate may lie from its truth, in units of the model's standard error.
+
+    Attributes:
+        count: The number of studies.
+        df: The studies less the terms fitted, or infinity for Wald's intervals.
+        stretch: The factor on standard errors that makes up for their shortfall.
+    """
+
+    level: float
+    method: str
+    count: int
+    df: float = math.inf
+    se_inflation: float = 1.0
+
+    @property
+    def reach(self) -> float:
+        """The half-width of an interval."""
+        return self.se_inflation * critical_value(self.level, self.df)
+
+    def p(self, value: float, se: float) -> float:
+        """The test against 0 that agrees with the interval."""
+        return p_value(value / (se * self.se_inflation), df=self.df)
+
+    def linear(self, value: float, se: float) -> Estimate:
+        """A figure on the model's own scale."""
+        return self._estimate(*self._spanned(value, se), se=se)
+
+    def ratio(self, log: float, se: float) -> Estimate:
+        """A ratio from its logarithm."""
+        with np.errstate(over="ignore"):
+            value, low, high = np.exp(self._spanned(log, se))
+        return self._estimate(value, low, high, value * se)
+
+    def rate(self, logit: float, se: float) -> Estimate:
+        """A proportion from its logit."""
+        from scipy.special import expit
+
+        value, low, high = expit(self._spanned(logit, se))
+        return self._estimate(value, low, high, value * (1 - value) * se)
+
+    def _new_variance(self, between: float, variance: float) -> float:
+        """The variance of a new study's logit about the pooled one, whose own is `variance`.
+
+        The between-study variance is often estimated as 0 when it is not, so the default takes
+        its root mean square: its own error is about √(2k) × `variance` among k studies.
+        """
+        doubt = math.sqrt(2 * self.count) * variance if self.method == "t" else 0.0
+        return math.hypot(between, doubt) + variance
+
+    def prediction(self, logit: float, between: float, variance: float) -> PredictionInterval:
+        """The prediction interval: by default as above, else by Higgins et al. (2009)."""
+        from scipy.special import expit
+
+        if self.method == "t":
+            reach = self.reach * math.sqrt(self._new_variance(between, variance))
+        else:
+            spread = math.sqrt(between + self.se_inflation**2 * variance)
+            reach = critical_value(self.level, self.count - 2) * spread
+        return PredictionInterval(float(expit(logit - reach)), float(expit(logit + reach)))
+
+    def _radius(self) -> float:
+        """The radius of a region for two figures: by Hotelling's T², or by chi-square."""
+        square = -2 * math.log1p(-self.level)
+        if self.df < math.inf:
+            square = self.df * math.expm1(square / (self.df - 1))
+        return self.se_inflation * math.sqrt(square)
+
+    def prediction_region(
+        self, logits: Floats, between: Floats, covariance: Floats
+    ) -> tuple[Floats, Floats]:
+        """The outline of the region for a new study's true point."""
+        spread = between + covariance
+        np.fill_diagonal(
+            spread, [self._new_variance(between[i, i], covariance[i, i]) for i in range(2)]
+        )
+        return self.region(logits, spread)
+
+    def region(self, logits: Floats, covariance: Floats) -> tuple[Floats, Floats]:
+        """The outline of a point's confidence region, as false-positive rates and sensitivities."""
+        from scipy.special import expit
+
+        angles = np.linspace(0, 2 * np.pi, 361)
+        circle = self._radius() * np.array([np.cos(angles), np.sin(angles)])
+        outline = logits[:, None] + np.linalg.cholesky(covariance) @ circle
+        return expit(-outline[1]), expit(outline[0])
+
+    def _estimate(self, value: float, low: float, high: float, se: float) -> Estimate:
+        return Estimate(value, low, high, self.se_inflation * se, self.level, self.method)
+
+    def _spanned(self, value: float, se: float) -> tuple[float, float, float]:
+        return value, value - self.reach * se, value + self.reach * se

@@ -1,0 +1,111 @@
+"""Cox's (1958) calibration intercept and slope: logistic regressions on the logit of the risk."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.caching import cached
+from ...kernels.arrays import Bools, Floats
+from .predicted_risks import Outcomes
+
+
+@dataclass(frozen=True, eq=False)
+class LogisticFit:
+    """A logistic fit: its coefficients, their model-based covariance, and the fitted risks."""
+
+    terms: Floats
+    coefficients: Floats
+    covariance: Floats
+    fitted: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class CalibrationLine:
+    """Both regressions. Risks of 0 and 1 have no logit, and take no part."""
+
+    outcomes: Outcomes
+
+    @cached
+    def usable(self) -> Bools:
+        """Which risks have a logit."""
+        return (self.outcomes.risk > 0) & (self.outcomes.risk < 1)
+
+    @cached
+    def recalibrated(self) -> Floats:
+        """Each risk as the line corrects it, or as it stands where there is no line."""
+        risk = self.outcomes.risk.copy()
+        if self._free is not None:
+            risk[self.usable] = self._free.fitted
+        return risk
+
+    def value(self, name: str) -> float:
+        """`"intercept"` with the slope held at 1, or `"joint_intercept"` or `"slope"`."""
+        fit, term = self._coefficient(name)
+        return math.nan if fit is None else float(fit.coefficients[term])
+
+    def model_se(self, name: str) -> float:
+        """The standard error that a logistic regression prints, which assumes its model."""
+        fit, term = self._coefficient(name)
+        return math.nan if fit is None else math.sqrt(fit.covariance[term, term])
+
+    def slopes(self, name: str) -> Floats:
+        """The derivatives by the events and by the non-events at each risk (2 × risks)."""
+        fit, term = self._coefficient(name)
+        assert fit is not None
+        slopes = np.zeros((2, len(self.usable)))
+        slopes[:, self.usable] = fit.covariance[term] @ fit.terms * [1 - fit.fitted, -fit.fitted]
+        return slopes
+
+    def _coefficient(self, name: str) -> tuple[LogisticFit | None, int]:
+        return (self._offset, 0) if name == "intercept" else (self._free, int(name == "slope"))
+
+    @cached
+    def _data(self) -> tuple[Floats, Floats, Floats]:
+        outcomes = self.outcomes
+        risk, events, others = (
+            x[self.usable] for x in (outcomes.risk, outcomes.events, outcomes.others)
+        )
+        return np.log(risk) - np.log1p(-risk), events, others
+
+    @cached
+    def _offset(self) -> LogisticFit | None:
+        logit, events, others = self._data
+        if not (events.any() and others.any()):
+            return None
+        return _logistic(np.ones((1, len(logit))), logit, events, others, np.zeros(1))
+
+    @cached
+    def _free(self) -> LogisticFit | None:
+        logit, events, others = self._data
+        ill, well = logit[events > 0], logit[others > 0]
+        if not (len(ill) and len(well) and ill[0] < well[-1] and well[0] < ill[-1]):
+            return None  # without overlap the likelihood has no maximum
+        start = np.array([math.log(events.sum() / others.sum()), 0])
+        return _logistic(np.array([np.ones(len(logit)), logit]), 0.0, events, others, start)
+
+
+def _logistic(
+    terms: Floats, offset: Floats | float, events: Floats, others: Floats, start: Floats
+) -> LogisticFit | None:
+    """Newton's method, which halves any step that lowers the likelihood."""
+    mass, best, step = events + others, -math.inf, np.zeros(len(start))
+    for _ in range(200):
+        logit = offset + (start + step) @ terms
+        tail = np.exp(-np.abs(logit))
+        likelihood = events @ logit - mass @ (np.maximum(logit, 0) + np.log1p(tail))
+        if not likelihood >= best - 1e-10 * abs(best):
+            step /= 2
+            continue
+        start, best = start + step, likelihood
+        fitted = np.where(logit > 0, 1, tail) / (1 + tail)
+        information = (terms * (mass * tail / (1 + tail) ** 2)) @ terms.T
+        if not np.linalg.cond(information) < 1e14:
+            return None
+        covariance = np.linalg.inv(information)
+        step = covariance @ (terms @ (events - mass * fitted))
+        size = float(np.max(np.abs(step) / (1 + np.abs(start))))
+        if size < 1e-9:
+            return LogisticFit(terms, start + step, covariance, fitted)
+        step /= max(size / 10, 1)
+    return None

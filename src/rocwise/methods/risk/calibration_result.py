@@ -1,0 +1,297 @@
+"""Calibration: whether, of those given a risk of 20%, one in five has the event."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ...core.caching import cached, read_only
+from ...core.distributions import p_value
+from ...core.estimate import Estimate
+from ...core.options import RESAMPLES, choice, fraction, whole_number
+from ...core.pivots import Pivot
+from ...core.statistic import Statistic
+from ...kernels.arrays import Floats
+from ...view.content import Fact, Field, P, Table, View
+from ..curves.derived import DerivedResult
+from ..curves.result import Curve
+from ..result import Charts
+from . import plots, wording
+from .calibration_fit import LINE, CalibrationFit, Smoothing
+from .calibration_inference import CalibrationInference
+from .overall_measures import OVERALL_MEASURES
+from .predicted_risks import Outcomes, require_risks, risk_line, whole_row_options
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Calibration(DerivedResult):
+    """How well risks match outcomes, as [`calibration`][rocwise.calibration] returns it.
+
+    Its charts are `"curve"` and `"bins"`. Its frame is the estimates, and `"curve"` and `"bins"`
+    name the others.
+    """
+
+    _smoothing: Smoothing
+
+    @property
+    def intercept(self) -> Estimate:
+        """What every risk's logit lacks, with the slope held at 1. Above 0, risks are too low."""
+        return self._measure("intercept").estimate
+
+    @property
+    def slope(self) -> Estimate:
+        """The slope of the outcome on the logit of the risk. Under 1, risks are too extreme."""
+        return self._measure("slope").estimate
+
+    @property
+    def joint_intercept(self) -> Estimate:
+        """The intercept that goes with `slope`. The two together recalibrate the model."""
+        return self._measure("joint_intercept").estimate
+
+    @property
+    def oe_ratio(self) -> Estimate:
+        """Observed over expected events."""
+        return self._measure("oe_ratio").estimate
+
+    @cached
+    def ici(self) -> Estimate:
+        """The integrated calibration index: the mean gap between a risk and the smoothed curve."""
+        return self._inference.gap("ici")
+
+    @cached
+    def e50(self) -> Estimate:
+        """The median gap."""
+        return self._inference.gap("e50")
+
+    @cached
+    def e90(self) -> Estimate:
+        """The gap that nine rows in ten stay within."""
+        return self._inference.gap("e90")
+
+    @cached
+    def emax(self) -> float:
+        """The largest gap. It often rests on one row at the curve's end, and has no interval."""
+        return float(self._fit.gaps.max())
+
+    @cached
+    def eci(self) -> float:
+        """The mean squared gap, relative to that of a flat curve at the event rate."""
+        outcomes = self._fit.outcomes
+        flat = outcomes.mean((outcomes.risk - self._fit.scoring.means.y) ** 2)
+        return outcomes.mean(self._fit.gaps**2) / flat if flat > 1e-30 else math.nan
+
+    @cached
+    def ece(self) -> Estimate:
+        """The expected calibration error: the mean gap between a bin's risk and its event rate."""
+        return self._inference.gap("ece")
+
+    @property
+    def brier(self) -> Estimate:
+        """The mean squared difference between outcome and risk. Any rare event makes it small."""
+        return self._measure("brier").estimate
+
+    @property
+    def scaled_brier(self) -> Estimate:
+        """The share that the model takes off the Brier score of giving everyone the event rate."""
+        return self._measure("scaled_brier").estimate
+
+    @property
+    def log_loss(self) -> Estimate:
+        """The mean negative log-likelihood of the risks as they stand."""
+        return self._measure("log_loss").estimate
+
+    @property
+    def mcfadden_r2(self) -> Estimate:
+        """The share that the model takes off the log loss of giving everyone the event rate."""
+        return self._measure("mcfadden_r2").estimate
+
+    @property
+    def cox_snell_r2(self) -> Estimate:
+        """The R² of the likelihood ratio. Even a perfect model stays under 0.75."""
+        return self._measure("cox_snell_r2").estimate
+
+    @property
+    def nagelkerke_r2(self) -> Estimate:
+        """The Cox-Snell R² over its largest possible value."""
+        return self._measure("nagelkerke_r2").estimate
+
+    @property
+    def discrimination_slope(self) -> Estimate:
+        """The mean risk of events minus that of non-events. Overconfidence inflates it."""
+        return self._measure("discrimination_slope").estimate
+
+    @property
+    def mean_absolute_error(self) -> Estimate:
+        """The mean distance between outcome and risk. Overconfidence shrinks it."""
+        return self._measure("mean_absolute_error").estimate
+
+    @property
+    def spiegelhalter_z(self) -> float:
+        """Spiegelhalter's (1986) test of perfect calibration, through the Brier score."""
+        return self._inference.spiegelhalter_z
+
+    @property
+    def spiegelhalter_p(self) -> float:
+        """Its p-value. A large one does not show that the risks are right."""
+        return p_value(self.spiegelhalter_z)
+
+    @cached
+    def risks(self) -> Floats:
+        """The distinct risks, from the lowest up."""
+        return self._fit.outcomes.risk
+
+    @property
+    def smoothed(self) -> Floats:
+        """The loess curve at each of `risks`. As in R, it may pass 0 and 1."""
+        return self._fit.smoothed
+
+    @property
+    def band_risk(self) -> Floats:
+        """The risks at which `low` and `high` are given."""
+        return self._band["risk"]
+
+    @property
+    def low(self) -> Floats:
+        """The lower limits of the curve's pointwise band."""
+        return self._band["low"]
+
+    @property
+    def high(self) -> Floats:
+        """Its upper limits."""
+        return self._band["high"]
+
+    def view(self) -> View:
+        facts = [Fact(k, label, getattr(self, k), ideal) for k, label, ideal in wording.FACTS]
+        test = f"z = {self.spiegelhalter_z:z.2f}"
+        return View(
+            title=f"Calibration of {self.name}",
+            lead=risk_line(self.curve.sample),
+            facts=[
+                *facts,
+                Fact("spiegelhalter_p", "Spiegelhalter's p", P(self.spiegelhalter_p), test),
+            ],
+            tables=[self._table_of_curve, self._table_of_bins],
+            data={
+                "name": self.name,
+                "joint_intercept": self.joint_intercept,
+                "eci": self.eci,
+                "spiegelhalter_z": self.spiegelhalter_z,
+                "smoothing": vars(self._smoothing),
+                "n_positive": self.curve.n_positive,
+                "n_negative": self.curve.n_negative,
+                "n_dropped": self.curve.n_dropped,
+            },
+            notes=self.notes,
+            summary=(
+                f"For {self.name}, the O:E ratio was {self.oe_ratio}, the calibration intercept "
+                f"{self.intercept} and the slope {self.slope}. The integrated calibration index "
+                f"was {self.ici}, and the Brier score {self.brier}."
+            ),
+            methods=wording.methods(self._smoothing, self.options, self.curve.sample.rows),
+        )
+
+    def charts(self) -> Charts:
+        given = self._fit.outcomes, self.name, self.options.level
+        return {
+            "curve": lambda: plots.curve_chart(self._table_of_curve, *given),
+            "bins": lambda: plots.bins_chart(self._table_of_bins, *given),
+        }
+
+    def _metrics(self) -> Sequence[str]:
+        return (*OVERALL_MEASURES, *LINE)
+
+    def _measure(self, metric: str) -> Statistic:
+        return self._inference.statistic(metric)
+
+    def _difference_from(self, other: Self, metric: str, paired: bool) -> Pivot | None:
+        return self._inference.paired_difference(other._inference, metric) if paired else None
+
+    def _notes(self) -> Iterator[str]:
+        yield from super()._notes()
+        yield from wording.notes(self.curve.sample, self._fit)
+        if math.isnan(self.spiegelhalter_z):
+            yield "All risks are 0, 0.5 or 1: Spiegelhalter's test and some limits are undefined."
+
+    @cached
+    def _fit(self) -> CalibrationFit:
+        return CalibrationFit(Outcomes.of(self.curve.sample), self._smoothing)
+
+    @cached
+    def _inference(self) -> CalibrationInference:
+        return CalibrationInference(self.curve.sample, self._fit, self.options)
+
+    @cached
+    def _band(self) -> dict[str, Floats]:
+        band = self._inference.curve_band
+        points, first = np.unique(band.points, return_index=True)
+        low, high = (limit[first] for limit in band.limits(self.options.level))
+        columns = {"risk": band.groups.risk[points], "observed": np.clip(band.rate[points], 0, 1)}
+        return {key: read_only(x) for key, x in (columns | {"low": low, "high": high}).items()}
+
+    @property
+    def _table_of_curve(self) -> Table:
+        fields = [Field(key, key, values) for key, values in self._band.items()]
+        return Table("curve", "The smoothed curve with its band", fields, shown=False)
+
+    @cached
+    def _table_of_bins(self) -> Table:
+        band = self._inference.bin_band
+        low, high = band.limits(self.options.level)
+        columns = {"risk": band.groups.risk, "observed": band.rate, "low": low, "high": high}
+        columns |= {"n": band.groups.mass, "events": band.groups.events}
+        return Table("bins", "Bins", [Field(k, k, v) for k, v in columns.items()], shown=False)
+
+
+def calibration(
+    curve: Curve,
+    *,
+    span: float = 0.75,
+    degree: int = 2,
+    bins: int = 10,
+    binning: str = "quantile",
+    level: float | None = None,
+    interval: str = "score",
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+    stratified: bool | None = None,
+) -> Calibration:
+    """How well predicted risks match observed outcomes, with overall measures of their quality.
+
+    The risks are judged as they stand, with no refitting. On the rows that a model was fitted to,
+    calibration looks perfect whatever the model, and a case-control sample has the wrong event
+    rate unless it is weighted. Noise alone gives ICI, E50, E90 (Austin and Steyerberg 2019) and
+    ECE a positive value: their intervals allow for that, and reach 0 where noise could explain it.
+
+    Args:
+        curve: A result of [`roc`][rocwise.roc] whose scores are probabilities of the event.
+        span: The share of rows in each local fit of the smoother, which is R's loess.
+        degree: 2 for local parabolas, or 1 for local lines.
+        bins: The number of bins for ECE.
+        binning: `"quantile"` for bins of equal size, or `"width"` for bins of equal width. Tied
+            risks share a bin, and by quantiles a tie that could fill a bin has one to itself.
+        level: The confidence level; by default the curve's.
+        interval: `"score"`; `"wald"`, which gives the intercept and slope the standard errors of
+            a logistic regression, and leaves ICI, E50, E90 and ECE as they are; or `"bootstrap"`
+            of whole rows. The curve's band is always a score band.
+
+    Raises:
+        InputError: If the scores are not probabilities, as percentages are not.
+
+    Examples:
+        >>> import rocwise as rw
+        >>> events, risks = [1, 0, 1, 0], [0.1, 0.1, 0.4, 0.4]
+        >>> found = rw.calibration(rw.roc(events, risks, counts=[20, 80, 60, 40]))
+        >>> round(found.oe_ratio.value, 3), round(found.ici.value, 3)
+        (1.6, 0.15)
+    """
+    require_risks(curve, "calibration")
+    options = whole_row_options(curve, level, interval, resamples, seed, stratified)
+    smoothing = Smoothing(
+        1.0 if span == 1 else fraction("span", span),
+        whole_number("degree", degree, 1, 2),
+        whole_number("bins", bins, 1, 1000),
+        choice("binning", binning, ("quantile", "width")),
+    )
+    return Calibration(curve, options, smoothing)

@@ -1,0 +1,264 @@
+"""One model's decision curve: whether acting on its risks beats treating everyone or nobody."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from ...core.caching import cached
+from ...core.errors import InputError, listing
+from ...core.estimate import Estimate, number_text, percent
+from ...core.influence import Influence
+from ...core.numeric_checks import positive_number
+from ...core.options import choice
+from ...core.pivots import Pivot
+from ...core.statistic import Statistic
+from ...kernels.arrays import Bools, Floats, Ints
+from ...view.charts import Axis, Chart, Line, Mark, Points, Ribbon
+from ...view.content import Exact, Field, Method, Table, View
+from ...view.wording import WILSON_1927, design_methods, interval_method
+from ..curves.derived import DerivedResult
+from ..result import Charts
+from .net_benefit import MEASURES, NetBenefit
+from .predicted_risks import risk_line
+
+VICKERS_2006 = (
+    "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction "
+    "models. Med Decis Making. 2006;26:565-574."
+)
+LABELS = {
+    "net_benefit": "Net benefit",
+    "standardized": "Standardized net benefit",
+    "over_treat_all": "Gain over treating all",
+    "interventions_avoided": "Net interventions avoided per subject",
+}
+_SCORE = Method(
+    "Confidence intervals for net benefit combined the Wilson intervals of its parts (MOVER).",
+    [WILSON_1927],
+)
+_MOST_PRINTED = 12
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DecisionCurve(DerivedResult):
+    """Net benefit, as [`decision_curve`][rocwise.decision_curve] returns it for one model.
+
+    Its charts are `"net_benefit"`, `"standardized"` and `"interventions_avoided"`.
+
+    Attributes:
+        thresholds: The risks from which a subject is treated. Every array follows them.
+    """
+
+    thresholds: Floats
+
+    @cached
+    def net_benefit(self) -> Floats:
+        """True positives per subject, less false positives weighted by the threshold's odds."""
+        return self._benefit.values("net_benefit")
+
+    @cached
+    def low(self) -> Floats:
+        """The pointwise lower limits of net benefit."""
+        return np.array([each.low for each in self.estimates()])
+
+    @cached
+    def high(self) -> Floats:
+        """Its upper limits."""
+        return np.array([each.high for each in self.estimates()])
+
+    @cached
+    def treat_all(self) -> Floats:
+        """The net benefit of treating everyone. That of treating nobody is 0."""
+        return self.prevalence - (1 - self.prevalence) * self._benefit.odds
+
+    @cached
+    def standardized(self) -> Floats:
+        """Net benefit over the prevalence, which is the most that a model could reach."""
+        return self._benefit.values("standardized")
+
+    @cached
+    def interventions_avoided(self) -> Floats:
+        """The needless treatments per subject that the model saves against treating all, net."""
+        return self._benefit.values("interventions_avoided")
+
+    @cached
+    def prevalence(self) -> float:
+        """The share of rows with the event."""
+        tally = self.curve.sample.tally
+        return float(tally.tp[-1] / (tally.tp[-1] + tally.fp[-1]))
+
+    @cached
+    def _benefit(self) -> NetBenefit:
+        """The tables behind the figures."""
+        return NetBenefit(self.curve.sample, self.thresholds)
+
+    def estimates(self, figure: str = "net_benefit") -> tuple[Estimate, ...]:
+        """A figure at each threshold, with its interval.
+
+        Args:
+            figure: `"net_benefit"`, `"standardized"`, `"over_treat_all"` (net benefit minus that
+                of treating everyone) or `"interventions_avoided"`.
+        """
+        if choice("figure", figure, MEASURES) not in self._estimates:
+            self._estimates[figure] = self._benefit.estimates(figure, self.options)
+        return self._estimates[figure]
+
+    def view(self) -> View:
+        fields = {field.key: field for field in self.frame().fields}
+        shown = ("threshold", "net_benefit", "treat_all", "over_treat_all", "standardized")
+        return View(
+            title=f"Decision curve of {self.name}",
+            lead=f"{risk_line(self.curve.sample)}; treat where the risk is at least the threshold",
+            tables=[self.frame(), excerpt("", self.thresholds, [fields[key] for key in shown])],
+            data={"name": self.name, "prevalence": self.prevalence},
+            notes=self.notes,
+            summary=self._summary(),
+            methods=[
+                Method("Clinical utility was assessed by decision curve analysis.", [VICKERS_2006]),
+                interval_method("net benefit", self.options, {"score": _SCORE}),
+                *design_methods(self.curve.sample.rows),
+            ],
+        )
+
+    def frame(self) -> Table:
+        fields = [
+            Field("threshold", "Threshold", [Exact(f"{t:.12g}") for t in self.thresholds]),
+            Field("treat_all", "Treat all", self.treat_all),
+            *(Field(measure, LABELS[measure], self.estimates(measure)) for measure in MEASURES),
+        ]
+        return Table("points", "The decision curve", fields, shown=False)
+
+    def charts(self) -> Charts:
+        kinds = ("net_benefit", "standardized", "interventions_avoided")
+        return {kind: partial(self._chart, kind) for kind in kinds}
+
+    def _metrics(self) -> Sequence[str]:
+        return ("net_benefit",)
+
+    def _settings(self) -> str:
+        return f"thresholds {listing((f'{t:g}' for t in self.thresholds), most=100)}"
+
+    def _measure(self, metric: str) -> Statistic:
+        if len(self.thresholds) > 1:
+            raise InputError(
+                "compare takes net benefit at one threshold. Make each with, say, thresholds=0.1, "
+                "or for differences along the curve give both curves to decision_curve."
+            )
+        sample, benefit, value = self.curve.sample, self._benefit, float(self.net_benefit[0])
+        weights = benefit.weights(metric)
+
+        def influence() -> Influence:
+            worth = weights[0] @ sample.cell_derivatives(benefit.points[0])
+            return Influence(sample.rows, (worth - value) / sample.rows.masses.sum())
+
+        return Statistic(
+            label=f"net benefit at a threshold of {self.thresholds[0]:g}",
+            value=value,
+            options=self.options,
+            rows=sample.rows,
+            own=lambda: benefit.shares.pivot(weights),
+            influence=influence,
+            replicates=lambda resampler: benefit.replicates(metric, resampler)[:, 0],
+            order=lambda: (sample.level < benefit.points[0], sample.positive),
+            test="mover",
+        )
+
+    def _difference_from(self, other: Self, metric: str, paired: bool) -> Pivot | None:
+        if not (paired and np.array_equal(self.curve.sample.positive, other.curve.sample.positive)):
+            return None
+        shares, weights = self._benefit.moves(other._benefit)
+        return replace(shares.pivot(weights), method="mover")
+
+    def _notes(self) -> Iterator[str]:
+        yield from super()._notes()
+        if not self.thresholds.all():
+            yield "At a threshold of 0 everyone is treated, and interventions avoided is undefined."
+
+    @cached
+    def _estimates(self) -> dict[str, tuple[Estimate, ...]]:
+        return {}
+
+    def _summary(self) -> str:
+        if len(self.thresholds) == 1:
+            return (
+                f"At a threshold of {self.thresholds[0]:g}, the net benefit of {self.name} was "
+                f"{self.estimates()[0]}, against {number_text(self.treat_all[0])} for treating all."
+            )
+        order = np.argsort(self.thresholds)
+        better = (self.net_benefit > np.maximum(self.treat_all, 0) + 1e-12)[order]
+        return (
+            f"The estimated net benefit of {self.name} was above that of treating all and of "
+            f"treating none at {_ranges(self.thresholds[order], better)}."
+        )
+
+    def _chart(self, measure: str) -> Chart:
+        order = np.argsort(self.thresholds)
+        x, found = self.thresholds[order], [self.estimates(measure)[i] for i in order]
+        y, low, high = np.array([(each.value, each.low, each.high) for each in found]).T
+        marks: list[Mark] = [Ribbon(x, low, high), Line(x, y, label=self.name)]
+        if len(x) < 5:
+            span = 0.0, min(2 * x[-1], 1.0) or 1.0
+            around = replace(self, thresholds=np.linspace(*span, 101)[1:-1])
+            line = Line(around.thresholds, [e.value for e in around.estimates(measure)], faint=True)
+            marks = [line, Points(x, y, y_range=(low, high), label=self.name)]
+        else:  # past the highest risk nobody is treated, and there is nothing to see
+            span = x[0], np.clip(1.1 * float(self.curve.sample.score.max()), x[4], x[-1])
+        t = np.union1d(np.linspace(*span, 200), x).clip(1e-9, 0.999)
+        top = self.prevalence if measure == "net_benefit" else 1.0
+        everyone, nobody = (self.prevalence - (1 - self.prevalence) * t / (1 - t)), 0 * t
+        if measure == "interventions_avoided":
+            everyone, nobody = nobody, -everyone * (1 - t) / t
+        elif measure == "standardized":
+            everyone = everyone / self.prevalence
+        return Chart(
+            Axis("Risk threshold", span),
+            Axis(LABELS[measure], (-0.15 * top, 1.1 * top)),
+            [
+                Line(t, everyone, "dashed", series=None, label="Treat all"),
+                Line(t, nobody, "solid", series=None, label="Treat none"),
+                *marks,
+            ],
+            caption=f"{LABELS[measure]} at each risk threshold, with pointwise "
+            f"{percent(self.options.level)} confidence limits. The highest line is best.",
+        )
+
+
+def excerpt(title: str, thresholds: Floats, fields: Sequence[Field]) -> Table:
+    """Fields that follow `thresholds`, at all of a few or at the roundest of many."""
+    rows: Ints = np.arange(len(thresholds))
+    if len(rows) > _MOST_PRINTED:
+        decade = 10 ** np.ceil(np.log10(thresholds.max() or 1))
+        steps = (step * decade for step in (0.01, 0.02, 0.05, 0.1))
+        step = next(step for step in steps if thresholds.max() / step <= _MOST_PRINTED)
+        wanted = np.r_[step / 2, step * np.arange(1, thresholds.max() / step + 1e-9)]
+        rows = np.unique(np.abs(thresholds - wanted[:, None]).argmin(axis=1))
+    return Table(None, title, [replace(f, values=[f.values[i] for i in rows]) for f in fields])
+
+
+def _ranges(thresholds: Floats, marked: Bools) -> str:
+    edges = np.flatnonzero(np.diff(np.r_[0, marked, 0])).reshape(-1, 2)
+    runs = [
+        " to ".join(dict.fromkeys(f"{thresholds[i]:g}" for i in (start, end - 1)))
+        for start, end in edges
+    ]
+    return f"thresholds of {listing(runs, most=4)}" if runs else "none of the thresholds examined"
+
+
+def risk_threshold(*, cost_fn: float, cost_fp: float = 1.0) -> float:
+    """The risk from which treating is the better bet: cost_fp / (cost_fp + cost_fn).
+
+    It holds for calibrated risks, at any prevalence (Pauker and Kassirer 1975).
+
+    Args:
+        cost_fn: What is lost by not treating someone with the event, against treating them.
+        cost_fp: What is lost by treating someone without it. Only the ratio matters.
+
+    Examples:
+        >>> import rocwise as rw
+        >>> rw.risk_threshold(cost_fn=9)
+        0.1
+    """
+    missed, needless = positive_number("cost_fn", cost_fn), positive_number("cost_fp", cost_fp)
+    return needless / (needless + missed)

@@ -1,0 +1,93 @@
+"""Weighted sums of cells' shares, such as net benefit, with intervals that empty cells keep."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.cells import Cells
+from ...core.pivots import UNBOUNDED, ExplicitLimits, Pivot
+from ...core.proportions import design_effective_size
+from ...core.rows import Rows
+from ...core.score_intervals import wilson_limit
+from ...kernels.arrays import Floats, Ints
+
+
+def cells_of(rows: Rows, cell: Ints, count: int) -> Cells:
+    """The totals of `count` cells, from each row's cell."""
+    if rows.simple:
+        return Cells(np.bincount(cell, rows.mass, count).astype(float), units=rows.units())
+    return Cells.of(rows, (cell == np.arange(count)[:, None]).astype(float))
+
+
+@dataclass(frozen=True, eq=False)
+class CellProportions:
+    """The shares of the cells of several tables (tables × cells), and their sampling error.
+
+    Attributes:
+        size: The number of rows at which a proportion would be as precise as each share.
+    """
+
+    share: Floats
+    covariance: Floats
+    size: Floats
+
+    @classmethod
+    def of(cls, tables: Sequence[Cells], totals: int = 1) -> "CellProportions":
+        """Each cell's share of its table, or of its own part of `totals` equal parts of it."""
+        mass = np.array([table.mass for table in tables])
+        products = np.array([np.diag(t.mass) if t.products is None else t.products for t in tables])
+        cells = mass.shape[1]
+        together = np.kron(np.eye(totals), np.ones((cells // totals,) * 2))
+        total = mass @ together
+        share = mass / total
+        slopes = (np.eye(cells) - share[..., None] * together) / total[..., None]
+        covariance = slopes @ products @ slopes.transpose(0, 2, 1)
+        if tables[0].plain:
+            return cls(share, covariance, total)
+        kish = total**2 / _diagonal(together @ products @ together)
+        size = np.vectorize(design_effective_size)(kish, share * (1 - share), _diagonal(covariance))
+        return cls(share, covariance * tables[0].units / max(tables[0].units - 1, 1), size)
+
+    def value(self, weights: Floats) -> Floats:
+        """Σ weight × share, for each table."""
+        return np.sum(weights * self.share, axis=-1)  # type: ignore[no-any-return]
+
+    def se(self, weights: Floats) -> Floats:
+        """Its standard error."""
+        return _length(weights, self.covariance)
+
+    def limit(self, weights: Floats, deviate: float) -> Floats:
+        """Its confidence limit, from each share's own Wilson limit (MOVER; Zou and Donner 2008)."""
+        own = wilson_limit(self.share, self.size, deviate * np.sign(weights))
+        spread = np.sqrt(_diagonal(self.covariance))
+        scale = spread[..., None] * spread[:, None]
+        unit = np.broadcast_to(np.eye(spread.shape[1]), scale.shape).copy()
+        varies = (self.share > 0) & (self.share < 1 - 1e-12) & (spread > 0)
+        known = varies[..., None] & varies[:, None]
+        correlation = np.divide(self.covariance, scale, out=unit, where=known)
+        reach = _length(weights * np.abs(own - self.share), correlation)
+        return self.value(weights) + np.copysign(reach, deviate)
+
+    def pivot(
+        self, weights: Floats, value: float | None = None, bounds: tuple[float, float] = UNBOUNDED
+    ) -> Pivot:
+        """That interval for the first table, about `value` where rounding must not part the two."""
+        own = float(self.value(weights)[0])
+        centre = own if value is None else value
+
+        def limit(deviate: float) -> float:
+            return centre + (float(self.limit(weights, deviate)[0]) - own)
+
+        return ExplicitLimits(
+            centre, float(self.se(weights)[0]), limit, method="score", bounds=bounds
+        )
+
+
+def _diagonal(matrices: Floats) -> Floats:
+    return np.maximum(np.diagonal(matrices, axis1=1, axis2=2), 0)
+
+
+def _length(vectors: Floats, matrices: Floats) -> Floats:
+    squares = np.sum(vectors[..., None] * matrices * vectors[..., None, :], axis=(1, 2))
+    return np.sqrt(np.maximum(squares, 0))  # type: ignore[no-any-return]

@@ -1,0 +1,30 @@
+"""The default interval of a figure that is close to a mean of skewed contributions."""
+
+import math
+
+from ...core.influence import Influence
+from ...core.pivots import UNBOUNDED, ExplicitLimits, Pivot
+
+
+def skew_corrected_interval(
+    value: float,
+    influence: Influence,
+    bounds: tuple[float, float] = UNBOUNDED,
+    inflation: float = 1.0,
+    df: float = math.inf,
+) -> Pivot:
+    """Every t with (t − value)² ≤ z²·V(t), where V(t) = v + (t − value)·κ₃/v.
+
+    That is how a mean's variance v moves when its distribution, with third cumulant κ₃, is tilted
+    to have the mean t. For a Poisson count it gives the usual score interval.
+
+    Args:
+        inflation: A factor on v for the limits. The reported standard error stays without it.
+    """
+    se, lean = math.sqrt(influence.variance()), 3 * influence.acceleration()
+    unit = se * math.sqrt(inflation) if se > 1e-13 * abs(value) else math.nan
+
+    def limit(deviate: float) -> float:
+        return value + unit * deviate * (lean * deviate + math.hypot(1, lean * deviate))
+
+    return ExplicitLimits(value, se, limit, method="score", bounds=bounds, df=df)

@@ -1,0 +1,132 @@
+"""What every result of a time-to-event outcome has."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from ...core.options import Options
+from ...core.pivots import Pivot
+from ...core.tally import Tally
+from ...kernels.arrays import Array, Floats, Ints
+from ...view.content import Field, Method, Table, View
+from ...view.wording import design_methods, threshold_field
+from ..result import Result
+from .follow_up import FollowUp
+from .small_sample import CaseControlStatistic
+from .wording import design_line
+
+POINTS_IN_JSON = 2000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SurvivalResult(Result):
+    """A score judged against times to an event. `compare` takes those of one kind."""
+
+    sample: FollowUp
+    options: Options
+
+    @property
+    def name(self) -> str:
+        """The score's name."""
+        return self.sample.name
+
+    @property
+    def n(self) -> int:
+        """The number of rows used."""
+        return self.sample.rows.count()
+
+    @property
+    def n_events(self) -> int:
+        """The number of events of interest, over all of follow-up."""
+        return self.sample.rows.count(self.sample.event)
+
+    @property
+    def n_dropped(self) -> int:
+        """The number of rows left out."""
+        return self.sample.rows.n_dropped
+
+    def _metrics(self) -> Sequence[str]:
+        return list(self._compared_statistics())
+
+    def _measure(self, metric: str) -> CaseControlStatistic:
+        return self._compared_statistics()[metric]
+
+    def _restricted(self, keep: Array) -> Self:
+        return replace(self, sample=self.sample.where(keep))
+
+    def _difference_from(self, other: Self, metric: str, paired: bool) -> Pivot | None:
+        first, second = self._measure(metric), other._measure(metric)
+        return first.minus(second, paired) if min(first.df, second.df) < np.inf else None
+
+    def _remedy(self, function: str) -> str:
+        """What to do instead, for the error of a function that takes only a curve of `roc`."""
+        return (
+            "An ordinary ROC curve is no way round: it would ignore censoring, and bias the result "
+            f"of {function}. At a horizon, rw.at_threshold(rw.time_roc(...), threshold) "
+            "gives sensitivity, specificity and predictive values. For predicted risks, "
+            "rw.time_brier(time, event, risk, horizon=...) gives the Brier score and the observed "
+            "risk, which over the mean predicted risk is O:E."
+        )
+
+    def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
+        """The figures that can be compared, the default first."""
+        raise NotImplementedError
+
+    def _view(self, *, data: Mapping[str, Any], methods: Sequence[Method], **own: Any) -> View:
+        sample = self.sample
+        shared = {
+            "name": self.name,
+            "positive": sample.labels.positive,
+            "negative": sample.labels.negative,
+            "controls": sample.controls,
+            "direction": sample.scale.direction,
+            "n": self.n,
+            "n_events": self.n_events,
+            "n_dropped": self.n_dropped,
+            "left_out": sample.rows.left_out,
+        }
+        return View(
+            lead=design_line(sample),
+            data=shared | dict(data),
+            notes=self.notes,
+            methods=[*methods, *design_methods(sample.rows)],
+            **own,
+        )
+
+
+class CurvePoints:
+    """The points of a result that is an ROC curve."""
+
+    @property
+    def thresholds(self) -> np.ma.MaskedArray[Any, Any]:
+        """Each point's threshold, an observed score. The first, for nobody positive, is masked."""
+        return self._tally().thresholds
+
+    @property
+    def fpr(self) -> Floats:
+        """Each point's false-positive rate, from 0 to 1."""
+        return self._tally().fpr
+
+    @property
+    def tpr(self) -> Floats:
+        """Each point's sensitivity, from 0 to 1."""
+        return self._tally().tpr
+
+    def frame(self) -> Table:
+        return self._points(slice(None))
+
+    def _tally(self) -> Tally:
+        raise NotImplementedError
+
+    def _points(self, chosen: Ints | slice | None = None) -> Table:
+        """The `chosen` points; by default as many as JSON holds."""
+        tally = self._tally()
+        chosen = tally.thinned(POINTS_IN_JSON) if chosen is None else chosen
+        fields = [
+            threshold_field(tally, chosen),
+            Field("fpr", "False-positive rate", tally.fpr[chosen]),
+            Field("tpr", "Sensitivity", tally.tpr[chosen]),
+        ]
+        return Table("points", "Points of the curve", fields, shown=False)

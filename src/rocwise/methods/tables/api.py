@@ -1,0 +1,131 @@
+"""A 2×2 table from its four counts, or from a curve and a threshold."""
+
+from contextlib import suppress
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ...core.cells import Cells
+from ...core.errors import InputError, not_a_curve
+from ...core.options import fraction
+from ...core.protocols import Thresholded
+from ...core.table_intervals import table_options
+from ...core.thresholds import plain_threshold
+from .calls import Calls
+from .result import TwoByTwo
+
+
+def two_by_two(
+    *,
+    tp: int,
+    fn: int,
+    fp: int,
+    tn: int,
+    prevalence: float | None = None,
+    level: float = 0.95,
+    interval: str = "wilson",
+    name: str = "test",
+) -> TwoByTwo:
+    """Every figure of a 2×2 table, from its four counts.
+
+    Predictive values, accuracy, kappa, the Matthews correlation and F scores depend on prevalence.
+    Where the design fixed the number of cases, they mean nothing until `prevalence` is given.
+
+    Proportions get Wilson's (1927) interval. Other figures get theirs from the limits of
+    sensitivity, specificity and prevalence, by Newcombe's (2011) propagation of imprecision, which
+    needs no correction for empty cells.
+
+    Args:
+        tp: Those with the condition whom the test calls positive.
+        fn: Those with it whom the test calls negative.
+        fp: Those without it whom the test calls positive.
+        tn: Those without it whom the test calls negative.
+        prevalence: The prevalence to give the figures for, in place of the sample's.
+        level: The confidence level.
+        interval: `"wilson"`; `"exact"` for Clopper-Pearson limits; or `"wald"` for the familiar
+            estimate ± z·SE, on the log scale for ratios.
+        name: What to call the test.
+
+    Examples:
+        >>> import rocwise as rw
+        >>> rw.two_by_two(tp=3, fn=4, fp=6, tn=13, interval="exact").accuracy
+        0.615 (95% CI 0.406 to 0.798)
+        >>> rw.two_by_two(tp=90, fn=10, fp=5, tn=95, prevalence=0.01).ppv
+        0.154 (95% CI 0.075 to 0.297)
+    """
+    cells = counted(tp=tp, fn=fn, fp=fp, tn=tn)
+    options = table_options(level, interval, cells.plain)
+    return TwoByTwo(cells, options, name, stated_prevalence=checked_prevalence(prevalence))
+
+
+def at_threshold(
+    curve: Thresholded,
+    threshold: Any,
+    *,
+    prevalence: float | None = None,
+    level: float | None = None,
+    interval: str = "wilson",
+) -> TwoByTwo:
+    """The 2×2 table of a score at a threshold, with every figure of `two_by_two`.
+
+    A row is called positive when `score >= threshold`, or `<=` where lower scores point to the
+    condition. The intervals hold for a threshold that was fixed in advance. For one chosen on these
+    rows, [`cutpoint`][rocwise.cutpoint] corrects the figures.
+
+    Args:
+        curve: A result of [`roc`][rocwise.roc] or [`time_roc`][rocwise.time_roc].
+        threshold: A value on the score's scale, or a cut-off's `threshold`. None calls nobody
+            positive.
+        prevalence: The prevalence to give the figures for, in place of the sample's.
+        level: The confidence level; by default the curve's.
+        interval: `"wilson"`, `"exact"` or `"wald"`.
+
+    Examples:
+        >>> import rocwise as rw
+        >>> curve = rw.roc("diagnosis", "radius", data=rw.breast_cancer(), positive="malignant")
+        >>> rw.at_threshold(curve, 15).sensitivity
+        0.759 (95% CI 0.698 to 0.812)
+    """
+    require_thresholded(curve, "at_threshold")
+    threshold = plain_threshold(threshold)
+    cells = curve._cells_at(threshold)
+    options = table_options(curve.options.level if level is None else level, interval, cells.plain)
+    calls = None
+    with suppress(InputError):  # the rows stay in an engine
+        curve._scored()
+        calls = Calls(curve, threshold)
+    return TwoByTwo(
+        cells,
+        options,
+        curve.name,
+        curve._class_names(),
+        checked_prevalence(prevalence),
+        curve._scale.rule(threshold),
+        threshold,
+        rows=curve._design,
+        _calls=calls,
+    )
+
+
+def require_thresholded(curve: object, function: str) -> None:
+    """Raise unless `curve` has thresholds."""
+    if not isinstance(curve, Thresholded):
+        raise not_a_curve(curve, function, "a curve with thresholds")
+
+
+def checked_prevalence(prevalence: float | None) -> float | None:
+    """A stated prevalence, or None for the sample's own."""
+    return None if prevalence is None else fraction("prevalence", prevalence)
+
+
+def counted(**counts: Any) -> Cells:
+    """The cells from four counts, which errors call by these names."""
+    for name, count in counts.items():
+        number = isinstance(count, Real) and not isinstance(count, bool)
+        if not (number and 0 <= count < 2**63 and count % 1 == 0):
+            raise InputError(f"{name} is {count!r}. Give a count: a whole number, 0 or more.")
+    mass = np.array(list(counts.values()), float)
+    if not mass.any():
+        raise InputError("All four counts are 0. Give a table that holds someone.")
+    return Cells(mass, units=float(mass.sum()))

@@ -1,0 +1,248 @@
+"""The table of true against predicted labels for more than two classes."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from ...core.caching import cached
+from ...core.cells import Cells
+from ...core.errors import InputError, listing
+from ...core.estimate import Estimate
+from ...core.influence import Influence
+from ...core.labels import Labels, label_text
+from ...core.metrics import METRICS, SIGNED
+from ...core.options import Options
+from ...core.pivots import UNIT, Pivot
+from ...core.proportions import paired_difference
+from ...core.rows import Rows
+from ...core.sample import Sample
+from ...core.scores import Scale
+from ...core.statistic import Statistic
+from ...core.table_intervals import table_pivot
+from ...kernels.arrays import Array, Floats, Ints
+from ...view.content import Fact, Method, P, Table, View
+from ...view.wording import capitalized, design_methods
+from ..result import Charts, Result
+from . import hypothesis_tests, plots, wording
+from .kappa import POWERS, Kappa
+from .predictions import table_of_calls
+from .result import TwoByTwo, own_statistic
+
+_LABELS = {
+    "accuracy": "accuracy",
+    "kappa": "Cohen's kappa",
+    "kappa_linear": "kappa with linear weights",
+    "kappa_quadratic": "kappa with quadratic weights",
+}
+# In threes, which fit a terminal's width.
+_PER_CLASS = (
+    ("sensitivity", "specificity", "balanced_accuracy"),
+    ("ppv", "npv", "f1"),
+    ("prevalence", "detection_rate", "detection_prevalence"),
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ConfusionMatrix(Result):
+    """What [`confusion`][rocwise.confusion] returns for more than two classes.
+
+    Attributes:
+        classes: The labels, in the order of the matrix.
+        ordered: Whether that order means something, so that weighted kappa is defined.
+    """
+
+    _rows: Rows
+    _truth: Ints
+    _predicted: Ints
+    classes: tuple[Any, ...]
+    ordered: bool
+    options: Options
+    name: str
+
+    @cached
+    def matrix(self) -> Floats:
+        """The counts, with the truth in the rows and the prediction in the columns."""
+        return self._tabulated(self._rows.masses)
+
+    @cached
+    def accuracy(self) -> Estimate:
+        """The share of rows whose class is predicted."""
+        return self._measure("accuracy").estimate
+
+    @cached
+    def kappa(self) -> Estimate:
+        """Cohen's kappa: how far accuracy has come from that of chance towards 1."""
+        return self._measure("kappa").estimate
+
+    @cached
+    def kappa_linear(self) -> Estimate:
+        """Kappa where an error counts by how many classes it is off. It needs their order."""
+        return self._weighted("kappa_linear")
+
+    @cached
+    def kappa_quadratic(self) -> Estimate:
+        """Kappa where an error counts by the square of that."""
+        return self._weighted("kappa_quadratic")
+
+    @cached
+    def per_class(self) -> dict[Any, TwoByTwo]:
+        """The 2×2 table of each class against the rest, by label."""
+        return dict(zip(self.classes, self._tables(), strict=True))
+
+    @property
+    def no_information_rate(self) -> float:
+        """The accuracy of always naming the largest class."""
+        return float(self.matrix.sum(axis=1).max() / self.matrix.sum())
+
+    @property
+    def accuracy_p(self) -> float:
+        """The one-sided test that the accuracy exceeds the no-information rate."""
+        return hypothesis_tests.no_information_p(self._right_and_wrong, self.no_information_rate)
+
+    @property
+    def mcnemar_p(self) -> float:
+        """Bowker's test that each error is as common as its reverse. NaN with clusters."""
+        rows, above = self._rows, np.triu_indices(len(self.classes), 1)
+        if rows.cluster is not None:
+            return math.nan
+        squares = self._tabulated(rows.masses * (1 if rows.weights is None else rows.weights))
+        gaps, variances = self.matrix - self.matrix.T, squares + squares.T
+        return hypothesis_tests.symmetry_p(gaps[above], variances[above])
+
+    @property
+    def n_dropped(self) -> int:
+        """The number of rows left out."""
+        return self._rows.n_dropped
+
+    def _notes(self) -> Iterator[str]:
+        yield from self._rows.notes()
+        for axis, side, statistic in ((1, "true", "sensitivity"), (0, "predicted", "PPV")):
+            if lacking := [self._names[k] for k in np.flatnonzero(self.matrix.sum(axis=axis) == 0)]:
+                names = listing(lacking, "or")
+                yield f"No row has the {side} label {names}, so its {statistic} is undefined."
+        if math.isnan(self.kappa.value):
+            yield "Every row is in one class, so kappa is undefined."
+        if not self.ordered:
+            yield "Weighted kappa needs the order of the classes: list them with classes=."
+        if math.isnan(self.mcnemar_p):
+            yield "The test of symmetry is undefined: it needs errors, in independent rows."
+
+    def view(self) -> View:
+        keys, size = self._metrics(), len(self.classes)
+        facts = [Fact(key, capitalized(_LABELS[key]), getattr(self, key)) for key in keys]
+        counts = wording.cross_table(
+            "Rows: predicted. Columns: truth", self._names, self._names, self.matrix.T.tolist()
+        )
+        kappa = "Agreement beyond chance was measured by Cohen's kappa"
+        return View(
+            title=f"{size}×{size} table of {self.name}",
+            facts=[
+                *facts,
+                Fact("no_information_rate", "No-information rate", self.no_information_rate),
+                Fact("accuracy_p", "p, accuracy above that rate", P(self.accuracy_p)),
+                Fact("mcnemar_p", "p, Bowker's test of symmetry", P(self.mcnemar_p)),
+            ],
+            tables=[replace(counts, shown=size <= plots.MOST_LABELLED), *self._per_class],
+            data={
+                "name": self.name,
+                "classes": self.classes,
+                "matrix": self.matrix,
+                "n_dropped": self.n_dropped,
+            },
+            notes=self.notes,
+            summary=(
+                f"Over {size:,} classes, the accuracy of {self.name} was {self.accuracy} and "
+                f"Cohen's kappa {self.kappa}."
+            ),
+            methods=[
+                Method(f"{kappa}{', also with linear and quadratic weights' * self.ordered}."),
+                *wording.interval_methods(self.options, self._rows.simple, "balanced accuracy"),
+                *design_methods(self._rows),
+            ],
+        )
+
+    def charts(self) -> Charts:
+        axes = (self.name, self._names), ("Truth", self._names)
+        return {"matrix": lambda: plots.matrix_chart(self.matrix.T, *axes)}
+
+    def _metrics(self) -> Sequence[str]:
+        return tuple(_LABELS)[: None if self.ordered else 2]
+
+    def _measure(self, metric: str) -> Statistic:
+        if metric == "accuracy":
+            cells, bounds = self._right_and_wrong, UNIT
+            pivot = table_pivot(METRICS["accuracy"], cells, self.options.interval)
+            influence = self._influence((self._right - pivot.value) / cells.mass.sum())
+        else:
+            kappa, bounds = Kappa(self.matrix, POWERS[metric]), SIGNED
+            influence = self._influence(kappa.gradient[self._truth, self._predicted])
+            pivot = kappa.pivot(influence, self.options.interval)
+        return replace(
+            own_statistic(_LABELS[metric], pivot, self.options, bounds),
+            rows=self._rows,
+            influence=lambda: influence,
+            order=lambda: (self._truth, self._predicted),
+        )
+
+    def _restricted(self, keep: Array) -> Self:
+        rows = self._rows.where(keep)
+        return replace(self, _rows=rows, _truth=self._truth[keep], _predicted=self._predicted[keep])
+
+    def _difference_from(self, other: "ConfusionMatrix", metric: str, paired: bool) -> Pivot | None:
+        if POWERS.get(metric) and self.classes != other.classes:
+            raise InputError("These tables differ in their classes. Give both the same classes=.")
+        if not paired or metric != "accuracy":
+            return None
+        return paired_difference(self._rows, self._right - other._right, np.ones(self._rows.size))
+
+    @cached
+    def _names(self) -> list[str]:
+        return [label_text(label) for label in self.classes]
+
+    @cached
+    def _right(self) -> Floats:
+        right: Floats = (self._truth == self._predicted).astype(float)
+        return right
+
+    @cached
+    def _right_and_wrong(self) -> Cells:
+        """The right rows as tp and the wrong ones as fn, which gives accuracy the usual methods."""
+        right, none = self._right, np.zeros(self._rows.size)
+        cells = Cells.of(self._rows, np.array([right, 1 - right, none, none]))
+        return replace(cells, products=None) if self._rows.simple else cells
+
+    @cached
+    def _per_class(self) -> list[Table]:
+        """The classes' figures: whole for JSON and frames, and in parts for the eye."""
+        labels = {key: capitalized(METRICS[key].label) for keys in _PER_CLASS for key in keys}
+        lines = [
+            (name, *(getattr(table, key) for key in labels))
+            for name, table in zip(self._names, self._tables(), strict=True)
+        ]
+        whole = Table.of_rows("per_class", "Each against the rest", {"class": "", **labels}, lines)
+        parts = [[f for f in whole.fields if f.key in ("class", *keys)] for keys in _PER_CLASS]
+        return [replace(whole, shown=False), *(Table(None, whole.title, part) for part in parts)]
+
+    def _tables(self) -> Iterator[TwoByTwo]:
+        """One at a time, since each holds a column of rows."""
+        for code, label in enumerate(self.classes):
+            key, labels = (self._predicted == code).astype(np.int64), Labels((label,), ("other",))
+            scale, name = Scale("higher", key.dtype), f"{self.name}: {self._names[code]}"
+            sample = Sample(self._rows, self._truth == code, key, scale, labels, name)
+            yield table_of_calls(sample, self.options)
+
+    def _weighted(self, metric: str) -> Estimate:
+        if self.ordered:
+            return self._measure(metric).estimate
+        return Estimate(math.nan, level=self.options.level)
+
+    def _influence(self, values: Floats) -> Influence:
+        return Influence(self._rows, values, corrected=not self._rows.simple)
+
+    def _tabulated(self, masses: Floats) -> Floats:
+        size = len(self.classes)
+        sums = np.bincount(self._truth * size + self._predicted, masses, size * size)
+        return sums.astype(float).reshape(size, size)

@@ -1,0 +1,86 @@
+"""The charts of tables."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...core.estimate import Estimate
+from ...core.metrics import METRICS
+from ...core.tally import rates
+from ...view.charts import Axis, Chart, Heatmap, Line, Mark, Points, Ribbon, Rule, roc_space
+from ...view.content import Count
+from ...view.wording import value_text
+from .wording import counts_by_call
+
+if TYPE_CHECKING:
+    from .result import TwoByTwo
+
+MOST_LABELLED = 20
+
+
+def roc_point(sensitivity: Estimate, specificity: Estimate, label: str, **style: Any) -> Points:
+    """A test as a point of ROC space, with the intervals of both rates."""
+    return Points(
+        [1 - specificity.value],
+        [sensitivity.value],
+        x_range=([1 - specificity.high], [1 - specificity.low]),
+        y_range=([sensitivity.low], [sensitivity.high]),
+        label=label,
+        **style,
+    )
+
+
+def point_chart(table: "TwoByTwo") -> Chart:
+    """The table in ROC space, between its worst and its best case where it has those."""
+    marks = [roc_point(table.sensitivity, table.specificity, table.label)]
+    if table.indeterminate:
+        cases = table.indeterminate.worst, table.indeterminate.best
+        x, y = [t.fpr.value for t in cases], [t.sensitivity.value for t in cases]
+        marks.append(Points(x, y, texts=["worst case", "best case"], hollow=True))
+    return roc_space(marks, "Sensitivity and specificity with their confidence intervals.")
+
+
+def matrix_chart(
+    counts: Any, rows: tuple[str, Sequence[str]], columns: tuple[str, Sequence[str]]
+) -> Chart:
+    """Counts, shaded by their share of their column. Each axis is a title with its labels."""
+    counts = np.asarray(counts, float)
+    shades = rates(np.c_[counts.T, counts.sum(axis=0)])[:, :-1].T
+    few = len(counts) <= MOST_LABELLED
+    texts = [[value_text(Count(count)) if few else "" for count in line] for line in counts]
+    x, y = (dict(enumerate(labels)) if few else None for _, labels in (columns, rows))
+    return Chart(
+        Axis(columns[0], (-0.5, counts.shape[1] - 0.5), ticks=x),  # type: ignore[arg-type]
+        Axis(rows[0], (len(counts) - 0.5, -0.5), ticks=y),  # type: ignore[arg-type]
+        [Heatmap(shades, texts)],
+        caption=f"{rows[0]} against {columns[0]}. Shading shows a cell's share of its column.",
+    )
+
+
+def cells_chart(table: "TwoByTwo") -> Chart:
+    """The table's cells."""
+    calls, counts = counts_by_call(table)
+    return matrix_chart(counts, (table.label, calls), ("Truth", table.class_names))
+
+
+def predictive_chart(table: "TwoByTwo") -> Chart:
+    """Both predictive values against prevalence, with bands from the likelihood ratios' limits."""
+    odds = np.exp(np.linspace(-9, 9, 241))
+    prevalence = odds / (1 + odds)
+
+    def risks(ratio: Estimate) -> Any:
+        return 1 - 1 / (1 + np.outer([ratio.value, ratio.low, ratio.high], odds))
+
+    whose = "Stated" if table.stated_prevalence else "The sample's"
+    marks: list[Mark] = [Rule(x=table.prevalence.value, series=None, label=f"{whose} prevalence")]
+    values = {"ppv": risks(table.lr_positive), "npv": 1 - risks(table.lr_negative)}
+    for series, (key, (value, *limits)) in enumerate(values.items()):
+        label = f"{table.label}: {METRICS[key].label}"
+        marks += [
+            Ribbon(prevalence, *limits, series=series),
+            Line(prevalence, value, label=label, series=series),
+        ]
+    caption = f"Predictive values of {table.label} at each prevalence, with pointwise bands."
+    axes = Axis("Prevalence", (0, 1)), Axis("Predictive value", (0, 1))
+    return Chart(*axes, marks, legend="below", caption=caption)

@@ -1,0 +1,242 @@
+"""The 2×2 table of a test against the truth."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+
+from ...core.caching import Record
+from ...core.cells import Cells
+from ...core.errors import InputError
+from ...core.estimate import Estimate, percent
+from ...core.metrics import ALIASES, METRICS, Metric, Proportion, f_beta, reweighted
+from ...core.options import Options
+from ...core.pivots import Pivot
+from ...core.protocols import settings_of
+from ...core.rows import Rows
+from ...core.statistic import Statistic
+from ...core.table_intervals import table_estimate, table_pivot
+from ...kernels.arrays import Array
+from ...view.content import Table, View
+from ..result import Charts, Result
+from . import hypothesis_tests, plots, wording
+from .calls import Calls
+
+
+@dataclass(frozen=True, eq=False)
+class Indeterminate(Record):
+    """The results that were neither positive nor negative.
+
+    Attributes:
+        positives: How many of them had the condition.
+        negatives: How many did not.
+        share: Their share of all results.
+        worst: The table if every one of them were wrong.
+        best: The table if every one of them were right.
+    """
+
+    positives: float
+    negatives: float
+    share: Estimate
+    worst: "TwoByTwo"
+    best: "TwoByTwo"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TwoByTwo(Result):
+    """A 2×2 table, as `two_by_two`, `confusion` and `at_threshold` return it.
+
+    These attributes are `Estimate`s: `sensitivity` (or `recall`), `specificity`, `ppv` (or
+    `precision`), `npv`, `lr_positive`, `lr_negative`, `dor`, `accuracy`, `balanced_accuracy`,
+    `youden`, `kappa`, `mcc`, `f1`, `f2`, `f_half`, `jaccard`, `fpr`, `fnr`, `fdr`,
+    `false_omission_rate`, `prevalence`, `detection_rate` and `detection_prevalence`.
+
+    Its charts are `"point"`, in ROC space, `"matrix"`, and `"predictive"`, against prevalence.
+
+    Attributes:
+        class_names: What the truth calls those with and without the condition.
+        stated_prevalence: The prevalence that all figures are for; None for the sample's own.
+        rule: The threshold with its operator, where the table is a score's.
+        threshold: That threshold. None calls nobody positive.
+        indeterminate: The results that the table leaves out as neither positive nor negative.
+        rows: The design of the rows behind the table; None for totals alone.
+    """
+
+    _cells: Cells
+    options: Options
+    name: str = "test"
+    class_names: tuple[str, str] = ("positive", "negative")
+    stated_prevalence: float | None = None
+    rule: str | None = None
+    threshold: Any = None
+    indeterminate: Indeterminate | None = None
+    rows: Rows | None = None
+    _calls: Calls | None = None
+
+    def __getattr__(self, key: str) -> Estimate:
+        key = ALIASES.get(key, key)
+        if key not in METRICS:
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {key!r}")
+        if key == "prevalence" and self.stated_prevalence is not None:
+            return Estimate(self.stated_prevalence, level=self.options.level, method="given")
+        estimate: Estimate = vars(self).get(key) or self._estimate(METRICS[key])
+        vars(self)[key] = estimate
+        return estimate
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *METRICS, *ALIASES})
+
+    @property
+    def tp(self) -> float:
+        """The true positives. With weights or censoring, the cells are not whole numbers."""
+        return self._cells.numbers()[0]
+
+    @property
+    def fn(self) -> float:
+        """The false negatives."""
+        return self._cells.numbers()[1]
+
+    @property
+    def fp(self) -> float:
+        """The false positives."""
+        return self._cells.numbers()[2]
+
+    @property
+    def tn(self) -> float:
+        """The true negatives."""
+        return self._cells.numbers()[3]
+
+    @property
+    def n_dropped(self) -> int:
+        """The number of rows left out."""
+        return self.rows.n_dropped if self.rows else 0
+
+    @property
+    def label(self) -> str:
+        """The name, with the threshold where there is one."""
+        if self.rule is None:
+            return self.name
+        return f"{self.name}{',' if self.threshold is None else ''} {self.rule}"
+
+    @property
+    def chance(self) -> dict[str, float]:
+        """Each figure of a random classifier that calls as many positive."""
+
+        def guessed(metric: Metric) -> float:
+            cells: Any = metric.cells_for(self._cells).mass
+            if self.stated_prevalence is not None:
+                with np.errstate(divide="ignore", invalid="ignore"):
+                    cells = reweighted(*self._cells.mass, prevalence=self.stated_prevalence)
+            tp, fn, fp, tn = cells
+            value = float(metric(*np.outer([tp + fn, fp + tn], [tp + fp, fn + tn]).ravel()))
+            return 0.0 if abs(value) < 1e-14 else value  # the rounding of fractional cells
+
+        return {key: guessed(metric) for key, metric in METRICS.items()}
+
+    @property
+    def no_information_rate(self) -> float:
+        """The accuracy, in this sample, of always naming its larger class."""
+        prevalence = float(METRICS["prevalence"](*self._cells.mass))
+        return max(prevalence, 1 - prevalence)
+
+    @property
+    def accuracy_p(self) -> float:
+        """The one-sided test that the sample's accuracy exceeds the no-information rate."""
+        return hypothesis_tests.no_information_p(self._cells, self.no_information_rate)
+
+    @property
+    def mcnemar_p(self) -> float:
+        """McNemar's test that false positives and false negatives are equally common."""
+        return hypothesis_tests.mcnemar_p(self._cells)
+
+    def f_beta(self, beta: float) -> Estimate:
+        """The F score that takes sensitivity to matter `beta` times as much as the PPV."""
+        if not isinstance(beta, Real) or not 0 < beta < math.inf:
+            raise InputError(f"beta is {beta!r}. Give a number above 0, such as 2.")
+        return self.f1 if beta == 1 else self._estimate(f_beta(beta))
+
+    def _notes(self) -> Iterator[str]:
+        yield from self.rows.notes() if self.rows else ()
+        yield from wording.table_notes(self)
+
+    def view(self) -> View:
+        return wording.table_view(self)
+
+    def frame(self) -> Table:
+        return wording.estimates_frame({key: getattr(self, key) for key in METRICS})
+
+    def charts(self) -> Charts:
+        return {
+            "point": lambda: plots.point_chart(self),
+            "matrix": lambda: plots.cells_chart(self),
+            "predictive": lambda: plots.predictive_chart(self),
+        }
+
+    def _metrics(self) -> Sequence[str]:
+        # A contrast is of the four cells, so a figure that is read from others has none.
+        return [key for key, each in METRICS.items() if each.cells_for(self._cells) is self._cells]
+
+    def _secondary_metrics(self) -> Sequence[str]:
+        return ("specificity",)
+
+    def _settings(self) -> str:
+        stated = self.stated_prevalence
+        own = "the sample's prevalence" if stated is None else f"a prevalence of {percent(stated)}"
+        return own + settings_of(self._calls and self._calls.curve)
+
+    def _measure(self, metric: str) -> Statistic:
+        return self._statistic(METRICS[metric].at(self.stated_prevalence))
+
+    def _statistic(self, metric: Metric) -> Statistic:
+        """Any figure of the cells, ready to be compared."""
+        pivot = table_pivot(metric, self._cells, self.options.interval)
+        statistic = own_statistic(metric.label, pivot, self.options, metric.bounds)
+        statistic = replace(statistic, higher_is_better=metric.higher_is_better)
+        return self._calls.attached(statistic, metric) if self._calls else statistic
+
+    def _restricted(self, keep: Array) -> Self:
+        assert self._calls is not None
+        calls = self._calls.restricted(keep)
+        cells = calls.curve._cells_at(calls.threshold)
+        return replace(
+            self, _cells=cells, indeterminate=None, rows=calls.curve._scored().rows, _calls=calls
+        )
+
+    def _joint(self, results: Sequence["TwoByTwo"], metric: str, paired: bool | None) -> None:
+        if paired is not False and any(table.rows and not table._calls for table in results):
+            raise InputError(
+                "The rows behind these tables are not in memory, so they cannot be paired. Load "
+                "the rows first, or if the tables are of separate samples, say paired=False."
+            )
+
+    def _difference_from(self, other: "TwoByTwo", metric: str, paired: bool) -> Pivot | None:
+        chosen = METRICS[metric].at(self.stated_prevalence)
+        return self._paired_difference(other, chosen) if paired else None
+
+    def _paired_difference(self, other: "TwoByTwo", metric: Metric) -> Pivot | None:
+        """McNemar's test against a table of the same rows, for a figure that has one."""
+        if self._calls and other._calls and isinstance(metric.formula, Proportion):
+            return self._calls.difference(other._calls, metric.formula)
+        return None
+
+    def _estimate(self, metric: Metric) -> Estimate:
+        return table_estimate(metric.at(self.stated_prevalence), self._cells, self.options)
+
+
+def own_statistic(
+    label: str, pivot: Pivot, options: Options, bounds: tuple[float, float]
+) -> Statistic:
+    """A figure that has its interval already, and is compared by combining such intervals."""
+    return Statistic(
+        label=label,
+        value=pivot.value,
+        options=replace(options, interval=pivot.method),
+        rows=None,
+        bounds=bounds,
+        own=lambda: pivot,
+        others={pivot.method: lambda: pivot},
+        test="mover",
+    )

@@ -1,0 +1,113 @@
+"""Risks of bias in the analysis, after the concerns of PROBAST's analysis domain."""
+
+from collections.abc import Iterator, Sequence
+
+from ..core.errors import plural
+from ..core.rows import Rows
+from ..core.sample import Sample
+from ..methods.comparison.contrast import Contrast
+from ..methods.curves.result import Curve
+from ..methods.cutoffs import Cutpoint, GreyZone
+from ..methods.folds import CrossValidated
+from ..methods.risk import Calibration
+from ..methods.tables import TwoByTwo
+from .document import Block, Items, Text
+from .ingredients import Ingredients
+
+CONCERN, CLEAR = "Concern", "No concern"
+_ENOUGH_EVENTS = 100
+
+
+def checks(made_of: Ingredients) -> list[Block]:
+    """What the data show of bias, and what only the author can say. Empty without subjects."""
+    found = [*_of_rows(made_of.samples), *_of_analyses(made_of)]
+    blocks: list[Block] = [*sorted(found, key=lambda text: text.tag != CONCERN)]
+    if questions := list(_questions(made_of)):
+        blocks.append(Items("For the author to answer, since the data cannot", questions))
+    return blocks
+
+
+def _of_rows(samples: Sequence[Sample]) -> Iterator[Text]:
+    if not samples:
+        return
+    fewest = min(min(sample.n_positive, sample.n_negative) for sample in samples)
+    size = f"The smaller class has {plural(fewest, 'row')}"
+    if fewest < _ENOUGH_EVENTS:
+        advice = f"Under {_ENOUGH_EVENTS}, estimates are imprecise: read the intervals."
+        yield Text(f"Too few events. {size}. {advice}", CONCERN)
+    else:
+        yield Text(f"Enough events. {size}.", CLEAR)
+    worst = max(samples, key=_loss)
+    if lost := worst.rows.n_dropped:
+        share = lost / (lost + worst.n_positive + worst.n_negative)
+        by_class = f" By class, they are {worst.rows.loss_text()}." * bool(worst.rows.losses)
+        yield Text(
+            f"Rows were left out: {lost:,} ({100 * share:.3g}%) for {worst.name}.{by_class} If the "
+            "reason is related to the condition or the result, the figures are biased.",
+            CONCERN,
+        )
+    else:
+        yield Text("No row was left out of the analysis.", CLEAR)
+    if all(sample.rows.cluster is not None for sample in samples):
+        yield Text("Dependent rows are allowed for: the intervals are by cluster.", CLEAR)
+
+
+def _loss(sample: Sample) -> tuple[float, int]:
+    """The largest share that was left out, of one class or of all rows, and the number."""
+    rows = sample.rows
+    overall = rows.n_dropped / (rows.n_dropped + rows.count())
+    return max([overall, *(loss.share for loss in rows.losses.values())]), rows.n_dropped
+
+
+def _of_analyses(made_of: Ingredients) -> Iterator[Text]:
+    if made_of.has(Cutpoint, GreyZone):
+        yield Text(
+            "A cut-off was chosen on these data, so its apparent figures flatter it. Report the "
+            "corrected ones, and confirm the cut-off in new subjects.",
+            CONCERN,
+        )
+    if made_of.has(Calibration):
+        yield Text("Calibration was assessed, as well as discrimination.", CLEAR)
+    elif any(map(_could_be_risks, made_of.curves)):
+        yield Text(
+            "Calibration was not assessed, though scores lie between 0 and 1. If they are "
+            "predicted risks, a good AUC does not make them right: analyse them as risks.",
+            CONCERN,
+        )
+
+
+def _questions(made_of: Ingredients) -> Iterator[str]:
+    if made_of.has(CrossValidated):
+        yield "Were scaling, selection and tuning all redone within each training fold?"
+    designs = [*made_of.each(Rows), *(sample.rows for sample in made_of.samples)]
+    if not designs:
+        return
+    yield (
+        "Were the models fitted, or the markers selected, on these same rows? Then every figure "
+        "here is optimistic."
+    )
+    if any(x.paired and x.options.interval == "delong" for x in made_of.each(Contrast)):
+        yield (
+            "Are the models nested, and scored on the rows that they were fitted to? Then DeLong's "
+            "test is invalid: use a likelihood-ratio test."
+        )
+    if any(rows.cluster is None for rows in designs):
+        yield (
+            "Does any subject have more than one row? Dependent rows make the intervals too "
+            "narrow, unless the analysis is by cluster."
+        )
+    if made_of.curves and made_of.has(TwoByTwo) and not made_of.has(Cutpoint):
+        yield "Was the cut-off really fixed before these data were seen?"
+    if made_of.curves and not made_of.has(Calibration):
+        yield "Will a score be read as a probability? Its calibration was not assessed here."
+    if made_of.samples:
+        yield (
+            "Were cases and controls recruited separately? Then the sample's prevalence is "
+            "artificial, and so are predictive values, precision, calibration and net benefit."
+        )
+    yield "Was the truth established in everyone alike, and without knowing the test's result?"
+
+
+def _could_be_risks(curve: Curve) -> bool:
+    scores = curve.thresholds.compressed()
+    return scores.dtype.kind == "f" and bool(scores.min() >= 0 and scores.max() <= 1)
