@@ -14,23 +14,8 @@ from ..core.options import RESAMPLED, Options
 from ..core.rows import Rows
 from ..core.tally import Tally
 from ..kernels.arrays import Array
+from .bibliography import EFRON_1993, OBUCHOWSKI_1997
 from .content import Count, Exact, Field, Method, P, View
-
-DELONG_1988 = (
-    "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated "
-    "receiver operating characteristic curves: a nonparametric approach. "
-    "Biometrics. 1988;44:837-845."
-)
-EFRON_1993 = "Efron B, Tibshirani RJ. An Introduction to the Bootstrap. Chapman & Hall; 1993."
-OBUCHOWSKI_1997 = (
-    "Obuchowski NA. Nonparametric analysis of clustered ROC curve data. "
-    "Biometrics. 1997;53:567-578."
-)
-WILSON_1927 = (
-    "Wilson EB. Probable inference, the law of succession, and statistical inference. "
-    "J Am Stat Assoc. 1927;22:209-212."
-)
-
 
 NO_OVERLAP = (
     "The classes do not overlap, so this interval has no width or is undefined, and says nothing. "

@@ -16,12 +16,12 @@ from ...core.options import Options
 from ...core.pivots import Pivot
 from ...core.statistic import Statistic
 from ...kernels.arrays import Array, Floats
+from ...view.bibliography import NEWCOMBE_2006
 from ...view.charts import Axis, Chart, Heatmap, Line, roc_space
 from ...view.content import Method, Table
 from ...view.wording import NO_OVERLAP, design_methods, interval_method
 from ..curves.plots import roc_line
 from ..curves.result import Curve
-from ..curves.wording import NEWCOMBE_2006
 from ..result import Result
 from .averages import AucAverage, mean_statistic
 from .paired_test import paired_t

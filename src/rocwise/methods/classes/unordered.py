@@ -9,6 +9,7 @@ from ...core.errors import listing
 from ...core.estimate import Estimate
 from ...core.statistic import Statistic
 from ...kernels.arrays import Floats
+from ...view.bibliography import HAND_2001
 from ...view.charts import Chart, forest, roc_space
 from ...view.content import Fact, Method, Table, View
 from ...view.wording import coarse_notes
@@ -27,10 +28,6 @@ from .averages import (
 )
 from .result import PairwiseResult, curves_chart
 
-HAND_2001 = (
-    "Hand DJ, Till RJ. A simple generalisation of the area under the ROC curve for multiple class "
-    "classification problems. Mach Learn. 2001;45:171-186."
-)
 _MEANS = {"macro": MACRO, "weighted": WEIGHTED, "weighted_pairs": WEIGHTED_PAIRS}
 
 

@@ -13,6 +13,7 @@ from ...core.errors import listing, plural
 from ...core.estimate import Estimate
 from ...core.multiplicity import holm
 from ...core.pivots import Wald
+from ...view.bibliography import HOLM_1979
 from ...view.charts import Chart, forest
 from ...view.content import Fact, Method, P, Table, View
 from ...view.wording import capitalized, p_text, shared_rows_note
@@ -126,7 +127,7 @@ class JointComparison(Result):
                 Method(
                     f"Differences in {label} were assessed overall by {joint}, and for each pair "
                     f"by {test}, with Holm's adjustment, {wording.samples(contrast)}.{rows}",
-                    [*sources, wording.HOLM_1979],
+                    [*sources, HOLM_1979],
                 ),
                 *(each for other in others.values() for each in other.methods),
             ],

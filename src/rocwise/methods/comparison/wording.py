@@ -4,23 +4,17 @@ import math
 
 from ...core.options import Options
 from ...core.pivots import Pivot, WidenedWald
+from ...view.bibliography import (
+    DELONG_1988,
+    EFRON_1993,
+    MCNEMAR_1947,
+    TANGO_1998,
+    VENKATRAMAN_1996,
+    VENKATRAMAN_2000,
+    ZOU_2008,
+)
 from ...view.content import Method
-from ...view.wording import DELONG_1988, EFRON_1993
 from .contrast import Contrast
-
-HOLM_1979 = (
-    "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat. 1979;6:65-70."
-)
-_ZOU_2008 = (
-    "Zou GY, Donner A. Construction of confidence limits about effect measures: a general "
-    "approach. Stat Med. 2008;27:1693-1702."
-)
-_VENKATRAMAN = {
-    True: "Venkatraman ES, Begg CB. A distribution-free procedure for comparing receiver operating "
-    "characteristic curves from a paired experiment. Biometrika. 1996;83:835-848.",
-    False: "Venkatraman ES. A permutation test to compare receiver operating characteristic "
-    "curves. Biometrics. 2000;56:1134-1138.",
-}
 
 
 def test_name(method: str, pivot: Pivot, contrast: Contrast) -> Method:
@@ -41,17 +35,19 @@ def test_name(method: str, pivot: Pivot, contrast: Contrast) -> Method:
         "mover": Method(
             "combining each one's own confidence limits (MOVER)"
             + f", with their correlation from the bootstrap ({drawn})" * correlated,
-            [_ZOU_2008, *[EFRON_1993] * correlated],
+            [ZOU_2008, *[EFRON_1993] * correlated],
         ),
-        "mcnemar": Method(f"McNemar's test, with Tango's (1998) score interval{scaled}"),
+        "mcnemar": Method(
+            f"McNemar's test, with Tango's score interval{scaled}", [MCNEMAR_1947, TANGO_1998]
+        ),
         "venkatraman": Method(
             f"Venkatraman's permutation test of whole curves ({drawn})",
-            [_VENKATRAMAN[contrast.paired]],
+            [VENKATRAMAN_1996 if contrast.paired else VENKATRAMAN_2000],
         ),
     }
     test = known.get(method, Method(method, contrast.supplied.sources if contrast.supplied else ()))
     if isinstance(pivot, WidenedWald) and method != "venkatraman":
-        return Method(f"{test.text}, its interval widened by MOVER", [*test.sources, _ZOU_2008])
+        return Method(f"{test.text}, its interval widened by MOVER", [*test.sources, ZOU_2008])
     return test
 
 

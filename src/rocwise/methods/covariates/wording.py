@@ -6,18 +6,14 @@ from typing import Any
 import numpy as np
 
 from ...core.errors import listing
+from ...view.bibliography import JANES_2009, NEWCOMBE_2006
 from ...view.content import Method
 from ...view.wording import coarse_notes, reversed_notes
 from ..curves.result import Curve
-from ..curves.wording import NEWCOMBE_2006
 from .design_matrix import ModelTerms
 from .estimators import CovariateSample
 from .regression import LeastSquaresFit
 
-_JANES_2009 = (
-    "Janes H, Pepe MS. Adjusting for covariate effects on classification accuracy using the "
-    "covariate-adjusted receiver operating characteristic curve. Biometrika. 2009;96:371-382."
-)
 INTERVALS = {
     "score": Method(
         "Confidence intervals were Newcombe's score intervals, with the variance scaled to an "
@@ -37,7 +33,7 @@ def adjusted(terms: ModelTerms, residuals: str | None) -> Method:
         else f"the {residuals} residuals of a linear regression on {terms} in those without it"
     )
     text = "The covariate-adjusted ROC curve placed each observation with the condition among"
-    return Method(f"{text} {among}.", [_JANES_2009])
+    return Method(f"{text} {among}.", [JANES_2009])
 
 
 def specific(terms: ModelTerms, residuals: str | None) -> Method:

@@ -17,6 +17,7 @@ from ...core.resampling import Resampler
 from ...core.tally import rates
 from ...kernels.arrays import Floats
 from ...kernels.ordering import cumulative_totals
+from ...view.bibliography import MILLER_1982
 from ...view.charts import Chart, Ribbon
 from ...view.content import Field, Method, Table, View
 from ..result import Charts
@@ -25,10 +26,6 @@ from .geometry import height, heights
 from .result import Curve, require_curve
 from .score_limits import OrientedCurve
 from .wording import design_line
-
-MILLER_1982 = (
-    "Miller R, Siegmund D. Maximally selected chi square statistics. Biometrics. 1982;38:1011-1016."
-)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,8 +7,9 @@ from typing import Any, Self
 from ...core.errors import InputError
 from ...core.options import Options
 from ...kernels.arrays import Array
+from ...view.bibliography import WILSON_1927
 from ...view.content import Method
-from ...view.wording import WILSON_1927, design_methods, interval_method
+from ...view.wording import design_methods, interval_method
 from ..result import Result
 from .result import Curve
 from .wording import interpretation_notes

@@ -17,6 +17,7 @@ from ...core.statistic import Statistic
 from ...core.tally import rates
 from ...kernels.arrays import Floats
 from ...kernels.ordering import cumulative_totals
+from ...view.bibliography import MCCLISH_1989
 from ...view.charts import Chart, Region, roc_space
 from ...view.content import Fact, Method, View
 from ..result import Charts
@@ -26,8 +27,6 @@ from .plots import DRAWN_POINTS, roc_line
 from .result import Curve, require_curve
 from .score_limits import OrientedCurve
 from .wording import design_line
-
-MCCLISH_1989 = "McClish DK. Analyzing a portion of the ROC curve. Med Decis Making. 1989;9:190-195."
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,17 +7,9 @@ import numpy as np
 from ...core.errors import listing
 from ...core.options import Options
 from ...core.sample import Sample
+from ...view.bibliography import DELONG_1988, HANLEY_1982, NEWCOMBE_2006
 from ...view.content import Method
-from ...view.wording import DELONG_1988, NO_OVERLAP, coarse_notes, interval_method, reversed_notes
-
-HANLEY_1982 = (
-    "Hanley JA, McNeil BJ. The meaning and use of the area under a receiver operating "
-    "characteristic (ROC) curve. Radiology. 1982;143:29-36."
-)
-NEWCOMBE_2006 = (
-    "Newcombe RG. Confidence intervals for an effect size measure based on the Mann-Whitney "
-    "statistic. Part 2: asymptotic methods and evaluation. Stat Med. 2006;25:559-573."
-)
+from ...view.wording import NO_OVERLAP, coarse_notes, interval_method, reversed_notes
 
 _AUC_INTERVALS = {
     "score": Method(

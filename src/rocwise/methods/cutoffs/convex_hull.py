@@ -13,6 +13,7 @@ from ...core.estimate import percent
 from ...core.protocols import Thresholded
 from ...core.thresholds import score_at
 from ...kernels.arrays import Floats
+from ...view.bibliography import PROVOST_2001
 from ...view.charts import Axis, Chart, Line, Mark, Points, Rule, roc_space
 from ...view.content import Fact, Method, Table, View
 from ...view.wording import named_notes, reversed_notes, value_text
@@ -143,9 +144,7 @@ class Hull(Result):
             data={"never_best": self.never_best, "best": vars(best) if best else None},
             notes=self.notes,
             summary=summary,
-            methods=[
-                Method("Tests were weighed by the ROC convex hull (Provost and Fawcett 2001).")
-            ],
+            methods=[Method("Tests were weighed by the ROC convex hull.", [PROVOST_2001])],
         )
 
     def frame(self) -> Table:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from ...core.metrics import METRICS
 from ...core.options import Options
 from ...core.thresholds import Threshold, score_at
+from ...view.bibliography import EFRON_1993, YOUDEN_1950
 from ...view.content import Fact, Method, Table, View
-from ...view.wording import EFRON_1993, capitalized
+from ...view.wording import capitalized
 from ..tables.wording import counts_table, fraction_text, metrics_table
 from .criteria import RATES
 from .search import TIE_RULE, CutpointSearch
@@ -95,7 +96,10 @@ def cutpoint_view(cut: "Cutpoint", search: CutpointSearch) -> View:
             f"{corrected.specificity}."
         ),
         methods=[
-            Method(f"The cut-off was the observed score with {cut.criterion}."),
+            Method(
+                f"The cut-off was the observed score with {cut.criterion}.",
+                [YOUDEN_1950] * (cut.criterion.name == "youden"),
+            ),
             correction_method(cut.options),
             QUANTILE_METHOD if cut.criterion.name in RATES else percentile,
             *whole.methods,

@@ -16,20 +16,12 @@ from ...core.pivots import UNIT, ExplicitLimits, Pivot
 from ...core.score_intervals import wilson
 from ...core.statistic import Statistic
 from ...kernels.arrays import Array
+from ...view.bibliography import HAUTUS_1995, STANISLAW_1999, WILSON_1927, ZOU_2008
 from ...view.charts import Axis, Chart, Line, Points, Rule, roc_space
 from ...view.content import Fact, Method, View
-from ...view.wording import WILSON_1927
 from ..result import Charts, Result
 from .detection_indices import INDICES
 
-_STANISLAW_1999 = (
-    "Stanislaw H, Todorov N. Calculation of signal detection theory measures. "
-    "Behav Res Methods Instrum Comput. 1999;31:137-149."
-)
-_HAUTUS_1995 = (
-    "Hautus MJ. Corrections for extreme proportions and their biasing effects on estimated values "
-    "of d′. Behav Res Methods Instrum Comput. 1995;27:46-51."
-)
 _MOST_TRIALS = 10**12
 
 
@@ -89,13 +81,14 @@ class Detection(Result):
     def view(self) -> View:
         signals, noises = (trials for _, trials in self._counts)
         text = "Signal detection indices assumed normal signal and noise of equal variance."
-        methods = [Method(text, [_STANISLAW_1999])]
+        methods = [Method(text, [STANISLAW_1999])]
         if self.corrected:
             text = "0.5 was added to each count (the log-linear correction)."
-            methods.append(Method(text, [_HAUTUS_1995]))
+            methods.append(Method(text, [HAUTUS_1995]))
         text = "Confidence intervals combined the Wilson limits of the two rates (MOVER)."
+        mover = Method(text, [WILSON_1927, ZOU_2008])
         wald = Method("Confidence intervals for the indices were Wald's, by the delta method.")
-        methods.append(Method(text, [WILSON_1927]) if self.options.interval == "mover" else wald)
+        methods.append(mover if self.options.interval == "mover" else wald)
         alarms = f"{self.false_alarms:,}/{noises:,}"
         return View(
             title=f"Signal detection by {self.name}",

@@ -6,19 +6,15 @@ from collections.abc import Iterator
 from ...core.binormal import Binormal
 from ...core.rows import Rows
 from ...core.sample import Sample
+from ...view.bibliography import DORFMAN_1969, NEWCOMBE_2006, SILVERMAN_1986
 from ...view.content import Method
 from ...view.wording import p_text
-from ..curves.wording import NEWCOMBE_2006
 from .goodness_of_fit import LEAST_ROWS, GoodnessOfFit
 
-_DORFMAN_1969 = (
-    "Dorfman DD, Alf E. Maximum-likelihood estimation of parameters of signal-detection theory "
-    "and determination of confidence intervals: rating-method data. J Math Psychol. 1969;6:487-496."
-)
 FITS = {
     "binormal": Method(
         "A binormal ROC curve was fitted to the ranks of the scores by maximum likelihood.",
-        [_DORFMAN_1969],
+        [DORFMAN_1969],
     ),
     "moments": Method(
         "A binormal ROC curve was computed from each class's mean and standard deviation."
@@ -52,7 +48,8 @@ def kernel(bandwidth: float, rule: str) -> Method:
     """How a kernel curve was made."""
     return Method(
         "Each class's scores were smoothed with a Gaussian kernel, with one bandwidth for both "
-        f"({bandwidth:.3g}, {rule})."
+        f"({bandwidth:.3g}, {rule}).",
+        [SILVERMAN_1986],
     )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from ...core.errors import InputError
 from ...core.protocols import JointEstimates
 from ...kernels.arrays import Floats
+from ...view.bibliography import NADEAU_2003
 from ...view.wording import shared_rows_note
 from ..comparison.contrast import welch_df
 from ..comparison.pairing import are_paired, on_shared_rows
@@ -19,9 +20,6 @@ if TYPE_CHECKING:
 
 TEST = "Nadeau and Bengio's corrected t-test over folds"
 _ONCE = "Nadeau and Bengio's corrected t-test, with repeats adding no new folds"
-NADEAU_2003 = (
-    "Nadeau C, Bengio Y. Inference for the generalization error. Mach Learn. 2003;52:239-281."
-)
 _OTHER_FOLDS = (
     "These results are of the same data but of different folds. Give every model the same splits, "
     "from a splitter with a fixed random_state; or say paired=False, which loses power."

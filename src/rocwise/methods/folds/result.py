@@ -16,22 +16,19 @@ from ...core.protocols import JointEstimates
 from ...core.sample import Sample
 from ...core.statistic import Statistic
 from ...kernels.arrays import Array
+from ...view.bibliography import LEDELL_2015, NEWCOMBE_2006
 from ...view.charts import Chart, forest, roc_space
 from ...view.content import Fact, Method, Table, View
 from ...view.wording import NO_OVERLAP, coarse_notes, design_methods, reversed_notes
 from ..curves.plots import roc_line
 from ..curves.result import Curve
-from ..curves.wording import NEWCOMBE_2006, design_line
+from ..curves.wording import design_line
 from ..result import Charts, Result
 from .mean_auc import MeanAuc
 from .mean_curve import MeanCurve, threshold_average, vertical_average
 from .nadeau_bengio import corrected_joint
 from .splits import Splits
 
-LEDELL_2015 = (
-    "LeDell E, Petersen M, van der Laan M. Computationally efficient confidence intervals for "
-    "cross-validated area under the ROC curve estimates. Electron J Stat. 2015;9:1583-1607."
-)
 INTERVALS = {
     "score": Method(
         "Its confidence interval was Newcombe's score interval, with an influence-function "

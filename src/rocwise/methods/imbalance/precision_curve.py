@@ -16,6 +16,7 @@ from ...core.tally import average_precisions
 from ...engines.summary import Summary
 from ...kernels.arrays import Array, Floats, Ints
 from ...kernels.ordering import cumulative_totals
+from ...view.bibliography import KEILWAGEN_2014
 from ...view.charts import Axis, Chart, Line, Ribbon, Rule
 from ...view.content import Fact, Field, Method, Table, View
 from ...view.wording import threshold_field
@@ -27,10 +28,6 @@ from .intervals import precision_interval
 from .precision_band import precision_limits
 from .result import PrevalenceDependent, checked_population
 
-KEILWAGEN_2014 = (
-    "Keilwagen J, Grosse I, Grau J. Area under precision-recall curves for weighted and "
-    "unweighted data. PLoS One. 2014;9:e92209."
-)
 _POINTS_IN_JSON = 1000
 _BAND_POINTS = 50
 

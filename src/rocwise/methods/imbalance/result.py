@@ -15,8 +15,9 @@ from ...core.resampling import Resampler
 from ...core.sample import Sample
 from ...core.statistic import Statistic
 from ...kernels.arrays import Floats
+from ...view.bibliography import WILSON_1927
 from ...view.content import Method
-from ...view.wording import WILSON_1927, design_methods, interval_method
+from ...view.wording import design_methods, interval_method
 from ..curves.derived import DerivedResult
 from ..curves.result import Curve, require_curve
 from ..curves.wording import design_line, interpretation_notes

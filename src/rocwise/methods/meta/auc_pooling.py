@@ -14,6 +14,7 @@ from ...core.estimate import Estimate, percent
 from ...core.options import choice, fraction
 from ...core.score_intervals import newcombe_variance
 from ...kernels.arrays import Floats
+from ...view.bibliography import DERSIMONIAN_1986, HARTUNG_2001, HIGGINS_2009, NEWCOMBE_2006
 from ...view.charts import Chart
 from ...view.content import Fact, Field, Method, P, Table, View
 from ..result import Charts, Result
@@ -173,7 +174,10 @@ class PooledAuc(Result):
         yield Method(
             "AUCs were pooled on the logit scale by a random-effects model, fitted by "
             f"{wording.ESTIMATORS[self.estimator]}. Standard errors {_PRECISIONS[self.source]}. "
-            f"The confidence interval was {_INTERVALS[self.interval]}."
+            f"The confidence interval was {_INTERVALS[self.interval]}.",
+            [DERSIMONIAN_1986] * (self.estimator == "dersimonian-laird")
+            + [NEWCOMBE_2006] * ("n_positive" in self.source)
+            + [HARTUNG_2001] * (self.interval != "wald"),
         )
         if self.interval == "t":
             yield Method(
@@ -181,7 +185,7 @@ class PooledAuc(Result):
                 "between-study variance, as implemented in rocwise."
             )
         else:
-            yield Method("The prediction interval followed Higgins et al.", [wording.HIGGINS_2009])
+            yield Method("The prediction interval followed Higgins et al.", [HIGGINS_2009])
 
     def _chart(self) -> Chart:
         names = self._studies.names

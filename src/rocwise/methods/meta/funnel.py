@@ -12,6 +12,7 @@ from ...core.distributions import p_value
 from ...core.estimate import Estimate
 from ...core.pivots import Wald
 from ...kernels.arrays import Floats
+from ...view.bibliography import DEEKS_2005
 from ...view.charts import Axis, Chart, Line, Points
 from ...view.content import Fact, Method, P, View
 from ...view.wording import p_text
@@ -19,7 +20,6 @@ from ..result import Charts, Result
 from .maximum_likelihood import fit
 from .model import BivariateModel
 from .studies import Studies
-from .wording import DEEKS_2005
 
 
 class _Trend(NamedTuple):

@@ -5,33 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.errors import listing, plural
+from ...view.bibliography import CHU_2006, HARBORD_2007, HIGGINS_2009, REITSMA_2005, RUTTER_2001
 from ...view.content import Method
 from .maximum_likelihood import BivariateFit
 from .model import BivariateModel
 from .studies import RATES, Studies
 
-DEEKS_2005 = (
-    "Deeks JJ, Macaskill P, Irwig L. The performance of tests of publication bias and other sample "
-    "size effects in systematic reviews of diagnostic test accuracy was assessed. "
-    "J Clin Epidemiol. 2005;58:882-893."
-)
-HIGGINS_2009 = (
-    "Higgins JPT, Thompson SG, Spiegelhalter DJ. A re-evaluation of random-effects meta-analysis. "
-    "J R Stat Soc Ser A. 2009;172:137-159."
-)
-_CHU_2006 = (
-    "Chu H, Cole SR. Bivariate meta-analysis of sensitivity and specificity with sparse data: a "
-    "generalized linear mixed model approach. J Clin Epidemiol. 2006;59:1331-1332."
-)
-_HARBORD_2007 = (
-    "Harbord RM, Deeks JJ, Egger M, et al. A unification of models for meta-analysis of diagnostic "
-    "accuracy studies. Biostatistics. 2007;8:239-251."
-)
-_REITSMA_2005 = (
-    "Reitsma JB, Glas AS, Rutjes AWS, Scholten RJPM, Bossuyt PM, Zwinderman AH. Bivariate analysis "
-    "of sensitivity and specificity produces informative summary measures in diagnostic reviews. "
-    "J Clin Epidemiol. 2005;58:982-990."
-)
 ESTIMATORS = {
     "ml": "maximum likelihood",
     "reml": "restricted maximum likelihood",
@@ -80,9 +59,9 @@ def methods(model: BivariateModel, studies: Studies, fit: BivariateFit) -> Itera
     start = "Sensitivity and specificity were pooled by the bivariate random-effects model"
     if model.method == "binomial":
         how = "with binomial likelihoods, by the Laplace approximation"
-        yield Method(f"{start} {how}.", [_CHU_2006])
+        yield Method(f"{start} {how}.", [CHU_2006])
     else:
-        yield Method(f"{start} of their logits, by {ESTIMATORS[model.estimator]}.", [_REITSMA_2005])
+        yield Method(f"{start} of their logits, by {ESTIMATORS[model.estimator]}.", [REITSMA_2005])
     if model.corrected(studies).any():
         which = "all studies" if model.correction == "all-studies" else "studies with an empty cell"
         yield Method(f"A continuity correction of 0.5 was added to {which}.")
@@ -99,4 +78,6 @@ def methods(model: BivariateModel, studies: Studies, fit: BivariateFit) -> Itera
             "the between-study variance, as implemented in rocwise."
         )
     shape = "" if fit.between.diagonal().all() else ", taken as symmetric"
-    yield Method(f"The summary ROC curve was Rutter and Gatsonis'{shape}.", [_HARBORD_2007])
+    yield Method(
+        f"The summary ROC curve was Rutter and Gatsonis'{shape}.", [RUTTER_2001, HARBORD_2007]
+    )

@@ -10,15 +10,11 @@ import numpy as np
 from ...core.distributions import critical_value
 from ...core.estimate import percent
 from ...kernels.arrays import Floats
+from ...view.bibliography import BUDERER_1996, WILSON_1927
 from ...view.content import Exact, Fact, Method
-from ...view.wording import WILSON_1927
 from .goal import Goal, least_size, rounded_up
 
 RATES = ("sensitivity", "specificity")
-_BUDERER_1996 = (
-    "Buderer NM. Statistical methodology: I. Incorporating the prevalence of disease into the "
-    "sample size calculation for sensitivity and specificity. Acad Emerg Med. 1996;3:895-900."
-)
 # In standard deviations: a class's size strays further from its mean too rarely to matter.
 _STRAY = 7
 
@@ -141,9 +137,9 @@ class RateWidth(Goal):
         chance = "chance of Wilson intervals of the wanted width was summed over binomial counts"
         if self.method == "buderer":
             text = f"The sample size followed Buderer's formula, and the {chance}."
-            return Method(text, [_BUDERER_1996, WILSON_1927])
+            return Method(text, [BUDERER_1996, WILSON_1927])
         text = f"The {chance}, and the size from Buderer's formula was given for comparison."
-        return Method(text, [WILSON_1927, _BUDERER_1996])
+        return Method(text, [WILSON_1927, BUDERER_1996])
 
 
 def _at_least(count: Any, size: Any, rate: float) -> Floats:

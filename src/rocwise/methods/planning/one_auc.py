@@ -8,19 +8,14 @@ from ...core.binormal import Binormal
 from ...core.distributions import quantile, upper_tail
 from ...core.estimate import percent
 from ...core.score_intervals import auc_score_interval, newcombe_variance, variance_scale
+from ...view.bibliography import DELONG_1988, HANLEY_1982, NEWCOMBE_2006, OBUCHOWSKI_2004
 from ...view.content import Exact, Fact, Method
-from ...view.wording import DELONG_1988
 from ..comparison.contrast import welch_df
-from ..curves.wording import HANLEY_1982, NEWCOMBE_2006
 from .auc_variance import VarianceComponents, VarianceMoments
 from .goal import Goal
 
 NEAR_PERFECT = 0.9999
 _ROUNDS = 4
-_OBUCHOWSKI_2004 = (
-    "Obuchowski NA, Lieber ML, Wians FH Jr. ROC curves in clinical chemistry: uses, misuses, and "
-    "possible solutions. Clin Chem. 2004;50:1118-1125."
-)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -118,7 +113,7 @@ class AucTest(HypothesisGoal):
 
     def sentence(self) -> Method:
         if self.method == "obuchowski":
-            return Method("Power followed the formula of Obuchowski et al.", [_OBUCHOWSKI_2004])
+            return Method("Power followed the formula of Obuchowski et al.", [OBUCHOWSKI_2004])
         return Method(
             "Power was computed for the score test of the AUC, as implemented in rocwise, from the "
             "exact variance of the AUC under a binormal model.",

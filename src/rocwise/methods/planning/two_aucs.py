@@ -13,16 +13,11 @@ from ...core.distributions import quantile, upper_tail
 from ...core.pivots import bisect, mover
 from ...core.score_intervals import auc_score_interval
 from ...kernels.arrays import Floats
+from ...view.bibliography import DELONG_1988, OBUCHOWSKI_MCCLISH_1997
 from ...view.content import Exact, Fact, Method
-from ...view.wording import DELONG_1988
 from .auc_variance import VarianceComponents, VarianceMoments
 from .goal import Goal
 from .one_auc import NEAR_PERFECT, HypothesisGoal, degrees_of_freedom, normal_scores
-
-_OBUCHOWSKI_MCCLISH_1997 = (
-    "Obuchowski NA, McClish DK. Sample size determination for diagnostic accuracy studies "
-    "involving binormal ROC curve indices. Stat Med. 1997;16:1529-1542."
-)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -113,7 +108,7 @@ class DifferenceTest(HypothesisGoal):
     def sentence(self) -> Method:
         if self.method == "obuchowski":
             text = "Power followed the formula of Obuchowski and McClish."
-            return Method(text, [_OBUCHOWSKI_MCCLISH_1997])
+            return Method(text, [OBUCHOWSKI_MCCLISH_1997])
         text = "Power was computed for DeLong's test of two AUCs, as implemented in rocwise."
         return Method(text, [DELONG_1988])
 

@@ -144,7 +144,7 @@ class Modality(Result):
             method=wording.TEST,
             n=self._anova.readings.cases.rows.size,
             df=df,
-            sources=wording.SOURCES,
+            sources=wording.sources(self._anova),
             same_ranking=same,
             pooled=True,
         )

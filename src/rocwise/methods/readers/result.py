@@ -11,12 +11,12 @@ from ...core.errors import InputError
 from ...core.estimate import Estimate
 from ...core.options import Options, checked_options, choice
 from ...core.sample import read_sample
+from ...view.bibliography import HOLM_1979
 from ...view.charts import Axis, Chart, Line, Mark, Points, roc_space
 from ...view.content import Fact, Field, Method, P, Table, View
 from ..comparison.api import compare
 from ..comparison.joint_test import JointComparison
 from ..comparison.result import Comparison
-from ..comparison.wording import HOLM_1979
 from ..result import Charts, Result
 from . import wording
 from .anova import Anova, CovarianceComponents

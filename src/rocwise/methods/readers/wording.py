@@ -3,19 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from ...core.errors import listing, plural
+from ...view.bibliography import DELONG_1988, HILLIS_2007, NEWCOMBE_2006, OBUCHOWSKI_1995
 from ...view.content import Method
-from ...view.wording import DELONG_1988
-from ..curves.wording import NEWCOMBE_2006, design_line
+from ..curves.wording import design_line
 from .anova import Anova
 
 TEST = "Obuchowski and Rockette's method"
-SOURCES = (
-    "Obuchowski NA, Rockette HE. Hypothesis testing of diagnostic accuracy for multiple readers "
-    "and multiple tests: an ANOVA approach with dependent observations. "
-    "Commun Stat Simul Comput. 1995;24:285-308.",
-    "Hillis SL. A comparison of denominator degrees of freedom methods for multiple observer ROC "
-    "analysis. Stat Med. 2007;26:596-619.",
-)
 _COVARIANCES = {
     "jackknife": Method("Covariances of the AUCs came from the jackknife over cases."),
     "delong": Method("Covariances of the AUCs were DeLong's.", [DELONG_1988]),
@@ -29,14 +22,18 @@ def lead(anova: Anova) -> str:
     return f"{readers}; {anova.cases} cases, {design_line(anova.readings.cases)}"
 
 
+def sources(anova: Anova) -> tuple[str, ...]:
+    """The test's references. Hillis' degrees of freedom are for random readers and cases."""
+    return (OBUCHOWSKI_1995, HILLIS_2007) if anova.readers == anova.cases else (OBUCHOWSKI_1995,)
+
+
 def methods(anova: Anova, interval: str) -> Iterator[Method]:
     """The analysis as it was done."""
-    both = anova.readers == anova.cases
     design = "readers and cases as random, and Hillis' degrees of freedom"
-    if not both:
+    if anova.readers != anova.cases:
         design = f"readers as {anova.readers} and cases as {anova.cases}"
     text = f"The readers' empirical AUCs were analysed by {TEST}, with {design}."
-    yield Method(text, SOURCES if both else SOURCES[:1])
+    yield Method(text, sources(anova))
     if anova.readings.has_algorithm:
         yield Method("The algorithm was taken as fixed, and compared with the readers' mean AUC.")
     if anova.cases == "random":

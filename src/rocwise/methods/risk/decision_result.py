@@ -16,18 +16,15 @@ from ...core.options import choice
 from ...core.pivots import Pivot
 from ...core.statistic import Statistic
 from ...kernels.arrays import Bools, Floats, Ints
+from ...view.bibliography import VICKERS_2006, WILSON_1927, ZOU_2008
 from ...view.charts import Axis, Chart, Line, Mark, Points, Ribbon
 from ...view.content import Exact, Field, Method, Table, View
-from ...view.wording import WILSON_1927, design_methods, interval_method
+from ...view.wording import design_methods, interval_method
 from ..curves.derived import DerivedResult
 from ..result import Charts
 from .net_benefit import MEASURES, NetBenefit
 from .predicted_risks import risk_line
 
-VICKERS_2006 = (
-    "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction "
-    "models. Med Decis Making. 2006;26:565-574."
-)
 LABELS = {
     "net_benefit": "Net benefit",
     "standardized": "Standardized net benefit",
@@ -36,7 +33,7 @@ LABELS = {
 }
 _SCORE = Method(
     "Confidence intervals for net benefit combined the Wilson intervals of its parts (MOVER).",
-    [WILSON_1927],
+    [WILSON_1927, ZOU_2008],
 )
 _MOST_PRINTED = 12
 

@@ -18,9 +18,10 @@ from ...core.resampling import Resampler
 from ...core.sample import Sample
 from ...core.statistic import Statistic
 from ...kernels.arrays import Floats, Ints
+from ...view.bibliography import PENCINA_2008, WILSON_1927, ZOU_2008
 from ...view.charts import Axis, Chart, Line, Mark, Points, Rule
 from ...view.content import Fact, Field, Method, Table, View
-from ...view.wording import WILSON_1927, design_methods, interval_method
+from ...view.wording import design_methods, interval_method
 from ..curves.result import Curve
 from ..curves.wording import size_notes
 from ..result import Charts, Result
@@ -28,15 +29,10 @@ from .multinomial import CellProportions, cells_of
 from .predicted_risks import on_same_subjects, risk_line
 from .skew_correction import skew_corrected_interval
 
-PENCINA_2008 = (
-    "Pencina MJ, D'Agostino RB Sr, D'Agostino RB Jr, Vasan RS. Evaluating the added predictive "
-    "ability of a new marker: from area under the ROC curve to reclassification and beyond. "
-    "Stat Med. 2008;27:157-172."
-)
 _SCORE = Method(
     "Confidence intervals for the NRI combined the Wilson intervals of its parts (MOVER), and "
     "those for the IDI were score intervals, as implemented in rocwise.",
-    [WILSON_1927],
+    [WILSON_1927, ZOU_2008],
 )
 _DRAWN_ROWS = 1500
 

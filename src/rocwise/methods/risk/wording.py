@@ -7,14 +7,11 @@ from ...core.errors import plural
 from ...core.options import Options
 from ...core.rows import Rows
 from ...core.sample import Sample
+from ...view.bibliography import AUSTIN_2019
 from ...view.content import Method
 from ...view.wording import design_methods, interval_method
 from .calibration_fit import CalibrationFit, Smoothing
 
-AUSTIN_2019 = (
-    "Austin PC, Steyerberg EW. The Integrated Calibration Index (ICI) and related metrics for "
-    "quantifying the calibration of logistic regression models. Stat Med. 2019;38:4051-4065."
-)
 # Each figure's key, its label, and what to hold it against.
 FACTS = (
     ("oe_ratio", "O:E ratio", "ideally 1; above, risks are too low"),

@@ -9,6 +9,7 @@ import numpy as np
 from ...core.errors import listing, plural
 from ...core.messages import Note
 from ...kernels.arrays import Bools, Ints
+from ...view.bibliography import BENJAMINI_1995
 from ...view.charts import Axis, Chart, Mark, Points, Rule, forest, overlay
 from ...view.content import Fact, Field, Method, P, Table, View
 from ..curves.wording import auc_methods
@@ -17,10 +18,6 @@ from ..result import Charts
 if TYPE_CHECKING:
     from .result import Screen
 
-BENJAMINI_1995 = (
-    "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a practical and powerful "
-    "approach to multiple testing. J R Stat Soc B. 1995;57:289-300."
-)
 DISCOVERY = 0.05
 _TOP = 10
 _CURVES = 5

@@ -18,6 +18,7 @@ from ...core.options import RESAMPLES, checked_options
 from ...core.pivots import UNIT, ExplicitLimits, Pivot, TransformedWald, Wald
 from ...core.resampling import Resampler
 from ...kernels.arrays import Floats
+from ...view.bibliography import GRAF_1999
 from ...view.charts import Chart, forest
 from ...view.content import Fact, Method, View
 from ...view.wording import interval_method
@@ -72,7 +73,7 @@ class TimeBrier(SurvivalResult):
             "Prediction error was measured by the Brier score, with "
             f"{wording.CENSORING_WEIGHTS}, and scaled against predicting the observed risk for "
             "all. Standard errors allowed for estimating the weights.",
-            [wording.GRAF_1999],
+            [GRAF_1999],
         )
         return self._view(
             title=f"Brier score of {self.name} {when}",

@@ -11,6 +11,7 @@ from ...core.errors import plural
 from ...core.estimate import Estimate
 from ...core.options import RESAMPLES, checked_options, choice
 from ...kernels.arrays import Ints
+from ...view.bibliography import HARRELL_1982, UNO_2011, WOLBERS_2014
 from ...view.charts import forest
 from ...view.content import Fact, Method, P, View
 from ..result import Charts
@@ -96,8 +97,8 @@ class Concordance(SurvivalResult):
     def _method(self) -> Method:
         uno = self.method == "uno"
         weights = f", with {wording.CENSORING_WEIGHTS}" if uno else ""
-        sources = [wording.UNO_2011 if uno else wording.HARRELL_1982]
-        sources += [wording.WOLBERS_2014] * (self.sample.controls == "non_cases")
+        sources = [UNO_2011 if uno else HARRELL_1982]
+        sources += [WOLBERS_2014] * (self.sample.controls == "non_cases")
         return Method(f"Discrimination was measured by {self._settings()}{weights}.", sources)
 
     @property

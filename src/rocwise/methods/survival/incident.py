@@ -14,6 +14,7 @@ from ...core.labels import label_text
 from ...core.options import checked_options, choice
 from ...core.tally import Tally
 from ...kernels.arrays import Floats, Ints
+from ...view.bibliography import HEAGERTY_2005, SAHA_CHAUDHURI_2013
 from ...view.charts import Axis, Chart, Line, Mark, Points, Rule, roc_space
 from ...view.content import Exact, Fact, Field, Method, Table, View
 from ..curves.plots import roc_line
@@ -95,14 +96,14 @@ class IncidentAuc(SurvivalResult):
         estimate = Method(
             f"Incident/dynamic AUCs were estimated {how}{assumed} and averaged over the event "
             f"times{span} into a concordance.",
-            [wording.HEAGERTY_2005],
+            [HEAGERTY_2005],
         )
         if self.method == "smoothed":
             estimate = Method(
                 "The incident/dynamic AUC at a time was the mean rank of the nearest events, each "
                 "among those still at risk, in a window that reached d^(2/3) of the d events each "
                 f"way. The ranks were averaged over the event times{span} into a concordance.",
-                [wording.HEAGERTY_2005, wording.SAHA_CHAUDHURI_2013],
+                [HEAGERTY_2005, SAHA_CHAUDHURI_2013],
             )
         found = " and the ".join(
             f"{f.label} was {f.estimate}" for f in self._compared_statistics().values()

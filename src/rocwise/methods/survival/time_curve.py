@@ -15,6 +15,7 @@ from ...core.scores import Scale
 from ...core.tally import Tally
 from ...kernels.arrays import Floats
 from ...kernels.ordering import areas
+from ...view.bibliography import BLANCHE_2013
 from ...view.charts import Chart, roc_space
 from ...view.content import Fact, Method, P, View
 from ..curves.plots import roc_line, threshold_chart
@@ -87,7 +88,7 @@ class TimeCurve(CurvePoints, SurvivalResult):
             "Discrimination at a horizon was measured by the area under the cumulative/dynamic "
             f"ROC curve (AUC){wording.controls_text(self.sample)}, with "
             f"{wording.CENSORING_WEIGHTS}. Standard errors allowed for estimating the weights.",
-            [wording.BLANCHE_2013],
+            [BLANCHE_2013],
         )
         return [estimate, wording.interval_sentence(self._auc, "the time-dependent AUC")]
 

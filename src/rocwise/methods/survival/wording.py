@@ -5,44 +5,13 @@ from collections.abc import Iterator
 
 from ...core.errors import plural
 from ...core.labels import label_text
+from ...view.bibliography import NEWCOMBE_2006
 from ...view.content import Method
 from ...view.wording import NO_OVERLAP, capitalized, coarse_notes, interval_method, reversed_notes
-from ..curves.wording import NEWCOMBE_2006
 from .comparable_pairs import ComparablePairs
 from .follow_up import FollowUp
 from .horizon import Horizon
 from .small_sample import CaseControlStatistic
-
-BLANCHE_2013 = (
-    "Blanche P, Dartigues JF, Jacqmin-Gadda H. Estimating and comparing time-dependent areas "
-    "under receiver operating characteristic curves for censored event times with competing "
-    "risks. Stat Med. 2013;32:5381-5397."
-)
-GRAF_1999 = (
-    "Graf E, Schmoor C, Sauerbrei W, Schumacher M. Assessment and comparison of prognostic "
-    "classification schemes for survival data. Stat Med. 1999;18:2529-2545."
-)
-HARRELL_1982 = (
-    "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA. Evaluating the yield of medical tests. "
-    "JAMA. 1982;247:2543-2546."
-)
-HEAGERTY_2005 = (
-    "Heagerty PJ, Zheng Y. Survival model predictive accuracy and ROC curves. "
-    "Biometrics. 2005;61:92-105."
-)
-SAHA_CHAUDHURI_2013 = (
-    "Saha-Chaudhuri P, Heagerty PJ. Non-parametric estimation of a time-dependent predictive "
-    "accuracy curve. Biostatistics. 2013;14:42-59."
-)
-UNO_2011 = (
-    "Uno H, Cai T, Pencina MJ, D'Agostino RB, Wei LJ. On the C-statistics for evaluating overall "
-    "adequacy of risk prediction procedures with censored survival data. "
-    "Stat Med. 2011;30:1105-1117."
-)
-WOLBERS_2014 = (
-    "Wolbers M, Blanche P, Koller MT, Witteman JC, Gerds TA. Concordance for prognostic models "
-    "with competing risks. Biostatistics. 2014;15:526-539."
-)
 
 CENSORING_WEIGHTS = (
     "inverse probability of censoring weights from the Kaplan-Meier estimator, which assume that "

@@ -23,6 +23,7 @@ from ...core.scores import Scale
 from ...core.statistic import Statistic
 from ...core.table_intervals import table_pivot
 from ...kernels.arrays import Array, Floats, Ints
+from ...view.bibliography import COHEN_1960, COHEN_1968
 from ...view.content import Fact, Method, P, Table, View
 from ...view.wording import capitalized, design_methods
 from ..result import Charts, Result
@@ -158,7 +159,10 @@ class ConfusionMatrix(Result):
                 f"Cohen's kappa {self.kappa}."
             ),
             methods=[
-                Method(f"{kappa}{', also with linear and quadratic weights' * self.ordered}."),
+                Method(
+                    f"{kappa}{', also with linear and quadratic weights' * self.ordered}.",
+                    [COHEN_1960, *[COHEN_1968] * self.ordered],
+                ),
                 *wording.interval_methods(self.options, self._rows.simple, "balanced accuracy"),
                 *design_methods(self._rows),
             ],

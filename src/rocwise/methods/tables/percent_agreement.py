@@ -14,6 +14,7 @@ from ...core.pivots import Pivot
 from ...core.statistic import Statistic
 from ...core.table_intervals import table_estimate, table_options
 from ...kernels.arrays import Array
+from ...view.bibliography import FDA_2007
 from ...view.charts import forest
 from ...view.content import Fact, Method, P, Table, View
 from ...view.wording import capitalized, design_methods
@@ -139,7 +140,7 @@ class Agreement(Result):
                 f"{self.ppa} and a negative percent agreement of {self.npa}."
             ),
             methods=[
-                Method(method),
+                Method(method, [FDA_2007]),
                 *wording.interval_methods(table.options, cells.plain, "kappa"),
                 *design_methods(table.rows),
             ],

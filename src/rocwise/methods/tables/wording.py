@@ -10,20 +10,13 @@ from ...core.estimate import Estimate, percent
 from ...core.metrics import METRICS, Metric, Proportion
 from ...core.options import Options
 from ...render.serialization import estimates_table
+from ...view.bibliography import CLOPPER_1934, NEWCOMBE_2011, WILSON_1927
 from ...view.content import Count, Fact, Method, P, Table, View
-from ...view.wording import WILSON_1927, capitalized, design_methods, value_text
+from ...view.wording import capitalized, design_methods, value_text
 
 if TYPE_CHECKING:
     from .result import Indeterminate, TwoByTwo
 
-_CLOPPER_1934 = (
-    "Clopper CJ, Pearson ES. The use of confidence or fiducial limits illustrated in the case of "
-    "the binomial. Biometrika. 1934;26:404-413."
-)
-_NEWCOMBE_2011 = (
-    "Newcombe RG. Propagating imprecision: combining confidence intervals from independent "
-    "sources. Commun Stat Theory Methods. 2011."
-)
 _MAIN = ("sensitivity", "specificity", "ppv", "npv", "accuracy")
 
 
@@ -58,13 +51,13 @@ def interval_methods(options: Options, plain: bool, others: str) -> list[Method]
         return [Method("Confidence intervals were Wald intervals, on the log scale for ratios.")]
     kind, source = {
         "wilson": ("Wilson score", WILSON_1927),
-        "exact": ("exact (Clopper-Pearson)", _CLOPPER_1934),
+        "exact": ("exact (Clopper-Pearson)", CLOPPER_1934),
     }[options.interval]
     sized = "" if plain else " at the effective sample size"
     methods = [Method(f"Proportions were given {kind} confidence intervals{sized}.", [source])]
     if others:
         text = f"Intervals for {others} were propagated from such limits."
-        methods.append(Method(text, [_NEWCOMBE_2011]))
+        methods.append(Method(text, [NEWCOMBE_2011]))
     return methods
 
 
