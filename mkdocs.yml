@@ -46,6 +46,7 @@ nav:
   - Reference:
       - arguments.md
       - command-line.md
+      - plans.md
       - files.md
       - reports.md
       - coming-from.md

@@ -27,6 +27,12 @@ class Run:
         assert self.code == 0, self.err
         return json.loads(self.out, parse_constant=pytest.fail)
 
+    @property
+    def only(self):
+        """The JSON of the one result, where a command could have given several."""
+        (result,) = next(iter(self.json.values())).values()
+        return result
+
 
 @pytest.fixture
 def cli(capsys):

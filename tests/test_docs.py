@@ -15,7 +15,7 @@ import pytest
 from PIL import Image
 
 import rocwise as rw
-from rocwise.cli.app import application
+from rocwise.analyses.registry import ANALYSES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -69,7 +69,7 @@ def test_the_reference_lists_every_public_name_and_command():
     listed = re.findall(r"^::: rocwise\.(\w+)", (ROOT / "docs/api.md").read_text("utf-8"), re.M)
     assert sorted(listed) == sorted(rw.__all__)
     page = (ROOT / "docs/command-line.md").read_text("utf-8")
-    assert all(f"`{command.name}`" in page for command in application().registered_commands)
+    assert all(f"`{name}`" in page for name in [*ANALYSES, "run"])
 
 
 def test_no_module_shares_its_name_with_a_public_function():

@@ -1,3 +1,5 @@
+from .analyses.running import analyse as analyse
+from .analyses.running import run as run
 from .core.errors import InputError as InputError
 from .core.estimate import Estimate as Estimate
 from .core.thresholds import Threshold as Threshold
@@ -10,7 +12,6 @@ from .methods.classes import multiclass as multiclass
 from .methods.comparison.api import compare as compare
 from .methods.comparison.joint_test import JointComparison as JointComparison
 from .methods.comparison.result import Comparison as Comparison
-from .methods.comparison.side_by_side import ResultSet as ResultSet
 from .methods.covariates import AdjustedCurve as AdjustedCurve
 from .methods.covariates import SpecificCurve as SpecificCurve
 from .methods.covariates import adjusted as adjusted
@@ -31,6 +32,7 @@ from .methods.cutoffs import Hull as Hull
 from .methods.cutoffs import cutpoint as cutpoint
 from .methods.cutoffs import grey_zone as grey_zone
 from .methods.cutoffs import hull as hull
+from .methods.findings import Findings as Findings
 from .methods.fitted import BinormalCurve as BinormalCurve
 from .methods.fitted import Detection as Detection
 from .methods.fitted import FittedCurve as FittedCurve
@@ -46,7 +48,6 @@ from .methods.folds import cross_validated as cross_validated
 from .methods.folds import scorer as scorer
 from .methods.imbalance import Gain as Gain
 from .methods.imbalance import PrecisionRecall as PrecisionRecall
-from .methods.imbalance import PrecisionRecallSet as PrecisionRecallSet
 from .methods.imbalance import gain as gain
 from .methods.imbalance import precision_recall as precision_recall
 from .methods.meta import FunnelTest as FunnelTest
@@ -66,7 +67,6 @@ from .methods.risk import Calibration as Calibration
 from .methods.risk import DecisionCurve as DecisionCurve
 from .methods.risk import DecisionCurveSet as DecisionCurveSet
 from .methods.risk import Reclassification as Reclassification
-from .methods.risk import Validation as Validation
 from .methods.risk import calibration as calibration
 from .methods.risk import decision_curve as decision_curve
 from .methods.risk import reclassification as reclassification
@@ -79,7 +79,6 @@ from .methods.studies import study as study
 from .methods.survival import Concordance as Concordance
 from .methods.survival import IncidentAuc as IncidentAuc
 from .methods.survival import IncidentCurve as IncidentCurve
-from .methods.survival import SurvivalStudy as SurvivalStudy
 from .methods.survival import TimeBrier as TimeBrier
 from .methods.survival import TimeCurve as TimeCurve
 from .methods.survival import TimeCurves as TimeCurves

@@ -8,8 +8,7 @@ import pandas as pd
 import pytest
 
 import rocwise as rw
-from rocwise.cli.app import application
-from rocwise.cli.command import as_options
+from rocwise.analyses.registry import ANALYSES
 from tests import twins
 from tests.reference.loading import path
 
@@ -108,15 +107,13 @@ def test_output_never_goes_over_the_input(cli, tmp_path):
     assert (run.code, book.read_bytes()) == (2, before)
 
 
-def test_options_are_respelled_but_users_text_is_not():
-    message = "'level=3' isn't known. Say paired=False, missing='drop' or weights=, not x=1."
-    found = as_options(message, ["level", "paired", "missing", "weights"])
-    assert (
-        found == "'level=3' isn't known. Say --no-paired, --missing 'drop' or --weights, not x=1."
-    )
+def test_options_are_respelled_but_users_text_is_not(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("y,s\nlevel=3,1\nseed=,2\n")
+    run = cli("roc", tmp_path / "a.csv", "--truth", "y", "--score", "s")
+    assert run.err.endswith("the condition: --positive 'seed=' or --positive 'level=3'.\n")
 
 
-@pytest.mark.parametrize("name", [command.name for command in application().registered_commands])
+@pytest.mark.parametrize("name", [*ANALYSES, "run"])
 def test_every_subcommand_has_help_and_refuses_a_missing_file_clearly(cli, name):
     assert "--json" in cli(name, "--help").out
     run = cli(name, "no-such-file.csv", "--json")

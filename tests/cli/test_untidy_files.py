@@ -27,7 +27,7 @@ def auc(run):
 
 
 def cells(run):
-    return [run.json[cell] for cell in ("tp", "fn", "fp", "tn")]
+    return [run.only[cell] for cell in ("tp", "fn", "fp", "tn")]
 
 
 @pytest.mark.parametrize("name", ["stata_float.dta", "stata_float.csv"])
@@ -49,7 +49,7 @@ def test_grouped_counts_and_weights_are_asked_about(cli, name, design, specifici
     command = ("table", FAULTS / name, "--truth", "y", "--predicted", "s", *design, "--json")
     point, _ = advice(cli(*command))
     found = cli(*command, *point)
-    assert found.json["specificity"]["value"] == specificity
+    assert found.only["specificity"]["value"] == specificity
     assert "--counts" not in design or sum(cells(found)) == 50_000
 
 

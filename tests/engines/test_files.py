@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from rocwise.cli import large
+from rocwise.analyses import source as large
 from rocwise.files import digest
 from tests.engines.twins import assert_same, study
 
@@ -140,7 +140,7 @@ def test_the_table_at_a_threshold(same, tmp_path):
         (lines("|".join(f"{n}%" for n in range(99))), LIMIT, "not plain numbers, such as '10%'"),
         (lines("|".join(f"id{n}" for n in range(99))), LIMIT, "On line 2 of"),
         (lines("1|2"), (*LIMIT, "--cluster", "x"), "--cluster needs every row"),
-        (lines("1|2"), (*LIMIT, "--interval", "bca"), "--interval bca needs every row"),
+        (lines("1|2"), (*LIMIT, "--interval", "bca"), "--interval 'bca' needs every row"),
         (lines("1|2"), ("--memory-limit", "lots"), "such as 500MB"),
         (lines("1|2"), ("--memory-limit", "1MB"), "250MB or more"),
     ],

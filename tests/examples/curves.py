@@ -16,5 +16,5 @@ def examples(name):
     yield rw.compare(a, b, method="venkatraman", resamples=50)
     yield rw.compare(a, b, c, method="bootstrap", resamples=50)
     yield rw.roc_curves(truth, scores, by=np.where(np.arange(60) < 2, "few", name))
-    yield rw.ResultSet("Points", {x.name: rw.operating_point(x) for x in (a, b)}, rw.compare(a, b))
+    yield rw.analyse("table", {"y": truth} | scores, truth="y", score=[name, "b"], threshold=0)
     yield rw.roc([1, 0, 0], [np.inf, 1, -np.inf], name=name)

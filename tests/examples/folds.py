@@ -11,5 +11,5 @@ def examples(name):
     yield a
     yield a.mean_curve("threshold")
     yield a.mean_curve(at=[0.1, 0.5])
-    yield CrossValidatedSet._of(a, b)
+    yield CrossValidatedSet._of_models(a, b)
     yield rw.cross_validated(truth, random.normal(truth), fold=np.arange(60), name=name)

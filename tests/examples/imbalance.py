@@ -1,7 +1,6 @@
 import numpy as np
 
 import rocwise as rw
-from rocwise.methods.imbalance import PrecisionRecallSet
 
 
 def examples(name):
@@ -15,6 +14,8 @@ def examples(name):
     gains = {curve.name: rw.gain(curve) for curve in (a, b)}
     yield curves[name]
     yield gains[name]
-    yield PrecisionRecallSet(name, curves, rw.compare(*curves.values()), gains=gains)
+    yield rw.analyse(
+        "pr", {"y": truth, name: a.sample.score, "b": b.sample.score}, truth="y", score=[name, "b"]
+    )
     yield rw.precision_recall(b, prevalence=0.01, interval="bca", resamples=50)
     yield rw.precision_recall(rw.roc([1, 0, 0], [np.inf, 1, -np.inf], name=name))

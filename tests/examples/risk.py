@@ -1,7 +1,6 @@
 import numpy as np
 
 import rocwise as rw
-from rocwise.methods.risk import Validation
 
 
 def examples(name):
@@ -16,5 +15,6 @@ def examples(name):
     yield rw.decision_curve(a, thresholds=0.2, interval="bootstrap", resamples=50)
     yield both
     yield moves
-    yield Validation(name, found, decision_curve=both, reclassification=moves)
+    data = {"y": truth, name: risk, "b": risk.round(1)}
+    yield rw.analyse("risk", data, truth="y", score=[name, "b"], thresholds=[0.1, 0.2])
     yield rw.calibration(rw.roc([1, 0, 0], [1, 0.5, 0], name=name))

@@ -1,7 +1,6 @@
 import numpy as np
 
 import rocwise as rw
-from rocwise.methods.survival import SurvivalStudy
 
 
 def examples(name):
@@ -11,7 +10,6 @@ def examples(name):
     time, status = ends.min(axis=0), ends.argmin(axis=0)
     c = rw.concordance(time, status, score, cause=1, method="uno", tau=1, name=name)
     curves = rw.time_roc(time, status, score, cause=1, horizon=[0.2, 0.5], name=name)
-    other = rw.concordance(time, status, score.round(), cause=1, method="uno", tau=1)
     yield c
     yield curves
     yield curves.curves[0.5]
@@ -19,7 +17,6 @@ def examples(name):
     yield rw.incident_roc(time, status == 1, score, method="ranks", name=name)
     yield rw.incident_roc(time, status == 1, score, horizon=0.5, name=name)
     yield rw.incident_roc(time, status == 1, score, horizon=0.5, method="cox", name=name)
-    yield SurvivalStudy(
-        {"concordance": {name: c, "b": other}, "time_roc": {name: curves}},
-        {"concordance": rw.compare(c, other)},
-    )
+    data = {"time": time, "event": status, name: score, "b": score.round()}
+    columns = {"time": "time", "event": "event", "score": [name, "b"]}
+    yield rw.analyse("survival", data, **columns, cause=1, horizon=0.5, threshold=0)

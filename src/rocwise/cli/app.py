@@ -1,38 +1,42 @@
-"""The `rocwise` command."""
+"""The `rocwise` command: a subcommand for each analysis in the registry, and `run`."""
 
 import io
-import pkgutil
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from typing import Annotated
+from dataclasses import replace
+from inspect import getdoc
+from typing import Any
 
-import typer
+import click
 
 from .. import __version__
-from . import commands
-from .command import as_command
-from .help_text import GroupedHelp
+from ..analyses.plans import FigureStyle, Plan
+from ..analyses.registry import ANALYSES, analysis_named
+from ..analyses.running import loaded
+from ..analyses.source import DataSource
+from ..analyses.spec import Spec
+from .command import Subcommand
+from .outputs import Output
+
+_RUN = """Run a plan that --save-plan wrote, on its own data or on another FILE.
+
+Nothing is written but what the options below name."""
 
 
-def application(arguments: Sequence[str] = ()) -> typer.Typer:
-    """The command with the one subcommand that `arguments` name, or else with them all."""
-    app = typer.Typer(
-        no_args_is_help=True,
-        rich_markup_mode=None,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-    )
-    app.callback()(_root)
-    names = [m.name.removesuffix("_command") for m in pkgutil.iter_modules(commands.__path__)]
-    names.sort(key=lambda name: (name != "report", name != "roc"))
-    asked = [name for name in names if name.replace("_", "-") in arguments[:1]]
-    for name in asked or names:
-        module = import_module(f"{commands.__name__}.{name}_command")
-        app.command(name.replace("_", "-"), cls=GroupedHelp, no_args_is_help=True)(
-            as_command(module.run)
-        )
-    return app
+class _Rocwise(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*ANALYSES, "run"]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name == "run":
+            return Subcommand("run", _RUN, Output.options | FigureStyle.options, _saved, "PLAN")
+        return _analysis(cmd_name) if cmd_name in ANALYSES else None
+
+
+@click.group(cls=_Rocwise, context_settings={"max_content_width": 110})
+@click.version_option(__version__, message="rocwise %(version)s")
+def application() -> None:
+    """Judge diagnostic tests, biomarkers and classifiers: ROC curves and all around them."""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -41,18 +45,28 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    application(arguments)(arguments, prog_name="rocwise", obj=arguments)
+    application(arguments, prog_name="rocwise", obj=arguments, windows_expand_args=False)
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"rocwise {__version__}")
-        raise typer.Exit
+def _analysis(name: str) -> Subcommand:
+    kind = analysis_named(name)
+    of_files = {k: x for k, x in DataSource.options.items() if kind.scales or k != "memory_limit"}
+    options = {**(of_files if kind.reads else {}), **kind.options}
+
+    def planned(values: dict[str, Any]) -> Plan:
+        spec, source, figure = (_filled(x, values) for x in (kind, DataSource, FigureStyle))
+        return Plan((spec,), source, figure)
+
+    return Subcommand(
+        name, getdoc(kind) or "", options | Output.options | FigureStyle.options, planned
+    )
 
 
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    """Judge diagnostic tests, biomarkers and classifiers: ROC curves and all around them."""
+def _saved(values: dict[str, Any]) -> Plan:
+    plan = loaded(values["plan"], values["file"] or None)
+    typed = {name: values[name] for name in FigureStyle.options if values[name] is not None}
+    return replace(plan, figure=replace(plan.figure, **typed))
+
+
+def _filled(kind: type[Spec], values: dict[str, Any]) -> Any:
+    return kind(**{name: values[name] for name in kind.options if name in values})

@@ -1,66 +1,152 @@
-"""From a function that returns a result to a subcommand, with its output and its errors."""
+"""From a spec's options to a subcommand, with its help, its output and its errors."""
 
 import re
 import signal
 import sys
 import warnings
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import is_dataclass
-from inspect import Parameter, Signature, signature
 from typing import Any, NoReturn
 
-import typer
+import click
 
+from ..analyses.plans import Plan, as_toml
+from ..analyses.running import execute
+from ..analyses.spec import COLUMN_ROLES, Option
 from ..core.errors import InputError
-from ..core.messages import Message, Setting
-from ..methods.result import Result
+from ..core.messages import Given, Message, Setting
 from ..render.text import literal
-from .inputs import Input
 from .outputs import Output
 from .waiting import progress_shown
 
+_FIRST_TOPICS, _LAST_TOPICS = ("Columns",), ("Layout", "Intervals", "Comparison", "File", "Output")
 _QUOTED = r"'[^']*'|\"[^\"]*\""
 
 
-def as_command(run: Callable[..., Result]) -> Callable[..., None]:
-    """Wrap `run` for Typer. A parameter that is a dataclass stands for that group of options."""
-    parameters = {p.name: p for p in (*_flat(run), *_flat(Output))}
+class Subcommand(click.Command):
+    """A command that makes a plan of its options with `planned`, and runs it.
 
-    def command(context: typer.Context, **given: Any) -> None:
-        with _reported(parameters):
-            built: dict[Any, Any] = {}
-            output = built[Output] = Output(**_arguments(Output, given, built))
-            arguments = _arguments(run, given, built)
-            source: Input | None = built.get(Input)
-            output.check(source)
+    One with a `first` argument takes a saved plan before its files.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        help: str,
+        options: Mapping[str, Option],
+        planned: Callable[[dict[str, Any]], Plan],
+        first: str | None = None,
+    ) -> None:
+        self.options, self.planned, self.takes_plan = options, planned, first is not None
+        params: list[click.Parameter] = [click.Argument([first.lower()])] if first else []
+        if first or "file" in options:
+            params.append(click.Argument(["file"], nargs=-1))
+        params += [_parameter(key, each) for key, each in options.items() if key != "file"]
+        summary = " ".join(help.partition("\n\n")[0].split())
+        super().__init__(name, params=params, help=help, short_help=summary, no_args_is_help=True)
+
+    def invoke(self, ctx: click.Context) -> None:
+        with self._reported():
+            plan = self.planned(ctx.params)
+            output = Output(**{name: ctx.params[name] for name in Output.options})
+            if self.name == "report" and not output.given("output", "figures", "json", "save_plan"):
+                raise InputError("Say where the report goes, as in: -o report.html")
+            output.check_targets(plan, ctx.params.get("plan"))
             with progress_shown(), warnings.catch_warnings(record=True) as warned:
-                text, notes = output.produce(run(**arguments), source, context.obj)
+                findings = execute(plan)
+                text = output.produce(findings, plan, ctx.params.get("plan"), ctx.obj)
             _print(text)
-            for note in dict.fromkeys([*notes, *(str(each.message) for each in warned)]):
-                print(f"Note: {literal(as_options(note, parameters))}", file=sys.stderr)
+            notes = [*findings.provenance.notes, *findings.notes, *(str(x.message) for x in warned)]
+            for note in dict.fromkeys(notes):
+                print(f"Note: {self.worded(note)}", file=sys.stderr)
 
-    context = Parameter("context", Parameter.KEYWORD_ONLY, annotation=typer.Context)
-    command.__signature__ = Signature([context, *parameters.values()])  # type: ignore[attr-defined]
-    command.__annotations__ = {p.name: p.annotation for p in (context, *parameters.values())}
-    command.__doc__ = run.__doc__
-    return command
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        topics: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.params:
+            if each := self.options.get(str(parameter.name)):
+                entry = parameter.get_help_record(ctx) if parameter.name != "file" else None
+                topics.setdefault(each.topic, []).append(entry or ("FILE", each.help))
+        order = [*_FIRST_TOPICS, *(x for x in topics if x not in _LAST_TOPICS), *_LAST_TOPICS]
+        for topic in dict.fromkeys(x for x in order if x in topics):
+            with formatter.section(topic):
+                formatter.write_dl(topics[topic])
+
+    def worded(self, message: str) -> str:
+        """A message for the terminal, with `positive='Poor'` as `--positive 'Poor'`."""
+        if isinstance(message, Message) and message.settings:
+            return literal(message.worded(self._spelled))
+
+        def respelled(match: re.Match[str]) -> str:
+            name, value = match["name"], match["value"]
+            if name not in self.options:
+                return match[0]
+            option = f"--{'no-' if value == 'False' else ''}{name.replace('_', '-')}"
+            return option if value in (None, "True", "False") else f"{option} {value}"
+
+        keyword = rf"\b(?P<name>[a-z_]+)=(?P<value>{_QUOTED}|[\w.-]*\w)?"
+        return literal(re.sub(rf"(?<!\w)(?:{_QUOTED})|{keyword}", respelled, message))
+
+    def _spelled(self, setting: Setting) -> str:
+        name, value = setting.name, setting.value
+        if name not in self.options:
+            return as_toml(setting) if self.takes_plan else str(setting)
+        if name == "file":
+            return "FILE"
+        flag = f"--{'no-' if value is False else ''}{name.replace('_', '-')}"
+        if value is ... or isinstance(value, bool):
+            wanted = self.options[name].role in COLUMN_ROLES and not isinstance(setting, Given)
+            return f"{flag} COLUMN" if wanted else flag
+        values = value if isinstance(value, list | tuple) else [value]
+        joint = " " if self.options[name].count > 1 else f" {flag} "
+        return f"{flag} {joint.join(map(repr, values))}"
+
+    @contextmanager
+    def _reported(self) -> Iterator[None]:
+        code = 130
+
+        def terminate(*_: object) -> NoReturn:
+            """Raise SIGTERM like Ctrl-C, so that temporary files are removed on the way out."""
+            nonlocal code
+            code = 143
+            raise KeyboardInterrupt
+
+        previous = signal.signal(signal.SIGTERM, terminate)
+        try:
+            yield
+        except InputError as error:
+            _stop(f"Error: {self.worded(error.message)}", 2)
+        except MemoryError:
+            _stop("Error: there is not enough memory. Close other programs, or use fewer rows.", 1)
+        except KeyboardInterrupt:
+            _stop("Stopped before the work was done.", code)
+        finally:
+            signal.signal(signal.SIGTERM, previous)
 
 
-def as_options(message: str, names: Collection[str]) -> str:
-    """A library's message with `positive='Poor'` spelled `--positive 'Poor'`, outside quotes."""
-    if isinstance(message, Message) and message.settings:
-        return message.worded(lambda x: _as_option(x) if x.name in names else str(x))
-
-    def respelled(match: re.Match[str]) -> str:
-        name, value = match["name"], match["value"]
-        if name not in names:
-            return match[0]
-        option = f"--{'no-' if value == 'False' else ''}{name.replace('_', '-')}"
-        return option if value in (None, "True", "False") else f"{option} {value}"
-
-    keyword = rf"\b(?P<name>[a-z_]+)=(?P<value>{_QUOTED}|[\w.-]*\w)?"
-    return re.sub(rf"(?<!\w)(?:{_QUOTED})|{keyword}", respelled, message)
+def _parameter(name: str, each: Option) -> click.Option:
+    """The option for a field. Its default is None, so that the spec's own holds."""
+    flag = name.replace("_", "-")
+    if each.kind is bool:
+        flags = f"--{flag}/--no-{flag}" if each.default is None else f"--{flag}"
+        return click.Option([flags], is_flag=True, default=None, help=each.help)
+    choices = "|".join(each.choices)
+    form = "COLUMN" if each.role in COLUMN_ROLES else (each.role or "").upper()
+    form = each.form or form or (choices if 0 < len(choices) < 24 else "")
+    text = each.help + (
+        f" One of: {', '.join(each.choices)}." if choices and form != choices else ""
+    )
+    text += " Repeatable." if not each.count else ""
+    text += f" [default: {each.default}]" if each.count == 1 and each.default is not None else ""
+    return click.Option(
+        [f"--{flag}", *(["-o"] if name == "output" else [])],
+        type=each.kind,
+        multiple=not each.count,
+        nargs=each.count or 1,
+        metavar="LOW HIGH"
+        if each.count == 2
+        else form or ("NAME" if each.kind is str else "NUMBER"),
+        help=text,
+    )
 
 
 def _print(text: str) -> None:
@@ -73,57 +159,6 @@ def _print(text: str) -> None:
         raise InputError(f"Cannot print the result: {error.strerror}.") from None
 
 
-def _as_option(setting: Setting) -> str:
-    option = f"--{'no-' if setting.value is False else ''}{setting.name.replace('_', '-')}"
-    if setting.value is ... or isinstance(setting.value, bool):
-        return option
-    values = setting.value if isinstance(setting.value, list) else [setting.value]
-    return " ".join(f"{option} {value!r}" for value in values)
-
-
-def _flat(function: Callable[..., Any]) -> Iterator[Parameter]:
-    for parameter in signature(function).parameters.values():
-        if is_dataclass(parameter.annotation):
-            yield from _flat(parameter.annotation)  # type: ignore[arg-type]
-        else:
-            yield parameter.replace(kind=Parameter.KEYWORD_ONLY)
-
-
-def _arguments(
-    function: Callable[..., Any], given: dict[str, Any], built: dict[Any, Any]
-) -> dict[str, Any]:
-    arguments = {}
-    for name, parameter in signature(function).parameters.items():
-        group: Any = parameter.annotation
-        if isinstance(group, type) and is_dataclass(group):
-            built[group] = built.get(group) or group(**_arguments(group, given, built))
-        arguments[name] = built[group] if is_dataclass(group) else given[name]
-    return arguments
-
-
-@contextmanager
-def _reported(options: Collection[str]) -> Iterator[None]:
-    code = 130
-
-    def terminate(*_: object) -> NoReturn:
-        """Raise SIGTERM like Ctrl-C, so that temporary files are removed on the way out."""
-        nonlocal code
-        code = 143
-        raise KeyboardInterrupt
-
-    previous = signal.signal(signal.SIGTERM, terminate)
-    try:
-        yield
-    except InputError as error:
-        _stop(f"Error: {literal(as_options(error.message, options))}", 2)
-    except MemoryError:
-        _stop("Error: there is not enough memory. Close other programs, or use fewer rows.", 1)
-    except KeyboardInterrupt:
-        _stop("Stopped before the work was done.", code)
-    finally:
-        signal.signal(signal.SIGTERM, previous)
-
-
 def _stop(message: str, code: int) -> NoReturn:
     print(message, file=sys.stderr)
-    raise typer.Exit(code)
+    raise click.exceptions.Exit(code)

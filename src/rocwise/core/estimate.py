@@ -79,7 +79,7 @@ class Estimate:
         """The standard error."""
         return self._resolved()[2]
 
-    def _rescaled(self, slope: float, intercept: float = 0.0) -> "Estimate":
+    def rescaled(self, slope: float, intercept: float = 0.0) -> "Estimate":
         """The estimate of `intercept + slope × figure`."""
 
         def spread() -> tuple[float, float, float]:

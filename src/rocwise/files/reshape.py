@@ -1,5 +1,6 @@
 """Other layouts of a study, brought to one row per case and one column per variable."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -141,6 +142,30 @@ def pair_by_id(
         columns[name] = data.column(score).take(slot, f"absent for this {id}")
     size = slots.shape[1]
     return replace(data, _columns=columns, n_read=size, notes=tuple(notes), unused={}), names
+
+
+def with_sample_sheet(matrix: Dataset, sheet: Dataset, *, id: str, truth: str) -> Dataset:
+    """Features whose first column names the samples, with each sample's truth from a sheet."""
+    first, *features = matrix
+    listed, wanted = ([as_text(x) for x in names.tolist()] for names in (sheet[id], matrix[first]))
+    for names, where in ((listed, "sample sheet"), (wanted, "file of features")):
+        if twice := [x for x, count in Counter(names).items() if count > 1 and x in wanted]:
+            raise InputError(f"The {where} has the sample {twice[0]!r} twice. Name each once.")
+    row_of = {name: row for row, name in enumerate(listed)}
+    if lacking := [name for name in wanted if name not in row_of]:
+        raise InputError(
+            f"The sample sheet's {id!r} lacks {listing(map(repr, lacking))}. List every sample of "
+            "the file of features; leave its truth empty to leave it out."
+        )
+    if truth in features:
+        raise InputError(f"A feature has the name of the truth, {truth!r}. Rename one of them.")
+    notes = [*matrix.notes, *sheet.notes]
+    if unused := len(listed) - len(wanted):
+        text = f"The sample sheet has {plural(unused, 'more row')}, without features."
+        notes.append(Note("unmatched-samples", text))
+    columns = {truth: sheet.column(truth).take(np.array([row_of[name] for name in wanted]))}
+    columns |= {name: matrix.column(name) for name in features}
+    return replace(matrix, _columns=columns, notes=tuple(notes))
 
 
 def _factorized(column: ParsedColumn, rows: Rows) -> tuple[list[Any], Rows]:

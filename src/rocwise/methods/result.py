@@ -10,7 +10,7 @@ from ..core.extras import require
 from ..core.options import choice
 from ..render.serialization import estimates_table, to_columns, to_json
 from ..view.charts import Picture, against_specificity, overlay
-from ..view.content import Table, View
+from ..view.content import Table, TidyRow, View
 
 Charts = Mapping[str, Callable[[], Picture]]
 
@@ -54,12 +54,16 @@ class Result(Record, ABC):
         return content
 
     def to_pandas(self, table: str | None = None) -> Any:
-        """The main table as a pandas frame. `table` names another, such as `"estimates"`."""
+        """The main table as a pandas frame. `table` names another.
+
+        `"tidy"` has the same columns for every result, so that frames concatenate: result, group,
+        figure, value, low, high, se and p. `"estimates"` has each estimate's level and method.
+        """
         pandas = require("pandas", None, "to_pandas")
         return pandas.DataFrame(to_columns(self._table(table)))
 
     def to_polars(self, table: str | None = None) -> Any:
-        """The main table as a Polars frame. `table` names another, such as `"estimates"`."""
+        """The same as a Polars frame."""
         polars = require("polars", None, "to_polars")
         return polars.DataFrame(to_columns(self._table(table)), strict=False)
 
@@ -73,13 +77,22 @@ class Result(Record, ABC):
         """
         return plot(self, ax=ax, kind=kind, x_axis=x_axis)
 
+    def _tidy_rows(self) -> Iterable[TidyRow]:
+        view = self.view()
+        return view.tidy_rows(getattr(self, "name", view.title))
+
+    def _tidy(self) -> Table:
+        return Table.of_rows("tidy", "", {x: x for x in TidyRow._fields}, self._tidy_rows())
+
     def _table(self, key: str | None) -> Table:
+        if key == "tidy":
+            return self._tidy()
         main = self.frame()
         if key in (None, main.key):
             return main
         view = self.view()
         tables = {t.key: t for t in (main, estimates_table(view), *view.tables) if t.key}
-        return tables[choice("table", key, tables)]
+        return tables[choice("table", key, [*tables, "tidy"])]
 
     def __repr__(self) -> str:
         from ..render.text import to_text

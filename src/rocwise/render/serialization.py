@@ -28,6 +28,8 @@ def to_json(value: Any) -> Any:
     if isinstance(value, Table):
         keys = [field.key for field in value.fields]
         return [dict(zip(keys, map(to_json, row), strict=True)) for row in value.rows()]
+    if isinstance(value, View) and value.record is not None:
+        return to_json({**value.record, "notes": value.notes})
     if isinstance(value, View):
         facts = {fact.key: fact.value for fact in value.facts}
         tables = {table.key: table for table in value.tables if table.key}

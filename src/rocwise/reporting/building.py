@@ -1,7 +1,7 @@
 """The report of any results, and its files."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from html import escape
 from importlib import import_module
 from pathlib import Path
@@ -13,7 +13,6 @@ from ..files import atomic_write, check_target
 from ..files.paths import PathLike, Paths
 from ..methods.result import Result
 from .document import Document
-from .provenance import Provenance
 
 _WRITERS = {".html": "page", ".htm": "page", ".docx": "word", ".xlsx": "workbook"}
 
@@ -24,14 +23,14 @@ class Report:
 
     results: tuple[Result, ...]
     title: str | None = None
-    provenance: Provenance = field(default_factory=Provenance)
+    command: str = ""
 
     @cached
     def document(self) -> Document:
         """The content that every format shares."""
         from .layout import lay_out
 
-        return lay_out(self.results, self.title, self.provenance)
+        return lay_out(self.results, self.title, self.command)
 
     def save(self, path: PathLike, *, inputs: Paths = ()) -> None:
         """Write the report, whole or not at all.

@@ -32,6 +32,15 @@ class Items:
 
 
 @dataclass(frozen=True)
+class Listing:
+    """Text whose lines and spaces are kept as they are, under a heading."""
+
+    kind: ClassVar[str] = "listing"
+    title: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Content:
     """A view's title, facts and tables, without its parts."""
 
@@ -75,7 +84,7 @@ class Explorer:
     data: dict[str, Any]
 
 
-Block = Text | Items | Content | Figure | Flow | Explorer
+Block = Text | Items | Listing | Content | Figure | Flow | Explorer
 
 
 @dataclass(frozen=True)
@@ -96,7 +105,6 @@ class Document:
     """A whole report."""
 
     title: str
-    lead: str
     sections: Sequence[Chapter]
 
     def figures(self) -> list[Figure]:
@@ -113,8 +121,3 @@ def contents(view: View) -> Iterator[Content]:
     yield Content(view)
     for part in view.inner().values():
         yield from contents(part)
-
-
-def tables(*shown: Table) -> Content:
-    """Tables with no heading of their own."""
-    return Content(View(title="", tables=shown))

@@ -1,6 +1,5 @@
 """What the page's threshold explorer is given: thresholds and counts, and nothing of any row."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..core.distributions import critical_value
@@ -8,15 +7,19 @@ from ..core.estimate import percent
 from ..methods.curves.result import Curve
 from ..methods.tables import TwoByTwo
 from .document import Chapter, Explorer, Text
+from .ingredients import Ingredients
 
 # All the curves of a page share this many points, so that its size does not grow with the rows.
 _POINTS = 8000
 
 
-def explorer(
-    curves: Sequence[Curve], start: Mapping[str, TwoByTwo], prevalence: float | None = None
-) -> Chapter:
-    """The explorer of `curves`, each opening at its table in `start`, or else at its best point."""
+def explorer(made_of: Ingredients) -> Chapter:
+    """The explorer of a report's curves, each opening at its 2×2 table, or else its best point."""
+    if not (curves := made_of.curves):
+        return Chapter("")
+    tables = [table for table in made_of.each(TwoByTwo) if table.rule]
+    start = {table.name: table for table in reversed(tables)}
+    prevalence = next(filter(None, (table.stated_prevalence for table in tables)), None)
     most = max(100, min(2000, _POINTS // len(curves)))
     data = {
         "curves": [_curve(curve, start.get(curve.name), most) for curve in curves],

@@ -10,7 +10,6 @@ from ..methods.curves.result import Curve
 from ..methods.folds import CrossValidated
 from ..methods.readers import ReaderStudy
 from ..methods.result import Result
-from ..methods.studies import Study
 from ..methods.tables import Agreement
 
 T = TypeVar("T")
@@ -34,7 +33,7 @@ class Ingredients:
             record = waiting.pop()
             if id(record) not in seen:
                 seen[id(record)] = record
-                waiting += reversed(list(_parts(record)))
+                waiting += () if isinstance(record, _OPAQUE) else reversed(list(_fields(record)))
         return cls(list(seen.values()))
 
     def each(self, kind: type[T]) -> list[T]:
@@ -68,30 +67,23 @@ class Ingredients:
 
 def reversed_scores(results: Sequence[Result]) -> list[str]:
     """The names of the scores, anywhere in `results`, whose lower values mean the condition."""
-    names, seen = [], set()
+    names: list[str] = []
+    seen = set()
     waiting: list[tuple[Any, str]] = [(result, "the scores") for result in reversed(results)]
     while waiting:
         record, name = waiting.pop()
-        if isinstance(record, Scale) and record.direction == "lower":
-            names.append(name)
-        elif id(record) not in seen:
+        if id(record) not in seen:
             seen.add(id(record))
+            names += [name] if isinstance(record, Scale) and record.direction == "lower" else []
             named = vars(record).get("name", name) if name == "the scores" else name
             waiting += [(part, named) for part in reversed(list(_fields(record)))]
     return list(dict.fromkeys(names))
 
 
-def _parts(record: Any) -> Iterator[Any]:
-    if isinstance(record, Study):
-        yield from record.tables.values()
-    if not isinstance(record, _OPAQUE):
-        yield from _fields(record)
-
-
 def _fields(record: Any) -> Iterator[Any]:
     """The records in a record's fields, but for those of subgroups."""
     for field in fields(record):
-        if field.name not in ("groups", "between"):
+        if field.name not in ("groups", "between", "provenance"):
             yield from _records(getattr(record, field.name))
 
 

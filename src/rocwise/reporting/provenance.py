@@ -1,45 +1,19 @@
-"""Where a report's rows came from, and how to make the report again."""
+"""What became of the rows that were read."""
 
-import platform
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from importlib.metadata import version
+from collections.abc import Iterator, Sequence
 
-from .. import __version__
-from ..core.errors import listing, plural
+from ..core.errors import plural
 from ..core.rows import Rows
 from ..core.sample import Sample
-from ..files import Dataset
+from ..methods.findings import HasGaps
 from .document import Flow
 
 
-@dataclass(frozen=True)
-class Provenance:
-    """What the command line knows beyond the results.
-
-    Attributes:
-        command: The command, with no folder in its paths.
-        data: The columns that were read. A report takes only their notes, and counts of gaps.
-    """
-
-    command: str = ""
-    data: Dataset | None = None
-
-
-def software(seeds: Iterable[int]) -> str:
-    """The versions and seeds that made the figures, as a sentence."""
-    libraries = " and ".join(f"{name} {version(name)}" for name in ("NumPy", "SciPy"))
-    versions = f"rocwise {__version__} (Python {platform.python_version()}, {libraries})"
-    return (
-        f"Analyses used {versions}, with seed {listing(sorted(seeds))} wherever draws were random."
-    )
-
-
-def flows(samples: Sequence[Sample], provenance: Provenance) -> Iterator[Flow]:
+def flows(samples: Sequence[Sample], data: HasGaps | None) -> Iterator[Flow]:
     """One flow for all the scores whose rows went the same way."""
     alike: dict[object, list[Sample]] = {}
     for sample in samples:
-        left_out = _left_out(sample, samples, provenance.data)
+        left_out = _left_out(sample, samples, data)
         key = (
             *left_out,
             *sample.rows.losses.values(),
@@ -58,7 +32,7 @@ def flows(samples: Sequence[Sample], provenance: Provenance) -> Iterator[Flow]:
         yield Flow(
             ", ".join(each.name for each in same) if len(alike) > 1 else "",
             (analysed + rows.n_dropped, "read"),
-            _left_out(sample, samples, provenance.data),
+            _left_out(sample, samples, data),
             (analysed, f"analysed{clusters}"),
             [
                 (sample.n_positive, f"with the condition ({positive}){_lost(rows, 'positive')}"),
@@ -74,7 +48,7 @@ def _lost(rows: Rows, name: str) -> str:
 
 
 def _left_out(
-    sample: Sample, samples: Sequence[Sample], data: Dataset | None
+    sample: Sample, samples: Sequence[Sample], data: HasGaps | None
 ) -> list[tuple[int, str]]:
     """The file's reasons, which say more, where they account for the very same rows."""
     own, others = sample.rows.left_out, {each.name for each in samples} - {sample.name}

@@ -13,7 +13,7 @@ from ..render.text import literal, table_texts
 from ..view.charts import Picture
 from ..view.content import Table, View
 from ..view.wording import value_text
-from .document import Block, Content, Document, Figure, Flow, Items, Text
+from .document import Block, Content, Document, Figure, Flow, Items, Listing, Text
 
 _MOST_ROWS = 250
 _PAGE = (6.0, 7.5)  # inches that a figure may fill
@@ -29,8 +29,6 @@ def write(document: Document, path: Path) -> None:
         font = file.styles[name].font
         font.name, font.color.rgb = "Calibri", RGBColor(0, 0, 0)
     file.add_heading(literal(document.title), 0)
-    if document.lead:
-        file.add_paragraph(literal(document.lead))
     for section in document.sections:
         if not section.interactive:
             file.add_heading(literal(section.title), 1)
@@ -53,6 +51,10 @@ def _add(file: Any, block: Block, document: Document) -> None:
             file.add_heading(title, 2)
             for line in block.lines():
                 file.add_paragraph(literal(line), "List" if numbered else "List Bullet")
+        case Listing(title, text):
+            file.add_heading(title, 2)
+            font = file.add_paragraph().add_run("\n".join(map(literal, text.split("\n")))).font
+            font.name, font.size = "Consolas", Pt(9)
         case Content(view):
             _add_view(file, view)
         case Flow():

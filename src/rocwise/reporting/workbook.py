@@ -14,7 +14,7 @@ import xlsxwriter
 from ..core.estimate import Estimate, decimals, percent
 from ..view.content import Exact, P, Table, View
 from ..view.wording import value_text
-from .document import Block, Content, Document, Flow, Items, Text
+from .document import Block, Content, Document, Flow, Items, Listing, Text
 
 _MOST_ROWS = 100_000
 _LONGEST_CELL = 32_000
@@ -56,6 +56,10 @@ class _Sheet:
                 self.heading(title)
                 for line in block.lines():
                     self.paragraph(line)
+            case Listing(title, text):
+                self.heading(title)
+                for line in text.split("\n"):
+                    self.line([line])
             case Content(view):
                 self.view(view)
             case Flow():

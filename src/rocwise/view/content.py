@@ -1,9 +1,11 @@
 """The figures, tables and sentences of a result."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
-from typing import Any
+from numbers import Real
+from typing import Any, NamedTuple
 
 from ..core.estimate import Estimate
 
@@ -87,6 +89,30 @@ class Method:
     sources: Sequence[str] = ()
 
 
+class TidyRow(NamedTuple):
+    """One statistic in the frame that all results share. What it lacks is NaN."""
+
+    result: str
+    group: str
+    figure: str
+    value: float
+    low: float
+    high: float
+    se: float
+    p: float
+
+    @classmethod
+    def of(cls, result: str, statistic: str, value: Any, p: float = math.nan) -> "TidyRow":
+        """The row of an `Estimate`, a p-value or a plain number. A category has no value."""
+        parts = [math.nan, math.nan, math.nan, math.nan, value]
+        if not isinstance(value, P):
+            found = value if isinstance(value, Estimate) else Estimate(value)
+            parts = [found.value, found.low, found.high, found.se, p]
+        return cls(
+            result, "", statistic, *(float(x) if isinstance(x, Real) else math.nan for x in parts)
+        )
+
+
 @dataclass(frozen=True, kw_only=True)
 class View:
     """All that a result says. Every text is plain, and renderers escape it.
@@ -96,6 +122,7 @@ class View:
         parts: Results within this one, or several by name, shown after it and kept in JSON under
             their keys.
         data: Further content for JSON alone. It may nest lists, mappings, arrays and views.
+        record: The content of JSON, in place of the facts, tables, parts and data.
         notes: What a reader must know, including the notes of the parts.
         summary: The finding in a plain sentence or two, fit for a Results section.
     """
@@ -106,6 +133,7 @@ class View:
     tables: Sequence[Table] = ()
     parts: Mapping[str, "View | Mapping[str, View]"] = field(default_factory=dict)
     data: Mapping[str, Any] = field(default_factory=dict)
+    record: Mapping[str, Any] | None = None
     notes: Sequence[str] = ()
     summary: str = ""
     methods: Sequence[Method] = ()
@@ -121,11 +149,25 @@ class View:
         A view whose facts have none, such as that of several curves, gives those of its data and
         tables instead, each by its path: "groups.north.curves.marker.auc".
         """
-        own = [(prefix + f.key, f.value) for f in self.facts if isinstance(f.value, Estimate)]
-        parts = [x for key, part in self.inner().items() for x in part.estimates(f"{prefix}{key}.")]
+        return ((key, estimate) for key, estimate, _ in self._tested(prefix))
+
+    def tidy_rows(self, name: str) -> Iterator[TidyRow]:
+        """Its estimates with the p-values of their tests, and the other numbers among its facts."""
+        yield from (TidyRow.of(name, *each) for each in self._tested(""))
+        for fact in self.facts:
+            is_number = isinstance(fact.value, Real) and not isinstance(fact.value, bool)
+            if is_number and not (fact.key == "p" and self.has_headline):
+                yield TidyRow.of(name, fact.key, fact.value)
+
+    def _tested(self, prefix: str) -> Iterator[tuple[str, Estimate, float]]:
+        if self.record is not None:
+            yield from _within({k: x for k, x in self.record.items() if k != "comparisons"}, prefix)
+            return
+        own = list(_within({fact.key: fact.value for fact in self.facts}, prefix))
+        parts = [x for key, part in self.inner().items() for x in part._tested(f"{prefix}{key}.")]
         if not own:
             own = list(_within(self.data, prefix))
-            listed = {id(estimate) for _, estimate in (*own, *parts)}
+            listed = {id(estimate) for _, estimate, _ in (*own, *parts)}
             tables = {table.key: table for table in self.tables if table.key}
             own += [x for x in _within(tables, prefix) if id(x[1]) not in listed]
         if not (own or parts):
@@ -141,17 +183,24 @@ class View:
         return views
 
 
-def _within(content: Any, prefix: str) -> Iterator[tuple[str, Estimate]]:
-    """The estimates in any content of a view. A table's rows are named by their first cells."""
-    if isinstance(content, Estimate):
-        yield prefix.removesuffix("."), content
-    elif isinstance(content, View):
-        yield from content.estimates(prefix)
+def _within(content: Any, prefix: str) -> Iterator[tuple[str, Estimate, float]]:
+    """The estimates in any content of a view, with their paths and p-values.
+
+    A table's rows are named by their first cells. A "p" tests the first estimate beside it.
+    """
+    if isinstance(content, View):
+        yield from content._tested(prefix)
     elif isinstance(content, Table):
         for row in content.rows():
             names = list(takewhile(lambda cell: isinstance(cell, str), row)) or row[:1]
             cells = {each.key: cell for each, cell in zip(content.fields, row, strict=True)}
             yield from _within(cells, prefix + "".join(f"{name}." for name in names))
     elif isinstance(content, Mapping | list | tuple):
-        for key, item in content.items() if isinstance(content, Mapping) else enumerate(content):
-            yield from _within(item, f"{prefix}{key}.")
+        items = content if isinstance(content, Mapping) else dict(enumerate(content))
+        p = items.get("p", math.nan)
+        for key, item in items.items():
+            if isinstance(item, Estimate):
+                yield f"{prefix}{key}", item, p
+                p = math.nan
+            else:
+                yield from _within(item, f"{prefix}{key}.")

@@ -10,6 +10,7 @@ import numpy as np
 from ..core.errors import plural
 from ..core.estimate import Estimate, number_text, percent
 from ..core.labels import label_text
+from ..core.messages import Note
 from ..core.options import RESAMPLED, Options
 from ..core.rows import Rows
 from ..core.tally import Tally
@@ -84,6 +85,14 @@ def threshold_field(tally: Tally, points: Any) -> Field:
     return Field("threshold", f"Threshold ({tally.scale.operator})", values[points])
 
 
+def share_text(value: float) -> str:
+    """A percentage that never rounds to all or none unless it is."""
+    if value != value:
+        return "an undefined share"
+    places = next((n for n in range(6) if round(100 * value, n) not in (0, 100)), 0)
+    return f"{100 * value:.{places + (0 < value < 0.095)}f}%"
+
+
 def p_text(p: float) -> str:
     """A p-value for a sentence: "p = 0.027" or "p < 0.001"."""
     return "p < 0.001" if p < 0.001 else f"p = {value_text(P(p))}"
@@ -96,7 +105,7 @@ def named_notes(notes: Mapping[str, Iterable[str]]) -> tuple[str, ...]:
         for note in own:
             owners.setdefault(note, []).append(name)
     return tuple(
-        note if len(names) == len(notes) else f"{', '.join(names)}: {note}"
+        note if len(names) == len(notes) else Note.about(", ".join(names), note)
         for note, names in owners.items()
     )
 

@@ -277,12 +277,12 @@ def test_the_command_reads_covariates_of_both_kinds(cli):
     file = path("sim_adjusted_confounded.csv")
     columns = ["--truth", "disease", "--score", "marker", "--covariates", "age"]
     at = ["--at", "age=40", "--at", "age=70", "--at", "site=C"]
-    found = cli("adjusted", file, *columns, "--categorical", "site", *at, "--json").json
+    found = cli("adjusted", file, *columns, "--categorical", "site", *at, "--json").only
     at = {"age": [40, 70], "site": "c"}
     expected = rw.adjusted("disease", "marker", covariates=list(at), at=at, data=pd.read_csv(file))
     assert found["specific"][1]["auc"]["value"] == pytest.approx(expected.specific[1].auc.value)
     assert cli("adjusted", file, *columns, "--score", "grade", "--json").json["comparison"][
         "paired"
     ]
-    assert "--at age=VALUE" in cli("adjusted", file, *columns, "--at", "40").err
+    assert "--at 'age=VALUE'" in cli("adjusted", file, *columns, "--at", "40").err
     assert "--covariates COLUMN" in cli("adjusted", file, *columns[:4]).err

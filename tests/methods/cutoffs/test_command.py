@@ -13,7 +13,7 @@ def radius():
 
 def test_the_command_gives_what_the_library_does(cli, radius):
     found = cli("cutpoint", *EXAMPLE, "--criterion", "cost", "--cost-fn", 5, *QUICK)
-    assert found.json == rw.cutpoint(radius, "cost", cost_fn=5, resamples=50, seed=3).to_dict()
+    assert found.only == rw.cutpoint(radius, "cost", cost_fn=5, resamples=50, seed=3).to_dict()
 
 
 def test_several_scores_are_compared(cli):
@@ -24,7 +24,7 @@ def test_several_scores_are_compared(cli):
 
 def test_grey_zone_and_hull(cli, radius):
     zone = cli("cutpoint", *EXAMPLE, "--grey-zone", "--sensitivity", 0.95, *QUICK)
-    assert zone.json == rw.grey_zone(radius, sensitivity=0.95, resamples=50, seed=3).to_dict()
+    assert zone.only == rw.grey_zone(radius, sensitivity=0.95, resamples=50, seed=3).to_dict()
     hull = cli("cutpoint", *EXAMPLE, "--hull", "--cost-fp", 2, "--json")
     assert hull.json == rw.hull(radius, cost_fp=2).to_dict()
 

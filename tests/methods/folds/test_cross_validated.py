@@ -249,5 +249,5 @@ def test_the_command_refuses_a_hypothesis_about_one_model(cli, tmp_path):
     drawn().to_csv(tmp_path / "one.csv", index=False)
     start = ("cv", tmp_path / "one.csv", "--truth", "y", "--score", "a")
     assert "Mean AUC" in cli(*start, "--fold", "k").out
-    assert "Give two scores" in cli(*start, "--fold", "k", "--alternative", "greater").err
+    assert "give two scores" in cli(*start, "--fold", "k", "--alternative", "greater").err
     assert "--fold COLUMN" in cli(*start).err

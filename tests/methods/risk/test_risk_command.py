@@ -22,7 +22,8 @@ def test_json_holds_what_the_library_gives(risk):
     found = risk("--span", 0.9, "--cost-fn", 9, "--level", 0.9, "--json").json
     curve = rw.roc("y", "old", data=DATA, level=0.9)
     assert found["calibration"]["old"] == rw.calibration(curve, span=0.9).to_dict()
-    assert found["decision_curve"] == rw.decision_curve(curve, thresholds=0.1).to_dict()
+    alone = rw.decision_curve(curve, thresholds=0.1)
+    assert found["decision_curve"]["curves"] == {"old": alone.to_dict()}
     assert found["auc"]["old"]["low"] == curve.auc.low
     assert found["comparison"] is found["reclassification"] is None
 

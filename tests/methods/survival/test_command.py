@@ -26,7 +26,7 @@ def test_one_horizon_gives_the_brier_score_and_a_table(cli):
     arguments = {"data": frame(FILE), "cause": 1, "horizon": 5}
     table = rw.at_threshold(rw.time_roc("time", "status", "risk", **arguments), 0.4)
     brier = rw.time_brier("time", "status", "risk", **arguments).brier
-    assert found["cutoff_risk"]["ppv"]["low"] == table.ppv.low
+    assert found["cutoffs"]["risk"]["ppv"]["low"] == table.ppv.low
     assert found["time_brier"]["risk"]["brier"]["value"] == brier.value
 
 
@@ -58,8 +58,11 @@ def test_words_for_events_and_gaps_are_read_and_the_figure_is_saved(cli, tmp_pat
         ([*START, "--score", "risk"], "--cause 1"),
         ([*RISK, "--horizon", 1000], "past the last follow-up"),
         ([*RISK, "--brier"], "--horizon once"),
-        ([*RISK, "--horizon", 5, "--brier", "--direction", "lower"], "cannot be lower"),
-        ([*RISK, "--horizon", 5, "--threshold", 1, "--cutpoint", "youden"], "or --threshold"),
+        ([*RISK, "--horizon", 5, "--brier", "--direction", "lower"], "or give risks"),
+        (
+            [*RISK, "--horizon", 5, "--threshold", 1, "--cutpoint", "youden"],
+            "--threshold cannot apply",
+        ),
         ([*RISK, "--incident", "cox"], "no --cause"),
         ([*RISK, "--margin", 0.1], "--score twice"),
         ([*RISK, "--seed", 3], "cannot apply"),

@@ -20,15 +20,15 @@ def results(tmp_path):
 def test_totals_need_no_file(cli):
     expected = rw.two_by_two(tp=3, fn=4, fp=6, tn=13, prevalence=0.1, interval="exact")
     found = cli("table", *TOTALS, "--prevalence", 0.1, "--interval", "exact", "--json")
-    assert found.json == expected.to_dict()
+    assert found.only == expected.to_dict()
 
 
 def test_equivocal_results_in_a_file_make_a_three_by_two_table(cli, results):
     run = cli(
         "table", *results, "--truth", "y", "--positive", "poor", "--predicted", "old", "--json"
     )
-    cases = run.json["indeterminate"]
-    assert (run.json["tp"], cases["positives"], cases["negatives"]) == (30, 6, 10)
+    cases = run.only["indeterminate"]
+    assert (run.only["tp"], cases["positives"], cases["negatives"]) == (30, 6, 10)
     assert [cases[x]["sensitivity"]["value"] for x in ("worst", "best")] == [0.75, 0.9]
 
 
@@ -43,7 +43,7 @@ def test_classes_give_their_order(cli, results):
     order = ["--classes", "LOW", "--classes", "mid", "--classes", "high"]
     found = cli(
         "table", *results, "--truth", "grade", "--predicted", "guess", *order, "--json"
-    ).json
+    ).only
     assert found["matrix"] == [[75, 0, 0], [6, 5, 0], [0, 10, 4]]
     assert found["kappa_linear"]["value"] > found["kappa"]["value"]
 
@@ -56,9 +56,9 @@ def test_each_score_takes_its_own_threshold(cli):
 
 
 def test_cuts_give_likelihood_ratios(cli):
-    found = cli("table", *EXAMPLE, "--cuts", 13, "--cuts", 15, "--json").json
+    found = cli("table", *EXAMPLE, "--cuts", 13, "--cuts", 15, "--json").only
     assert [row["positives"] for row in found["ranges"]] == [161, 39, 12]
-    assert len(cli("table", *EXAMPLE, "--ranges", "--json").json["ranges"]) == 5
+    assert len(cli("table", *EXAMPLE, "--ranges", "--json").only["ranges"]) == 5
 
 
 def test_a_threshold_beyond_a_limit_of_detection_is_refused(cli, tmp_path):
@@ -69,7 +69,7 @@ def test_a_threshold_beyond_a_limit_of_detection_is_refused(cli, tmp_path):
 
 def test_agreement_of_two_columns(cli, results):
     columns = ["--comparator", "new", "--positive", "reactive", "--new", "old"]
-    found = cli("agreement", *results, *columns, "--json").json
+    found = cli("agreement", *results, *columns, "--json").only
     assert found["ppa"]["value"] == pytest.approx(30 / 34)
 
 

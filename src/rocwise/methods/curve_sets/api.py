@@ -123,7 +123,7 @@ def assembled(
     if len(curves) > 1 and all(curve.n_positive and curve.n_negative for curve in curves.values()):
         comparison = compare(*curves.values(), paired=True, names=list(curves), **comparing)
     within = {label: assembled(group, comparing) for label, group in (split or {}).items()}
-    return CurveSet(curves, comparison, by, within, between)
+    return CurveSet._of_curves(curves, comparison, by, within, between)
 
 
 def named_scores(scores: str | Sequence[str] | Mapping[str, Any]) -> dict[str, Any]:

@@ -44,7 +44,7 @@ class PartialArea(DerivedResult):
     @cached
     def standardized(self) -> Estimate:
         """McClish's index: 0.5 for the diagonal and 1 for a perfect test, over any range."""
-        return self.area._rescaled(*self._mcclish)
+        return self.area.rescaled(*self._mcclish)
 
     def _notes(self) -> Iterator[str]:
         yield from super()._notes()

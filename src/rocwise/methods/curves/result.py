@@ -91,12 +91,12 @@ class Curve(Result):
     @cached
     def gini(self) -> Estimate:
         """2·AUC − 1, also known as Somers' D or the accuracy ratio."""
-        return self.auc._rescaled(2, -1)
+        return self.auc.rescaled(2, -1)
 
     @cached
     def above_diagonal(self) -> Estimate:
         """The area between the curve and the diagonal, AUC − 0.5."""
-        return self.auc._rescaled(1, -0.5)
+        return self.auc.rescaled(1, -0.5)
 
     @cached
     def equal_error_rate(self) -> Estimate:

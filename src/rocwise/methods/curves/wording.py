@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.errors import listing
+from ...core.messages import Note
 from ...core.options import Options
 from ...core.sample import Sample
 from ...view.bibliography import DELONG_1988, HANLEY_1982, NEWCOMBE_2006
@@ -25,7 +26,9 @@ _AUC_INTERVALS = {
         "Confidence intervals for the AUC used Hanley and McNeil's standard error.", [HANLEY_1982]
     ),
 }
-NO_RANK_TEST = "The Mann-Whitney test is undefined: it needs independent, unweighted rows."
+NO_RANK_TEST = Note(
+    "no-rank-test", "The Mann-Whitney test is undefined: it needs independent, unweighted rows."
+)
 _RARE = 0.05
 _USEFUL_SENSITIVITY = 0.8
 

@@ -105,7 +105,7 @@ def cross_validate(  # type: ignore[misc]
             **design,
         )
         results.append(_tied_to(found, y, splits, values.get("cluster")))
-    return CrossValidatedSet._of(*results) if isinstance(estimator, Mapping) else results[0]
+    return CrossValidatedSet._of_models(*results) if isinstance(estimator, Mapping) else results[0]
 
 
 def _named(estimator: Any, name: str | None) -> dict[str, Any]:

@@ -2,6 +2,5 @@
 
 from .gains import Gain, gain
 from .precision_curve import PrecisionRecall, precision_recall
-from .precision_set import PrecisionRecallSet
 
-__all__ = ["Gain", "PrecisionRecall", "PrecisionRecallSet", "gain", "precision_recall"]
+__all__ = ["Gain", "PrecisionRecall", "gain", "precision_recall"]

@@ -45,7 +45,7 @@ class Gain(PrevalenceDependent):
     @cached
     def lift(self) -> tuple[Estimate, ...]:
         """At each depth, gain over depth: how many times as many as a random pick finds."""
-        return tuple(g._rescaled(1 / d) for g, d in zip(self.gain, self.depths, strict=True))
+        return tuple(g.rescaled(1 / d) for g, d in zip(self.gain, self.depths, strict=True))
 
     def view(self) -> View:
         labels = {"depth": "Depth", "gain": "Gain", "lift": "Lift"}

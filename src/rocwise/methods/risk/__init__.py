@@ -4,14 +4,12 @@ from .calibration_result import Calibration, calibration
 from .decision_result import DecisionCurve, risk_threshold
 from .decision_set import DecisionCurveSet, decision_curve
 from .reclassification_result import Reclassification, reclassification
-from .validation import Validation
 
 __all__ = [
     "Calibration",
     "DecisionCurve",
     "DecisionCurveSet",
     "Reclassification",
-    "Validation",
     "calibration",
     "decision_curve",
     "reclassification",

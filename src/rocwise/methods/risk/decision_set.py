@@ -1,8 +1,8 @@
 """The decision curves of one or several models, and their differences."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, overload
+from typing import Any, Self, overload
 
 import numpy as np
 
@@ -12,24 +12,85 @@ from ...core.estimate import Estimate
 from ...core.grids import checked_grid
 from ...core.options import RESAMPLES
 from ...kernels.arrays import Floats
-from ...view.charts import Chart, Ribbon, overlay
-from ...view.content import Field, Table, View
-from ..comparison.side_by_side import ResultSet
+from ...view.charts import Chart, Picture, Ribbon
+from ...view.content import Field, Table
 from ..curves.result import Curve
+from ..findings import ONLY, Findings, Section
 from .decision_result import DecisionCurve, excerpt
 from .predicted_risks import on_same_subjects, whole_row_options
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class DecisionCurveSet(ResultSet):
-    """What [`decision_curve`][rocwise.decision_curve] returns for several models.
+@dataclass(frozen=True, eq=False)
+class DecisionSection(Section):
+    """Each model's decision curve. `remarks` say how their rows were lined up."""
 
-    Attributes:
-        remarks: Notes on how the rows were lined up.
-    """
-
-    results: Mapping[str, DecisionCurve]
     remarks: tuple[str, ...] = ()
+
+    @cached
+    def differences(self) -> Mapping[str, tuple[Estimate, ...]]:
+        """For each later model, the first one's net benefit minus its own, at each threshold."""
+        first, (_, *later) = self.first, self.results.items()
+        return {name: first._benefit.differences(c._benefit, first.options) for name, c in later}
+
+    @property
+    def first(self) -> DecisionCurve:
+        """The first model's curve."""
+        curve: DecisionCurve = next(iter(self.results.values()))
+        return curve
+
+    def lead(self) -> str:
+        return next(iter(self.views.values())).lead if self.differences else ""
+
+    def tables(self) -> Sequence[Table]:
+        first = self.first
+        threshold, treat_all = first.frame().fields[:2]
+        benefits = [Field(x, x, curve.estimates()) for x, curve in self.results.items()]
+        gaps = [Field(x, f"{first.name} − {x}", found) for x, found in self.differences.items()]
+        tables = (
+            excerpt("Net benefit", first.thresholds, [threshold, treat_all, *benefits]),
+            excerpt("Differences in net benefit", first.thresholds, [threshold, *gaps]),
+        )
+        return tables if gaps else ()
+
+    def record(self) -> Mapping[str, Any]:
+        shared = {"thresholds": self.first.thresholds, "differences": self.differences}
+        return {**super().record(), **shared}
+
+    def notes(self) -> Mapping[str, Sequence[str]]:
+        return {**super().notes(), ONLY: self.remarks}
+
+    def picture(self, kind: str) -> Picture:
+        chart = super().picture(kind)
+        if not (self.differences and isinstance(chart, Chart)):
+            return chart
+        marks = [replace(m, faint=True) if isinstance(m, Ribbon) else m for m in chart.marks]
+        return replace(chart, marks=marks)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DecisionCurveSet(Findings):
+    """What [`decision_curve`][rocwise.decision_curve] returns for several models."""
+
+    sections: Sequence[DecisionSection]
+
+    @classmethod
+    def _of_curves(
+        cls,
+        curves: Sequence[Curve],
+        thresholds: Any,
+        level: float | None = None,
+        interval: str = "score",
+        resamples: int = RESAMPLES,
+        seed: int = 0,
+        stratified: bool | None = None,
+    ) -> Self:
+        shared, remarks = on_same_subjects(curves, "decision_curve")
+        options = whole_row_options(shared[0], level, interval, resamples, seed, stratified)
+        if thresholds is None:
+            thresholds = _usual_thresholds(shared[0])
+        grid = checked_grid("thresholds", thresholds, from_zero=True)
+        found = {curve.name: DecisionCurve(curve, options, grid) for curve in shared}
+        return cls("Decision curves", [DecisionSection("", "curves", found, None, remarks)])
 
     @property
     def curves(self) -> Mapping[str, DecisionCurve]:
@@ -39,7 +100,7 @@ class DecisionCurveSet(ResultSet):
     @property
     def thresholds(self) -> Floats:
         """The risks from which a subject is treated."""
-        return self._first.thresholds
+        return self.sections[0].first.thresholds
 
     @cached
     def net_benefit(self) -> Floats:
@@ -49,45 +110,18 @@ class DecisionCurveSet(ResultSet):
     @property
     def treat_all(self) -> Floats:
         """The net benefit of treating everyone."""
-        return self._first.treat_all
+        return self.sections[0].first.treat_all
 
-    @cached
+    @property
     def differences(self) -> Mapping[str, tuple[Estimate, ...]]:
         """For each later model, the first one's net benefit minus its own, at each threshold."""
-        first, (_, *later) = self._first, self.curves.items()
-        return {name: first._benefit.differences(c._benefit, first.options) for name, c in later}
-
-    def view(self) -> View:
-        first = self._first
-        threshold, treat_all = first.frame().fields[:2]
-        benefits = [Field(x, x, curve.estimates()) for x, curve in self.curves.items()]
-        gaps = [Field(x, f"{first.name} − {x}", found) for x, found in self.differences.items()]
-        tables = (
-            excerpt("Net benefit", self.thresholds, [threshold, treat_all, *benefits]),
-            excerpt("Differences in net benefit", self.thresholds, [threshold, *gaps]),
-        )
-        view = super().view()
-        data = {"thresholds": self.thresholds, **view.parts, "differences": self.differences}
-        return replace(view, lead=first.view().lead, tables=tables, parts={}, data=data)
+        return self.sections[0].differences
 
     def frame(self) -> Table:
         frames = {name: curve.frame() for name, curve in self.curves.items()}
-        labels = {"model": "Model"} | {f.key: f.label for f in self._first.frame().fields}
+        labels = {"model": "Model"} | {f.key: f.label for f in next(iter(frames.values())).fields}
         rows = [(name, *row) for name, frame in frames.items() for row in frame.rows()]
         return Table.of_rows("points", "The decision curves", labels, rows)
-
-    @property
-    def _first(self) -> DecisionCurve:
-        return next(iter(self.curves.values()))
-
-    def _notes(self) -> Iterator[str]:
-        yield from super()._notes()
-        yield from self.remarks
-
-    def _picture(self, kind: str) -> Chart:
-        chart = overlay([curve.charts()[kind]() for curve in self.curves.values()])
-        marks = [replace(m, faint=True) if isinstance(m, Ribbon) else m for m in chart.marks]
-        return replace(chart, marks=marks)
 
 
 @overload
@@ -131,15 +165,9 @@ def decision_curve(  # type: ignore[misc]
     """
     if not curves or isinstance(curves[0], list | tuple):
         raise InputError("decision_curve takes curves one by one. For a list, write *curves.")
-    shared, remarks = on_same_subjects(curves, "decision_curve")
-    options = whole_row_options(shared[0], level, interval, resamples, seed, stratified)
-    if thresholds is None:
-        thresholds = _usual_thresholds(shared[0])
-    grid = checked_grid("thresholds", thresholds, from_zero=True)
-    found = [DecisionCurve(curve, options, grid) for curve in shared]
-    if len(found) == 1:
-        return found[0]
-    return DecisionCurveSet("Decision curves", {x.name: x for x in found}, None, "curves", remarks)
+    options = level, interval, resamples, seed, stratified
+    found = DecisionCurveSet._of_curves(curves, thresholds, *options)
+    return found if len(curves) > 1 else next(iter(found.curves.values()))
 
 
 def _usual_thresholds(curve: Curve) -> Floats:

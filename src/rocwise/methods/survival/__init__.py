@@ -4,14 +4,12 @@ from .brier import TimeBrier, time_brier
 from .c_index import Concordance, concordance
 from .cumulative import TimeCurves, time_roc
 from .incident import IncidentAuc, IncidentCurve, incident_roc
-from .prognosis import SurvivalStudy
 from .time_curve import TimeCurve
 
 __all__ = [
     "Concordance",
     "IncidentAuc",
     "IncidentCurve",
-    "SurvivalStudy",
     "TimeBrier",
     "TimeCurve",
     "TimeCurves",

@@ -45,7 +45,7 @@ class Concordance(SurvivalResult):
     @cached
     def somers_d(self) -> Estimate:
         """2·C − 1."""
-        return self.c._rescaled(2, -1)
+        return self.c.rescaled(2, -1)
 
     @cached
     def p(self) -> float:

@@ -1,0 +1,41 @@
+"""Every analysis by its name, the common ones first. Commands, plans and forms come from this."""
+
+from importlib import import_module
+
+from .analysis import Analysis
+from .spec import unknown_key
+
+# Each is a module of `specs` with its class, and is imported on first use.
+ANALYSES = {
+    "report": "report_spec.ReportSpec",
+    "roc": "roc_spec.RocSpec",
+    "table": "table_spec.TableSpec",
+    "cutpoint": "cutpoint_spec.CutpointSpec",
+    "risk": "risk_spec.RiskSpec",
+    "pr": "pr_spec.PrecisionSpec",
+    "survival": "survival_spec.SurvivalSpec",
+    "meta": "meta_spec.MetaSpec",
+    "sample-size": "sample_size_spec.SampleSizeSpec",
+    "agreement": "agreement_spec.AgreementSpec",
+    "cv": "cv_spec.CrossValidationSpec",
+    "screen": "screen_spec.ScreenSpec",
+    "multiclass": "multiclass_spec.MulticlassSpec",
+    "adjusted": "adjusted_spec.AdjustedSpec",
+    "smooth": "smooth_spec.SmoothSpec",
+    "readers": "readers_spec.ReadersSpec",
+    "detection": "detection_spec.DetectionSpec",
+}
+
+
+def analysis_named(name: str) -> type[Analysis]:
+    """The spec's class, or an error that names the nearest analyses."""
+    if name not in ANALYSES:
+        raise unknown_key(name, ANALYSES, "The list of analyses")
+    module, _, kind = ANALYSES[name].partition(".")
+    found: type[Analysis] = getattr(import_module(f"{__package__}.specs.{module}"), kind)
+    return found
+
+
+def name_of(spec: Analysis) -> str:
+    """The name under which a spec's analysis is registered."""
+    return next(name for name, x in ANALYSES.items() if x.endswith(f".{type(spec).__name__}"))

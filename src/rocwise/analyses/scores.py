@@ -1,0 +1,106 @@
+"""Analyses of a truth and one or more scores, in any of the layouts that users have."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import rocwise as rw
+
+from ..core.errors import InputError
+from ..core.messages import Given, Part
+from ..files import Dataset, pair_by_id, stack_classes
+from .analysis import DIRECTIONS, Analysis, Design, Reader, Truth
+from .spec import Spec, column, option
+from .thresholds import typed_threshold
+
+
+class Scores(Spec):
+    """Scores with their directions."""
+
+    score: tuple[str, ...] = column("numbers", "A test's result. Give several to compare.", ())
+    direction: tuple[str, ...] = option(
+        "Which scores point to the condition, for all or for each; higher by default.",
+        (),
+        topic="Columns",
+        choices=DIRECTIONS,
+    )
+
+    @property
+    def directions(self) -> dict[str, str]:
+        """Each score's direction."""
+        from ..methods.curve_sets.api import each_direction, named_scores
+
+        names = named_scores(self.score)
+        return dict(zip(names, each_direction(self.direction or "higher", len(names)), strict=True))
+
+    def cut(self, data: Dataset, score: str, typed: str) -> Any:
+        """A typed threshold, on the scale of one of the scores."""
+        return typed_threshold(data, score, self.directions[score], typed)
+
+
+class Layout(Spec):
+    """Tables that do not have a row for each subject and a column for each score."""
+
+    cases: str | None = column(
+        "numbers", "The cases' scores, beside the controls'.", topic="Layout"
+    )
+    controls: str | None = column("numbers", "The controls' scores.", topic="Layout")
+    model: str | None = column("labels", "Long form: each row's model.", topic="Layout")
+    id: str | None = column("labels", "Long form: each row's subject.", topic="Layout")
+
+
+class ScoreAnalysis(Layout, Design, Scores, Truth, Analysis):
+    """Once loaded, it has a truth and a column for each score."""
+
+    def load(self, read: Reader) -> tuple[Self, Dataset]:
+        if self.given("cases", "controls"):
+            return self._stacked(read)
+        self.require("truth", "score")
+        if not self.given("model", "id"):
+            return super().load(read)
+        if self.model is None or self.id is None or len(self.score) > 1:
+            needs = Given("model"), ", ", Given("id"), " and one ", Given("score")
+            raise InputError("The long form needs ", *needs, ". Give all three.")
+        splits = {name: getattr(self, name, None) for name in ("fold", "repeat")}
+        long = read(**self.request())
+        data, names = pair_by_id(long, id=self.id, model=self.model, score=self.score[0], **splits)
+        return replace(self, score=tuple(names), model=None), data
+
+    @property
+    def needs_rows(self) -> list[Part]:
+        return [*map(Given, self.given("cluster", *Layout.options))]
+
+    def arguments(self, data: Dataset) -> dict[str, Any]:
+        """The arguments that the library's functions share."""
+        return {"data": data.frame, **self.labels(data, "positive", "negative"), **self.design}
+
+    def each_score(self, function: Any, data: Dataset, **options: Any) -> list[Any]:
+        """A function of the truth and a score, such as `roc`, for each score."""
+        return [
+            function(self.truth, score, direction=direction, **self.arguments(data), **options)
+            for score, direction in self.directions.items()
+        ]
+
+    def curves(self, data: Dataset, **options: Any) -> list["rw.Curve"]:
+        """Each score's curve."""
+        return self.each_score(rw.roc, data, **options)
+
+    def curve_set(self, data: Dataset, **options: Any) -> "rw.CurveSet":
+        """All the curves with their comparison."""
+        options |= self.arguments(data) | {"direction": list(self.directions.values())}
+        return rw.roc_curves(self.truth, self.score, **options)
+
+    def _stacked(self, read: Reader) -> tuple[Self, Dataset]:
+        self.require("cases", "controls")
+        assert self.cases is not None
+        assert self.controls is not None
+        request = self.request()
+        if len(request["columns"]) > 2 or self.given("score", *Truth.options):
+            raise InputError(
+                Given("cases"),
+                " and ",
+                Given("controls"),
+                " stand for the truth and the score, and their rows are not subjects, so no other "
+                "column can apply. Leave the others out.",
+            )
+        data = stack_classes(read(**request), self.cases, self.controls)
+        return replace(self, truth="truth", score=("score",), cases=None, controls=None), data

@@ -1,0 +1,1 @@
+"""One module for each analysis. `registry` lists them."""

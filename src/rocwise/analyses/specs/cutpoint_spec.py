@@ -1,0 +1,54 @@
+"""`rocwise cutpoint`."""
+
+import rocwise as rw
+
+from ...core.messages import Given, Message
+from ...files import Dataset
+from ...methods.findings import Findings
+from ..analysis import Resampling, Several, listed
+from ..scores import ScoreAnalysis
+from ..spec import option
+
+_CRITERIA = (
+    *("youden", "closest", "equal", "f1", "f2", "f_half", "accuracy", "mcc", "kappa", "cost"),
+    *("sensitivity", "specificity"),
+)
+_CHOICE, _COSTS = ("criterion", "at_least"), ("cost_fn", "cost_fp")
+_RATES = ("sensitivity", "specificity")
+
+
+class CutpointSpec(Several, Resampling, ScoreAnalysis, topic="Cut-off"):
+    """The best cut-off, corrected for optimism; or a grey zone, or the convex hull.
+
+    Figures: curve, criterion, matrix; of the hull: hull, cost.
+    """
+
+    criterion: str | None = option("What to optimise; youden by default.", choices=_CRITERIA)
+    at_least: float | None = option("The sensitivity or specificity that its criterion keeps.")
+    cost_fn: float | None = option("The cost of a false negative.")
+    cost_fp: float | None = option("The cost of a false positive.")
+    prevalence: float | None = option("The prevalence where the test will be used.")
+    hull: bool = option("Give the convex hull of the scores instead.", False)
+    grey_zone: bool = option("Give a rule-out and a rule-in cut-off.", False, topic="Grey zone")
+    sensitivity: float | None = option("The rate that ruling out keeps; 0.9.", topic="Grey zone")
+    specificity: float | None = option("The rate that ruling in keeps; 0.9.", topic="Grey zone")
+    level: float = option("The confidence level.", 0.95, topic="Intervals")
+
+    def check(self) -> None:
+        if self.hull:
+            idle = (*_CHOICE, "grey_zone", *_RATES, *Resampling.options, "level", *Several.options)
+            self.refuse(Message("with ", Given("hull")), *idle)
+        elif self.grey_zone:
+            self.refuse(Message("with ", Given("grey_zone")), *_CHOICE, *_COSTS, *Several.options)
+        else:
+            self.refuse(Message("without ", Given("grey_zone")), *_RATES)
+
+    def run(self, data: Dataset) -> Findings:
+        curves = self.curves(data)
+        options = self.resampling | self.given("level", "prevalence", *_CHOICE, *_COSTS, *_RATES)
+        if self.hull:
+            return Findings._of(rw.hull(*curves, **options))
+        if self.grey_zone:
+            return listed("Grey zones", "results", [rw.grey_zone(x, **options) for x in curves])
+        found = [rw.cutpoint(curve, **options) for curve in curves]
+        return self.side_by_side("Cut-offs", "cutpoints", found, **self.resampling)

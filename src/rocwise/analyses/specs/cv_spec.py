@@ -1,0 +1,38 @@
+"""`rocwise cv`."""
+
+from typing import Any
+
+import rocwise as rw
+
+from ...files import Dataset
+from ...methods.findings import Findings
+from ..analysis import Hypothesis, Intervals, intervals
+from ..scores import ScoreAnalysis
+from ..spec import column, option
+
+
+class CrossValidationSpec(Hypothesis, Intervals, ScoreAnalysis, topic="Comparison"):
+    """Cross-validated AUCs from out-of-fold scores, and the comparison of several models.
+
+    Figures: curve, threshold, pooled, forest.
+    """
+
+    fold: str | None = column("column", "The fold in which each row was tested.", required=True)
+    repeat: str | None = column("column", "Each row's repeat of the cross-validation.")
+    test_share: float | None = option("The share held out, if folds do not cover the data.")
+    interval: str | None = intervals("score", "ledell")
+
+    def request(self) -> dict[str, Any]:
+        return super().request() | {"with_unused": not self.given("repeat", "cluster", "id")}
+
+    def run(self, data: Dataset) -> Findings:
+        if len(self.score) == 1:
+            self.refuse(
+                "to one model", "test_share", *Hypothesis.options, instead="give two scores"
+            )
+        options = self.given("fold", "repeat", "test_share") | self.intervals
+        unnamed = self.id is not None and not self.given("repeat", "cluster")
+        if unnamed and len(set(data[str(self.id)].tolist())) < data.n_read:
+            options["cluster"] = self.id  # the same subjects again, which must not count as new
+        models = self.each_score(rw.cross_validated, data, **options)
+        return rw.CrossValidatedSet._of_models(*models, **self.hypothesis)

@@ -1,0 +1,40 @@
+"""`rocwise pr`."""
+
+import rocwise as rw
+
+from ...files import Dataset
+from ...methods.findings import Findings
+from ...methods.imbalance.sections import GainSection, PrecisionSection
+from ..analysis import Hypothesis, Intervals, Resampling, by_name, intervals
+from ..scores import ScoreAnalysis
+from ..spec import option
+
+
+class PrecisionSpec(Hypothesis, Resampling, Intervals, ScoreAnalysis):
+    """Precision-recall curves, average precision, gain and lift, and the comparison of scores.
+
+    Figures: curve, band, gain, lift.
+    """
+
+    prevalence: float | None = option("The share of positives where the score will be used.")
+    depths: tuple[float, ...] = option("A top share of rows to give gain and lift at.", ())
+    interval: str | None = intervals("score", "logit", "wald", "bootstrap", "bca")
+    metric: str | None = option(
+        "The statistic to compare.", topic="Comparison", choices=("average_precision", "area")
+    )
+    method: str | None = option(
+        "The test.", topic="Comparison", choices=("mover", "influence", "bootstrap")
+    )
+
+    def run(self, data: Dataset) -> Findings:
+        curves, drawn = self.curves(data), self.method == "bootstrap"
+        options = self.intervals | self.given("prevalence")
+        options |= self.resampling_for(self.resampled, others_draw=drawn)
+        found = [rw.precision_recall(curve, **options) for curve in curves]
+        gains = [rw.gain(curve, **self.given("depths"), **options) for curve in curves]
+        comparison = self.compared(found, "metric", "method", **self.resampling if drawn else {})
+        sections = [
+            PrecisionSection("", "curves", by_name(found), comparison),
+            GainSection("Gain and lift", "gains", by_name(gains)),
+        ]
+        return Findings(f"Precision and recall at {found[0]._settings()}", sections)

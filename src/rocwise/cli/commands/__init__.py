@@ -1,1 +1,0 @@
-"""The subcommands. `NAME_command.py` defines `run`, which is `rocwise NAME`."""
