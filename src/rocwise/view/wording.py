@@ -18,31 +18,34 @@ from ..kernels.arrays import Array
 from .bibliography import EFRON_1993, OBUCHOWSKI_1997
 from .content import Count, Exact, Field, Method, P, View
 
-NO_OVERLAP = (
+NO_OVERLAP = Note(
+    "no-overlap",
     "The classes do not overlap, so this interval has no width or is undefined, and says nothing. "
-    "The default interval holds."
+    "The default interval holds.",
 )
 
 
-def reversed_notes(auc: float, direction: str, label: str = "The AUC") -> Iterator[str]:
+def reversed_notes(auc: float, direction: str, label: str = "The AUC") -> Iterator[Note]:
     """A warning where a score ranks worse than guessing, by more than rounding."""
     if auc < 0.5 - 1e-12:
         other = "lower" if direction == "higher" else "higher"
-        yield (
+        yield Note(
+            "reversed-score",
             f"{label} is under 0.5. If {other} scores point to the condition, set the direction "
-            f"to '{other}'; it is never chosen from the data, which would flatter pure noise."
+            f"to '{other}'; it is never chosen from the data, which would flatter pure noise.",
         )
 
 
-def coarse_notes(key: Array) -> Iterator[str]:
+def coarse_notes(key: Array) -> Iterator[Note]:
     """A warning where the scores, given by their sort keys, have only one or two values."""
     others = key[key != key[0]]
     if not len(others):
-        yield "Every row has the same score, which tells nobody apart."
+        yield Note("constant-score", "Every row has the same score, which tells nobody apart.")
     elif np.all(others == others[0]):
-        yield (
+        yield Note(
+            "two-valued-score",
             "The score has only two values, like a decision, so its curve has one corner, which "
-            "usually understates it. Give the underlying score if there is one."
+            "usually understates it. Give the underlying score if there is one.",
         )
 
 
@@ -115,11 +118,12 @@ def distinct_methods(views: Iterable[View]) -> list[Method]:
     return list({method.text: method for view in views for method in view.methods}.values())
 
 
-def shared_rows_note(count: int) -> str:
+def shared_rows_note(count: int) -> Note:
     """The note of a paired comparison that left out rows which some result kept."""
-    return (
+    return Note(
+        "shared-rows",
         f"The comparison uses the {plural(count, 'row')} that every result kept, so its "
-        "figures may differ from each result's own."
+        "estimates may differ from each result's own.",
     )
 
 
