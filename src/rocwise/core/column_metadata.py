@@ -8,7 +8,7 @@ import numpy as np
 
 from ..kernels.arrays import Array
 from .errors import InputError, listing
-from .messages import Setting, either
+from .messages import Part, Setting, either
 
 WHICH_DECIMAL_MARK = either(Setting("decimal", mark) for mark in ".,")
 
@@ -56,21 +56,25 @@ class ArrayWithMetadata(np.ndarray[Any, Any]):
         return repr(np.asarray(self))
 
 
-def refuse_doubt(doubt: str | None, what: str) -> None:
+def refuse_doubt(doubt: str | None, what: Part) -> None:
     """Raise if the decimal mark is in doubt, where `what` needs the values and not their order."""
     if doubt:
         raise InputError(
-            f"{what} depends on whether the mark in {doubt} is a decimal one. Say which is the "
+            what,
+            f" depends on whether the mark in {doubt} is a decimal one. Say which is the "
             "decimal mark: ",
             WHICH_DECIMAL_MARK,
             ".",
         )
 
 
-def refuse_limits(limits: Mapping[float, str], what: str, remedy: str = "") -> None:
+def refuse_limits(limits: Mapping[float, str], what: Part, *remedy: Part) -> None:
     """Raise if results such as "<0.01" stand where `what` needs measured values."""
     if limits:
         raise InputError(
-            f"{what} needs measured values, but some are given as "
-            f"{listing(limits.values(), 'or')}. Replace them with values{remedy}."
+            what,
+            " needs measured values, but some are given as "
+            f"{listing(limits.values(), 'or')}. Replace them with values",
+            *remedy,
+            ".",
         )

@@ -12,6 +12,7 @@ import numpy as np
 from ..kernels.arrays import Array, Bools, Floats, Ints
 from .column_metadata import ArrayWithMetadata, ColumnMetadata, refuse_doubt, refuse_limits
 from .errors import InputError, plural, unknown_column
+from .messages import Part, Setting
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,14 +68,16 @@ class Column:
         codes[~self.missing] = found
         return codes, labels
 
-    def require_numbers(self, remedy: str = "Give numbers.") -> None:
+    def require_numbers(self, remedy: Part = "Give numbers.") -> None:
         """Raise unless every value that is present is a number."""
         if self.values.dtype.kind in "biuf":
             return
         for row, value in enumerate(self.values.tolist()):
             if not _is_number(value) and (self.missing is None or not self.missing[row]):
                 raise InputError(
-                    f"{self} holds {value!r} at position {row}, which is not a number. {remedy}"
+                    f"{self} holds {value!r} at position {row}, which is not a number. ",
+                    remedy,
+                    argument=self.role,
                 )
 
     def numbers(self) -> Floats:
@@ -97,8 +100,10 @@ def column(given: Any, role: str, data: Any = None) -> Column:
     if isinstance(given, str) or (data is not None and isinstance(given, int)):
         if data is None:
             raise InputError(
-                f"{role} is the name {given!r}, but there is no data. Pass the frame as data=, "
-                "or pass the values themselves."
+                f"{role} is the name {given!r}, but there is no data. Pass the frame as ",
+                Setting("data"),
+                ", or pass the values themselves.",
+                argument=role,
             )
         source, name, given = data, str(given), _select(data, given)
     if not isinstance(given, np.ndarray | Sequence) and (series := _as_series(given)) is not None:

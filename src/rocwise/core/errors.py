@@ -23,6 +23,11 @@ class InputError(ValueError):
         super().__init__(self.message)
 
 
+def bad_value(name: str, value: object, *remedy: Part) -> InputError:
+    """The error for one argument: "`name` is `value`.", and then the remedy."""
+    return InputError(f"{name} is {value!r}. ", *remedy, argument=name)
+
+
 def listing(items: Iterable[object], word: str = "and", most: int = 8) -> str:
     """Join items as a sentence does, cutting a long list short."""
     texts = [str(item) for item in items]

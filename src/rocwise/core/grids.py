@@ -15,11 +15,15 @@ def checked_grid(name: str, given: object, *, from_zero: bool = False) -> Floats
     if values.ndim > 1 or not 0 < len(values) <= MOST_POINTS:
         raise InputError(
             f"{name} has the shape {values.shape}. Give a number between 0 and 1, or a list of 1 "
-            f"to {MOST_POINTS:,} of them."
+            f"to {MOST_POINTS:,} of them.",
+            argument=name,
         )
     for end in (1,) if from_zero else (0, 1):
         if end in values:
-            raise InputError(f"{name} holds {end}, where there is nothing to choose. Leave it out.")
+            raise InputError(
+                f"{name} holds {end}, where there is nothing to choose. Leave it out.",
+                argument=name,
+            )
     # np.arange gives 0.30000000000000004 for 0.3, which a risk of 0.3 would not reach.
     meant = np.array([float(f"{value:.10g}") for value in values])
     return np.where(np.abs(meant - values) <= 16 * np.spacing(values), meant, values)

@@ -155,7 +155,7 @@ def as_indeterminate(labels: Sequence[Any]) -> Message:
 
 
 def _on_other_labels(labels: Sequence[Any], prefix: str) -> Message:
-    """What becomes of the rows in neither class. A test's own must be counted against it."""
+    """The sentence on rows in neither class: left out, or for a test's results, indeterminate."""
     if prefix:
         return Message(".", as_indeterminate(labels))
     return Message(". Rows with any other label are left out.")
@@ -167,7 +167,9 @@ def _named(argument: str, given: Any, sizes: dict[Any, int], has: str) -> tuple[
     several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
     wanted = list(given) if several else [given]
     if not wanted:
-        raise InputError(f"{argument} is empty. Give a label or a list of labels.")
+        raise InputError(
+            f"{argument} is empty. Give a label or a list of labels.", argument=argument
+        )
     for label in wanted:
         if not isinstance(label, Hashable) or label not in sizes:
             raise InputError(

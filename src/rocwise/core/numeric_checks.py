@@ -7,7 +7,8 @@ import numpy as np
 
 from ..kernels.arrays import Floats
 from .column_metadata import refuse_limits
-from .errors import InputError
+from .errors import InputError, bad_value
+from .messages import Message, Part
 from .options import fraction
 from .sample import Sample
 
@@ -18,7 +19,7 @@ _LARGEST = 1e100
 def positive_number(name: str, value: object) -> float:
     """`value`, if it is a finite number above 0."""
     if not isinstance(value, Real) or isinstance(value, bool) or not 0 < float(value) < math.inf:
-        raise InputError(f"{name} is {value!r}. Give a number above 0.")
+        raise bad_value(name, value, "Give a number above 0.")
     return float(value)
 
 
@@ -29,9 +30,9 @@ def fractions(name: str, values: object) -> Floats:
     return np.array(checked, float).reshape(given.shape)
 
 
-def require_measured(sample: Sample, method: str, remedy: str) -> None:
+def require_measured(sample: Sample, method: Part, remedy: Part) -> None:
     """Raise unless the scores have means and spreads. `remedy` names a method of ranks."""
-    refuse_limits(sample.scale.limits, f"For {sample.name!r}, {method}", f", or {remedy}")
+    refuse_limits(sample.scale.limits, Message(f"For {sample.name!r}, ", method), ", or ", remedy)
     if sample.scale.is_labelled:
         found = "ordered categories"
     elif not 1 / _LARGEST < (size := np.abs(sample.score.astype(float)).max() or 1) < _LARGEST:
@@ -39,6 +40,9 @@ def require_measured(sample: Sample, method: str, remedy: str) -> None:
     else:
         return
     raise InputError(
-        f"{method} needs the scores' means and spreads, but {sample.name!r} holds {found}. "
-        f"Give ordinary numbers, or {remedy}, which needs only their order."
+        method,
+        f" needs the scores' means and spreads, but {sample.name!r} holds {found}. "
+        "Give ordinary numbers, or ",
+        remedy,
+        ", which needs only their order.",
     )

@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 
-from .errors import InputError, listing
+from .errors import InputError, bad_value, listing
+from .messages import Given, Message, Setting
 
 RESAMPLES = 2000
 MOST_RESAMPLES = 1_000_000
@@ -13,7 +14,7 @@ RESAMPLED = ("bootstrap", "bca")
 
 @dataclass(frozen=True)
 class Options:
-    """How a result's intervals are made."""
+    """The level, the method and the resampling options of a result's intervals."""
 
     level: float = 0.95
     interval: str = "score"
@@ -38,7 +39,7 @@ def checked_options(
     whole_number("resamples", resamples, 20, MOST_RESAMPLES)
     whole_number("seed", seed, 0, 2**64 - 1)
     if stratified not in (None, True, False):
-        raise InputError(f"stratified is {stratified!r}. Give True or False.")
+        raise bad_value("stratified", stratified, "Give True or False.")
     given = {
         "resamples": resamples != RESAMPLES,
         "seed": seed,
@@ -46,10 +47,16 @@ def checked_options(
     }
     unused = [name for name, changed in given.items() if changed]
     if unused and interval not in resampled:
-        instead = [f", or ask for {argument}={name!r}" for name in intervals if name in resampled]
+        instead = [
+            Message(", or ask for ", Setting(argument, x)) for x in intervals if x in resampled
+        ]
         raise InputError(
-            f"{listing(unused)} cannot apply: {argument}={interval!r} does not resample. "
-            f"Leave {'it' if len(unused) == 1 else 'them'} out{''.join(instead[:1])}."
+            f"{listing(unused)} cannot apply: ",
+            Given(argument, interval),
+            f" does not resample. Leave {'it' if len(unused) == 1 else 'them'} out",
+            *instead[:1],
+            ".",
+            argument=unused[0],
         )
     return Options(fraction("level", level), interval, int(resamples), int(seed), stratified)
 
@@ -57,19 +64,19 @@ def checked_options(
 def choice(name: str, value: object, choices: Collection[str]) -> str:
     """`value`, if it is one of `choices`."""
     if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} is {value!r}. Choose {listing(map(repr, choices), 'or', 40)}.")
+        raise bad_value(name, value, f"Choose {listing(map(repr, choices), 'or', 40)}.")
     return value
 
 
 def fraction(name: str, value: object, *, closed: bool = False) -> float:
     """`value`, if it lies between 0 and 1; with `closed`, 0 and 1 pass too."""
     if not isinstance(value, Real) or isinstance(value, bool):
-        raise InputError(f"{name} is {value!r}. Give a number between 0 and 1.")
+        raise bad_value(name, value, "Give a number between 0 and 1.")
     number = float(value)
     if 0 < number < 1 or (closed and number in (0, 1)):
         return number
     remedy = f": for {number:g}%, give {number / 100:g}" if 1 < number < 100 else ""
-    raise InputError(f"{name} is {number:g}, but must lie between 0 and 1{remedy}.")
+    raise InputError(f"{name} is {number:g}, but must lie between 0 and 1{remedy}.", argument=name)
 
 
 def whole_number(name: str, value: object, least: int, most: int) -> int:
@@ -79,5 +86,5 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
         or isinstance(value, bool)
         or not least <= int(value) <= most
     ):
-        raise InputError(f"{name} is {value!r}. Give a whole number from {least:,} to {most:,}.")
+        raise bad_value(name, value, f"Give a whole number from {least:,} to {most:,}.")
     return int(value)

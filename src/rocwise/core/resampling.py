@@ -11,6 +11,7 @@ from ..kernels.threads import in_parallel
 from . import progress
 from .caching import cached
 from .errors import InputError
+from .messages import Given
 from .options import Options
 from .rows import Rows
 
@@ -50,7 +51,7 @@ class Resampler:
                 if self.classes is None
                 else "some clusters hold both classes, and clusters are drawn whole"
             )
-            raise InputError(f"stratified=True cannot apply: {cause}. Leave it out.")
+            raise InputError(Given("stratified", True), f" cannot apply: {cause}. Leave it out.")
 
     @property
     def large(self) -> bool:

@@ -10,15 +10,19 @@ import numpy as np
 
 from ..kernels.arrays import Array, Ints
 from .errors import InputError, plural
+from .messages import Given, Message, Part, Setting
 from .origin import Origin
 from .row_index import PERIODS, RowIndex, positions_among, sorted_by_class
 
 # Truths that agree prove something where chance would do as well less often than this.
 _CHANCE = 1e-4
-_SAY_WHICH = "Say which: paired=True or paired=False."
-_RELABEL = (
+PAIRED, UNPAIRED = Setting("paired", True), Setting("paired", False)
+SAY_WHICH = Message("Say which: ", PAIRED, " or ", UNPAIRED, ".")
+_RELABEL = Message(
     "If they are the same subjects, index both frames by a unique id, as with set_index('id'), or "
-    "put both scores in one frame. If not, say paired=False."
+    "put both scores in one frame. If not, say ",
+    UNPAIRED,
+    ".",
 )
 
 
@@ -29,8 +33,9 @@ class UnclearLabels(InputError):
 class NoSharedRows(InputError):
     """Results that are to be paired have no row that all of them kept."""
 
-    def __init__(self, text: str = "These results have no row in common. Leave out paired=True."):
-        super().__init__(text)
+    def __init__(self, *parts: Part) -> None:
+        usual = "These results have no row in common. Leave out ", Given("paired", True), "."
+        super().__init__(*parts or usual)
 
 
 def same_subjects(a: Origin, b: Origin) -> bool:
@@ -55,7 +60,8 @@ def same_subjects(a: Origin, b: Origin) -> bool:
         raise UnclearLabels(
             f"These results share {plural(len(ours), 'index label')}, but the truth differs for "
             f"{wrong:,} of them. They may be the same subjects, or two samples that were "
-            f"labelled alike. {_RELABEL if numbered else _SAY_WHICH}"
+            "labelled alike. ",
+            _RELABEL if numbered else SAY_WHICH,
         )
     shared = int(np.count_nonzero(found >= 0))
     if numbered and (regular or not _telling(ours)):
@@ -63,19 +69,23 @@ def same_subjects(a: Origin, b: Origin) -> bool:
             return False
         raise UnclearLabels(
             f"These results share {plural(shared, 'row number')} in their indexes, with truths "
-            "that are too few or too regular to show whether these are the same subjects. "
-            f"{_SAY_WHICH}"
+            "that are too few or too regular to show whether these are the same subjects. ",
+            SAY_WHICH,
         )
     if x.bare and y.bare:
         raise UnclearLabels(
             f"These results have {len(a.truth):,} and {len(b.truth):,} rows that begin with the "
-            f"same truths, but their indexes only count the rows. {_RELABEL}"
+            f"same truths, but their indexes only count the rows. ",
+            _RELABEL,
         )
     if 2 * shared < min(len(a.truth), len(b.truth)):
         raise UnclearLabels(
             f"By their indexes, these results of {len(a.truth):,} and {len(b.truth):,} rows share "
-            f"only {plural(shared, 'subject')}. Say paired=True to compare on those alone, or give "
-            "each result its ids as cluster= to use all rows."
+            f"only {plural(shared, 'subject')}. Say ",
+            PAIRED,
+            " to compare on those alone, or give each result its ids as ",
+            Setting("cluster"),
+            " to use all rows.",
         )
     return True
 
@@ -93,7 +103,7 @@ def matching_rows(a: Origin, b: Origin) -> Ints | None:
     if not shared:
         if _equal(a, b) and not _comparable(x, y):
             return None
-        raise InputError(f"These results have no index label in common. {_RELABEL}")
+        raise InputError("These results have no index label in common. ", _RELABEL)
     if not (x.unique and y.unique):
         if _equal(a, b) and not _regular(a):
             return None
@@ -107,7 +117,8 @@ def matching_rows(a: Origin, b: Origin) -> Ints | None:
         return found
     raise InputError(
         "The truths of these results match neither by their indexes nor by position, so their "
-        f"rows cannot be paired. {_RELABEL}"
+        "rows cannot be paired. ",
+        _RELABEL,
     )
 
 
@@ -122,18 +133,22 @@ def _by_position(a: Origin, b: Origin) -> bool:
         raise InputError(
             "These results come from one frame or array, but its truth or order changed "
             "between them, so their rows may not match. "
-            "Compute both again, or say paired=False."
+            "Compute both again, or say ",
+            UNPAIRED,
+            ".",
         )
     if equal and (_regular(a) if reindexed else sorted_by_class(a.truth)):
         raise InputError(
             "These results have equal truths, sorted by class or in a fixed pattern, so they "
-            f"may be the same subjects or two separate samples. {_SAY_WHICH}"
+            "may be the same subjects or two separate samples. ",
+            SAY_WHICH,
         )
     one_dict = a.source.token == b.source.token
     if one_dict and not equal and _associated(a.truth, b.truth):
         raise InputError(
             "These results come from one dict, with different truths that mostly agree row by "
-            f"row, so they may be the same subjects or two separate samples. {_SAY_WHICH}"
+            "row, so they may be the same subjects or two separate samples. ",
+            SAY_WHICH,
         )
     return equal
 
@@ -143,7 +158,7 @@ def _without_shared_labels(a: Origin, b: Origin, x: RowIndex, y: RowIndex) -> bo
         return False
     if _comparable(x, y):
         raise UnclearLabels(
-            f"These results have equal truths, but no index label in common. {_RELABEL}"
+            "These results have equal truths, but no index label in common. ", _RELABEL
         )
     return _by_position(a, b)
 
@@ -166,7 +181,8 @@ def _with_repeated_labels(a: Origin, b: Origin, x: RowIndex, y: RowIndex) -> boo
 def _repeated_labels() -> InputError:
     return UnclearLabels(
         "These results share index labels, but a label stands for several rows, so the rows "
-        f"cannot be matched. {_RELABEL}"
+        "cannot be matched. ",
+        _RELABEL,
     )
 
 
@@ -175,7 +191,9 @@ def _refuse_reordered(a: Origin, b: Origin) -> None:
     if same_column and not _equal(a, b) and np.array_equal(np.sort(a.truth), np.sort(b.truth)):
         raise InputError(
             "These results have the same truths in different orders, and no index that tells "
-            "which row is which. Put the rows in one order, or say paired=False."
+            "which row is which. Put the rows in one order, or say ",
+            UNPAIRED,
+            ".",
         )
 
 

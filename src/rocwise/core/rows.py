@@ -10,6 +10,7 @@ from ..kernels.arrays import Array, Bools, Floats, Ints
 from .caching import Record, cached
 from .columns import Column, check_aligned, column
 from .errors import InputError, listing, plural
+from .messages import Note, Setting
 from .options import choice
 from .origin import Origin, SourceToken
 
@@ -19,7 +20,7 @@ TWO_CLASSES = ("negative", "positive")
 
 @dataclass(frozen=True)
 class Attrition:
-    """How many of one class's rows were left out, and how many it had."""
+    """The number of one class's rows that were left out, and the number given."""
 
     left_out: int
     given: int
@@ -158,15 +159,17 @@ class Rows(Record):
         ordered = sorted(self.losses.items(), key=lambda item: -item[1].share)
         return listing(loss.text(name) for name, loss in ordered)
 
-    def notes(self) -> tuple[str, ...]:
-        """What a reader should know of the rows."""
+    def notes(self) -> tuple[Note, ...]:
+        """Notes on the rows left out, and on too few clusters."""
         notes = []
         if self.left_out:
             reasons = listing(f"{count:,} with {why}" for why, count in self.left_out.items())
             by_class = f" By class, they are {self.loss_text()}." * bool(self.losses)
-            notes.append(f"{plural(self.n_dropped, 'row')} left out: {reasons}.{by_class}")
+            text = f"{plural(self.n_dropped, 'row')} left out: {reasons}.{by_class}"
+            notes.append(Note("rows-left-out", text))
         if self.cluster is not None and self.units() < 20:
-            notes.append(f"With only {plural(self.units(), 'cluster')}, intervals are rough.")
+            text = f"With only {plural(self.units(), 'cluster')}, intervals are rough."
+            notes.append(Note("few-clusters", text))
         return tuple(notes)
 
 
@@ -243,7 +246,9 @@ def select_rows(
 def missing_error(gaps: Mapping[str, int]) -> InputError:
     """The error for rows with missing values, from their number by reason."""
     found = listing(f"{plural(count, 'row')} with {why}" for why, count in gaps.items())
-    return InputError(f"Found {found}. Fill them in, or leave them out with missing='drop'.")
+    return InputError(
+        f"Found {found}. Fill them in, or leave them out with ", Setting("missing", "drop"), "."
+    )
 
 
 def _account(
@@ -294,14 +299,22 @@ def checked_amounts(given: Column, *, whole: bool) -> Floats:
     lowest, highest = known.min(initial=0), known.max(initial=0)
     if lowest < 0 or highest == np.inf:
         wrong = lowest if lowest < 0 else highest
-        raise InputError(f"{given} holds {wrong:g}. Give finite numbers, 0 or more.")
+        raise InputError(
+            f"{given} holds {wrong:g}. Give finite numbers, 0 or more.", argument=given.role
+        )
     if whole and len(broken := known[known % 1 != 0]):
         raise InputError(
             f"{given} holds {broken[0]:g}, but counts are whole numbers. "
-            "For sampling weights, use weights= instead."
+            "For sampling weights, use ",
+            Setting("weights"),
+            " instead.",
+            argument=given.role,
         )
     if highest == 0:
-        raise InputError(f"{given} holds nothing above 0, so no row is left. Check the column.")
+        raise InputError(
+            f"{given} holds nothing above 0, so no row is left. Check the column.",
+            argument=given.role,
+        )
     return values
 
 

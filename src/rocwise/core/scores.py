@@ -14,7 +14,7 @@ from ..kernels.arrays import Array
 from .caching import Record
 from .column_metadata import refuse_doubt
 from .columns import Column
-from .errors import InputError
+from .errors import InputError, bad_value
 from .labels import label_text
 from .options import choice
 
@@ -50,7 +50,7 @@ class Scale(Record):
         dtype: The scores' own type.
         categories: The scores that the keys number, where no machine number holds them.
         limits: The scores that stand for results past a limit of measurement, such as "<0.01".
-        doubt: See `Recording.doubt`. In doubt the keys have their order, but no score is given out.
+        doubt: See `ColumnMetadata.doubt`. In doubt the keys are in order, but no score is shown.
     """
 
     direction: str
@@ -124,20 +124,21 @@ class Scale(Record):
         """The threshold as a Python number, since those compare exactly across types."""
         refuse_doubt(self.doubt, "A threshold")
         if np.ndim(threshold):
-            raise InputError(f"threshold is {threshold!r}. Give one value at a time.")
+            raise bad_value("threshold", threshold, "Give one value at a time.")
         if self.categories is not None and self.is_labelled:
             names = self.categories.tolist()
             if threshold not in names:
-                raise InputError(f"threshold is {threshold!r}. Give one of the categories {names}.")
+                raise bad_value("threshold", threshold, f"Give one of the categories {names}.")
             return names.index(threshold)
         bound = threshold.item() if isinstance(threshold, np.generic) else threshold
         if isinstance(bound, str) or not hasattr(bound, "__float__") or bound != bound:
-            raise InputError(f"threshold is {threshold!r}. Give a number on the score's scale.")
+            raise bad_value("threshold", threshold, "Give a number on the score's scale.")
         for value, text in self.limits.items():
             if math.isfinite(bound) and (bound < value if text[0] == "<" else bound > value):
                 raise InputError(
                     f"Results given as {text!r} could lie on either side of the threshold "
-                    f"{bound:g}. Choose one within the measured range."
+                    f"{bound:g}. Choose one within the measured range.",
+                    argument="threshold",
                 )
         if isinstance(bound, TypedThreshold) and bound.side:
             held = self._as_stored(bound.bound)

@@ -11,6 +11,7 @@ from .caching import cached
 from .errors import InputError
 from .estimate import Estimate
 from .influence import Influence
+from .messages import Given
 from .options import RESAMPLED, Options
 from .pivots import UNBOUNDED, BootstrapPercentile, Pivot, TransformedWald, Wald
 from .resampling import Resampler
@@ -99,7 +100,7 @@ class Statistic:
         method, rows = self.options.interval, self.rows
         if rows is None or self.replicates is None or (method == "bca" and not self.influence):
             raise InputError(
-                f"interval={method!r} is not available for {self.label}. Leave it out."
+                Given("interval", method), f" is not available for {self.label}. Leave it out."
             )
         if not self.varies:
             return Wald(self.value, math.nan, method=method)

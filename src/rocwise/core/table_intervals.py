@@ -13,6 +13,7 @@ from ..kernels.arrays import Floats
 from .cells import Cells
 from .errors import InputError
 from .estimate import Estimate
+from .messages import Given
 from .metrics import METRICS, RATIO, Metric, Proportion, TransformedProportion
 from .options import Options, checked_options
 from .pivots import ExplicitLimits, Pivot, TransformedWald, Wald
@@ -32,8 +33,9 @@ def table_options(level: float, interval: str, plain: bool) -> Options:
     options = checked_options(level, interval, INTERVALS)
     if interval == "exact" and not plain:
         raise InputError(
-            "interval='exact' needs plain counts, and these allow for weights, clusters or "
-            "censoring. Leave it out."
+            Given("interval", "exact"),
+            " needs plain counts, and these allow for weights, clusters or "
+            "censoring. Leave it out.",
         )
     return options
 
