@@ -5,6 +5,7 @@ import shlex
 from html import unescape
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -107,6 +108,41 @@ def test_recurring_subjects_are_found_in_a_frame_whatever_their_column_is_called
     assert rw.cross_validated("y", "s", fold="ff", data=frame, cluster="who").auc.low < 0.65
     once = frame[:80]
     assert rw.cross_validated("y", "s", fold="ff", data=once).auc.low < 0.7
+
+
+def test_a_gap_or_a_lost_row_does_not_hide_recurring_subjects():
+    frame = pd.read_csv(FAULTS / "cv_repeats.csv").rename(columns={"id": "who"})
+    for table in (frame[2:], frame.assign(who=frame.who.mask(frame.index == 5))):
+        for fold in ("f", "ff"):
+            with pytest.raises(rw.InputError, match="repeat='rep'"):
+                rw.cross_validated("y", "s", fold=fold, data=table)
+
+
+def test_categories_within_the_classes_are_no_subjects():
+    random = np.random.default_rng(0)
+    stage = random.integers(0, 12, 200)
+    data = {
+        "stage_index": stage,
+        "y": stage > 5,
+        "s": random.normal(stage),
+        "f": np.arange(200) % 5,
+    }
+    assert rw.cross_validated("y", "s", fold="f", data=data).auc.value > 0.9
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers"),
+    [
+        ("Unnamed: 0", np.arange(80) % 50),
+        ("Unnamed: 0.1", np.arange(80)[::-1]),
+        ("PatientID", np.arange(80)[::-1] * 7),
+        ("Number of the form", np.arange(80) * 3),
+    ],
+)
+def test_other_row_numbers_are_no_feature_either(name, numbers):
+    frame = pd.read_csv(FAULTS / "screen_index.csv", index_col=0).assign(lipid=numbers[::-1] % 97)
+    frame.insert(0, name, numbers)
+    assert rw.screen("y", data=frame).names == ("a", "b", "lipid")
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,9 @@ LEVELS = [0.4, 1.2, 2.5, 3.1, 4.8, 7.9]
         (LEVELS, 99, 1),
         (LEVELS, 999.9, 1),
         (LEVELS, -1, 2),
+        ([0, *AGES], -1, 3),
+        (AGES, -8, 1),
+        ([1, 2, 3, 4, 5] * 2, 9, 3),
         (AGES, -9, 1),
         (AGES, 888, 1),
         ([*AGES, 600], 999, 3),
@@ -40,6 +43,9 @@ def test_a_code_outside_the_values_needs_an_answer(read_cells, values, code, tim
         [1, 2, 2, 3, 4, 9],
         [1, 9, 99],
         [*AGES, 5000],
+        [93, 94, 95, 95, 96, 97, 97, 98, 98, 99, 99],
+        [-1, -1, 1, 3, 6, 9, 12, 15],
+        [99, 6, 6, 11, 2, 3, 2, 2, 11, 33],
     ],
 )
 def test_ordinary_values_are_not_asked_about(read_cells, values):

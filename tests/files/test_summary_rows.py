@@ -88,3 +88,41 @@ def test_ordinary_data_lose_no_row(write):
         size, digits = random.integers(4, 40), random.integers(0, 3)
         table = pd.DataFrame(random.normal(20, 5, (size, 2)).round(digits), columns=["a", "b"])
         assert rw.read(write(table.to_csv(index=False)), ["a", "b"]).n_read == size
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        {"MW": "mean", "Stabw": "std"},
+        {"Gemiddelde": "mean"},
+        {"Median": "median", "IQR": lambda x: x.quantile(0.75) - x.quantile(0.25)},
+        {"Mean": "mean", "SD": "std", "CV%": lambda x: 100 * x.std() / x.mean()},
+        None,
+    ],
+)
+def test_a_closing_block_goes_whole_whatever_its_names(write, rows):
+    block = (
+        BOTH.describe()
+        if rows is None
+        else pd.DataFrame({k: BOTH.apply(x) for k, x in rows.items()}).T
+    )
+    data = rw.read(write(pd.concat([BOTH, block.round(2)]).to_csv()), ["ill", "well"])
+    assert values(data, "well") == WELL.tolist()
+
+
+def test_an_unexplained_name_under_numbered_rows_is_asked_about(write):
+    with pytest.raises(InputError, match=r"line 11 .*'Cut-off'"):
+        rw.read(write(BOTH.to_csv() + "Cut-off,5,5\n"), ["ill", "well"])
+
+
+@pytest.mark.parametrize("labels", [["y"], []])
+@pytest.mark.parametrize("word", ["M", "N", "Max", "ALL", "Average", "Total", "SD"])
+@pytest.mark.parametrize("times", [1, 2, 12])
+def test_a_label_that_could_name_a_statistic_loses_no_subject(write, word, times, labels):
+    random = np.random.default_rng(times)
+    for _ in range(8):
+        kind = random.permutation([word] * times + ["other"] * (59 - times)).tolist()
+        table = pd.DataFrame(
+            {"kind": [*kind, "other"], "y": np.arange(60) % 2, "s": random.integers(1, 6, 60)}
+        )
+        assert rw.read(write(table.to_csv(index=False)), ["y", "s"], labels=labels).n_read == 60

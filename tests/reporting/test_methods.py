@@ -44,6 +44,11 @@ def test_a_lower_direction_is_stated(analysis):
     assert "Lower values of" not in paper(analysis(data=DATA))
 
 
+def test_a_score_that_falls_is_named_once():
+    cut = rw.cutpoint(rw.roc("y", "albumin", data=DATA, direction="lower"), resamples=20)
+    assert "Lower values of albumin were taken" in paper(cut)
+
+
 def test_only_the_scores_that_fall_are_named():
     curves = rw.roc_curves("y", ["albumin", "other"], data=DATA, direction=["lower", "higher"])
     assert "Lower values of albumin were taken" in paper(rw.study(curves, threshold=[0, 0]))

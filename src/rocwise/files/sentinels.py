@@ -1,7 +1,7 @@
 """Codes for a missing value, such as 999 and -99, among a column's numbers."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ _POSITIVE = [
     *(nines // 9 * digit for nines in _NINES[1:6] for digit in (7, 8)),
     *(float(f"{nines}.{end}") for nines in _NINES[1:5] for end in ("9", "99")),
 ]
-CODES = (-1, 9, -9, -999.25, *_POSITIVE, *(-code for code in _POSITIVE))
+CODES = (-1, 9, -7, -8, -9, -999.25, *_POSITIVE, *(-code for code in _POSITIVE))
 # Among thousands of features some hold a lone 99 by chance, so a wide table is judged as a whole.
 _WIDE = 100
 _FEWEST_OTHERS = 5
@@ -82,16 +82,29 @@ def refuse(name: str, extent: ValueRange, labels: Mapping[str, str], request: Re
 
 
 def _suspects(extent: ValueRange, labels: Mapping[str, str]) -> Iterator[tuple[float, int]]:
-    low, high = extent.low, extent.high
-    for code, count in extent.codes.items() if extent.n_others else ():
-        gap = max(low - code, code - high)
-        if as_text(code) in labels:  # a label may also name the last step of a scale
-            suspect = gap > 1
-        elif extent.n_others < _FEWEST_OTHERS or code == 9:
-            suspect = False
-        elif code == -1:
-            suspect = low > 0 and (high - low > 10 or high % 1 > 0)  # not the foot of a scale
+    """The codes that do not belong, from the nearest. One that does belong widens the range."""
+    near = sorted(extent.codes, key=lambda code: max(extent.low - code, code - extent.high))
+    for code in near if extent.n_others else ():
+        gap = max(extent.low - code, code - extent.high)
+        # A label may also name the last step of a scale.
+        if gap > 1 if as_text(code) in labels else _is_out_of_place(code, gap, extent):
+            yield code, extent.codes[code]
         else:
-            suspect = code < 0 <= low or gap > (high - low) * (2 if count == 1 else 0.5) > 0
-        if suspect:
-            yield code, count
+            extent = replace(extent, low=min(extent.low, code), high=max(extent.high, code))
+
+
+def _is_out_of_place(code: float, gap: float, extent: ValueRange) -> bool:
+    low, high, recurs = extent.low, extent.high, extent.codes[code] > 1
+    fractional = bool(low % 1 or high % 1)
+    if extent.n_others < _FEWEST_OTHERS or gap <= 0:
+        return False
+    if code == -1:  # which is also the foot of many a scale
+        return low >= 0 and (fractional or low > 5 or (recurs and high > 25))
+    if code == 9:
+        return recurs and not fractional and 0 <= low < high <= 5 and extent.n_others >= 10
+    if code < 0 <= low:
+        return True
+    if 0 < code < 100 and not (recurs or fractional or extent.n_others >= 30):  # a table of counts
+        return False
+    far = gap > (high - low) * (0.5 if recurs else 2) > 0
+    return far and abs(code) > 1.25 * max(abs(low), abs(high))

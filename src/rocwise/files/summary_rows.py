@@ -1,15 +1,16 @@
 """Rows that hold the mean, SD, count or total of the other rows, and so are no data.
 
-A row that a word names, such as "Total", is one if its numbers are that statistic. The last rows of
-a table need no name, if they match too closely for chance.
+Rows are taken for such where data would hardly match those statistics as closely. A name such as
+"Total" adds to that evidence, and no name is enough without it.
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import islice
+from itertools import groupby, islice, takewhile
 
 import numpy as np
 
@@ -33,43 +34,47 @@ _STATISTICS: dict[str, tuple[Callable[[Floats], float], ...]] = {
     "median": (np.median,),
     "minimum": (np.min,),
     "maximum": (np.max,),
+    "quartile": (lambda x: np.quantile(x, 0.25), lambda x: np.quantile(x, 0.75)),
+    "range": (np.ptp,),
 }
-# Data often equal these, so a match is no evidence.
-_ORDER_STATISTICS = ("median", "minimum", "maximum")
+# Data often equal these, so a match is no evidence unless the row is named after it.
+_ORDER_STATISTICS = ("median", "minimum", "maximum", "quartile", "range")
 _NAMES = {
-    "total": "total totals subtotal sum all overall summe gesamt somme suma totale итого 合計",
-    "count": "n count number anzahl total",
-    "mean": "mean means average avg m mittelwert moyenne media média promedio среднее 平均",
-    "SD": "sd s.d. std stdev stddev standard standardabweichung écart-type",
-    "SE": "se sem standard",
-    "variance": "var variance",
-    "median": "median",
-    "minimum": "min minimum",
-    "maximum": "max maximum",
+    **dict.fromkeys(["total", "totals", "subtotal", "sum", "summe", "gesamt", "somme"], "total"),
+    **dict.fromkeys(["mean", "means", "average", "avg", "mittelwert", "moyenne"], "mean"),
+    **dict.fromkeys(["sd", "std", "stdev", "deviation"], "SD"),
+    **{"count": "count", "sem": "SE", "variance": "variance", "median": "median"},
 }
-_WORDS = {word for words in _NAMES.values() for word in words.split()}
-# Nobody calls a subject or a study by one of these.
-_SURE_NAMES = {"total", "totals", "grand total", "sum", "mean", "average", "median"}
+# These name statistics too, but also subjects and classes.
+_OTHER_NAMES = re.compile(
+    r"[nm]|se|var|min(imum)?|max(imum)?|range|iqr|cv ?%?|q[13]|\d+%|(over)?all\b.*"
+)
 _MOST_ROWS = 2**20  # of a spreadsheet
 _MOST_NAMED, _MOST_UNNAMED, _MOST_COLUMNS, _FEWEST_ABOVE = 100, 8, 12, 2
 # The chance that data would match as well: under the first they are not data, under the second
 # they may not be.
 _CERTAIN, _LIKELY = 1e-5, 1e-3
-_CHANCE_OF_A_BREAK = 1e-2
+# The factors for a name that the numbers bear out, and for rows set apart at the table's end.
+_NAMED, _APART = 1e-4, 1e-2
 
 
 def without_summaries(table: RawTable, request: Request) -> RawTable:
     """The table without its summary rows. Raises where a row may be one, and may not."""
     if not _FEWEST_ABOVE < len(table) <= _MOST_ROWS:
         return table
-    named = _named_rows(table)
     labelled = [cells for name, cells in table.columns.items() if name in request.labels]
+    stubs = [*table.margins, *labelled]
+    odd = {row: text for cells in stubs for row, text in _texts_under_numbers(cells).items()}
+    named = odd | _named_rows(table)
     if not named and any(cells.recurs(len(table) - 1) for cells in labelled):
         return table
     others = (name for name in table.columns if name not in request.labels)
     parsed = {x: _numbers(table.columns[x], request) for x in islice(others, _MOST_COLUMNS)}
     numbers = {name: values for name, values in parsed.items() if np.isfinite(values).any()}
-    dropped = _confirmed(table, named, numbers)
+    dropped = np.zeros(len(table), bool)
+    for _, pairs in groupby(enumerate(sorted(named)), lambda pair: pair[1] - pair[0]):
+        run = [row for _, row in pairs]
+        dropped[run] = _are_summaries(table, run, named, run[0] in odd, numbers)
     blocks = _unnamed_blocks(table, numbers, dropped)
     emptied = {name: block.rows for name, block in blocks.items()}
     found = sorted({*np.flatnonzero(dropped).tolist(), *(r for x in emptied.values() for r in x)})
@@ -108,43 +113,96 @@ def _numbers(cells: RawColumn, request: Request) -> Floats:
     return values
 
 
+def _texts_under_numbers(cells: RawColumn) -> dict[int, str]:
+    """The last rows' texts, in a column that numbers the rows above them or is empty there."""
+    start = max(len(cells) - 2 * _MOST_UNNAMED, _FEWEST_ABOVE)
+    at = cells.rows.searchsorted(start)
+    last = dict(zip(cells.rows[at:].tolist(), cells.texts[at:], strict=True))
+    rows = takewhile(lambda row: _is_word(last.get(row, "")), reversed(range(start, len(cells))))
+    found = {row: last[row] for row in rows}
+    above = (
+        [text for text in cells.texts[: len(cells.texts) - len(found)] if text.strip()]
+        if found
+        else []
+    )
+    numbered = len(set(above)) == len(above) and not any(map(_is_word, above))
+    return found if numbered and found and not cells.recurs(min(found) - 1) else {}
+
+
+def _is_word(text: str) -> bool:
+    return bool(text.strip()) and not text.strip().isdecimal()
+
+
 def _named_rows(table: RawTable) -> dict[int, str]:
-    """The rows with a statistic's name in a cell, where few rows have that cell."""
+    """The rows with a cell that may name a statistic. One that many rows have names a class."""
     named: dict[int, str] = {}
     for cells in (*table.margins, *islice(table.columns.values(), _MOST_COLUMNS)):
         counts = Counter(cells.texts)
-        short = (x for x in counts if len(x) < 40 and not x[:1].isdigit())
-        words = {x for x in islice(short, 10_000) if _meanings(x) and 3 * counts[x] <= len(table)}
+        short = islice((x for x in counts if len(x) < 40 and not x[-1:].isdigit()), 10_000)
+        words = {
+            text
+            for text in short
+            if (_statistic_named(text) and 3 * counts[text] <= len(table))
+            or (counts[text] == 1 and _OTHER_NAMES.fullmatch(text.casefold().strip(" :.")))
+        }
         if words:
             rows = zip(cells.rows.tolist(), cells.texts, strict=True)
             named |= {row: text for row, text in rows if text in words}
     return named if len(named) <= _MOST_NAMED else {}
 
 
-def _meanings(text: str) -> list[str]:
-    """The statistics that a cell such as "Grand total:" names."""
-    words = _WORDS.intersection(word.strip(":()") for word in text.casefold().split())
-    return [name for name, names in _NAMES.items() if words and words.intersection(names.split())]
+def _statistic_named(text: str) -> str | None:
+    """The statistic that a cell such as "Grand total:" names."""
+    return next(filter(None, (_NAMES.get(x.strip(":().")) for x in text.casefold().split())), None)
 
 
-def _confirmed(table: RawTable, named: Mapping[int, str], numbers: Mapping[str, Floats]) -> Bools:
-    """Which rows are named after a statistic, and hold it: of their section, or of all the data."""
-    rows, dropped = np.arange(len(table)), np.zeros(len(table), bool)
+def _are_summaries(
+    table: RawTable,
+    run: list[int],
+    named: Mapping[int, str],
+    odd: bool,
+    numbers: Mapping[str, Floats],
+) -> bool:
+    """Whether consecutive named rows summarise their section or all the data. Raises in doubt."""
+    rows = np.arange(len(table))
     is_data = ~np.isin(rows, list(named))
-    for row, text in sorted(named.items()):
-        last = max(rows[is_data & (rows < row)], default=0)
-        start = max((other for other in named if other < last), default=-1)
-        held = [values for values in numbers.values() if not math.isnan(values[row])]
-        for among in (is_data & (start < rows) & (rows < row), is_data):
-            matches = [set(_matches(values[row], values[among])) for values in held]
-            dropped[row] |= all(matches) and any(x.intersection(_meanings(text)) for x in matches)
-        closing = not is_data[row:].any() and key(text).strip(":") in _SURE_NAMES
-        if held and closing and not dropped[row]:
-            raise InputError(
-                f"On {table.place(row)} stands {quoted(text)}, but its numbers are not that of the "
-                "rows above. If it is no data, delete it. If it is, give it another name."
-            )
-    return dropped
+    start = max((row for row in named if row < run[0]), default=-1)
+    labelled = [cells for name, cells in table.columns.items() if name not in numbers][
+        :_MOST_COLUMNS
+    ]
+    unlabelled = [
+        row for row in run if not any(x.recurs(row) and named[row] not in x.texts for x in labelled)
+    ]
+    cells = [(row, x) for row in unlabelled for x in numbers.values() if not math.isnan(x[row])]
+    closing, chances = run[-1] == len(table) - 1, []
+    for among in (is_data & (start < rows) & (rows < run[0]), is_data):
+        each = [_chance(x[row], x[among], _statistic_named(named[row])) for row, x in cells]
+        apart = closing and (odd or run[0] in table.after_blanks)
+        chances.append(math.prod(each) * (_APART if apart else 1))
+    sure = odd or any(key(named[row]).strip(":") in _NAMES for row in unlabelled)
+    if cells and closing and min(chances) >= _CERTAIN and (sure or min(chances) < _LIKELY):
+        raise InputError(
+            f"On {table.place(run[0])} stands {quoted(named[run[0]])}, which looks like a summary "
+            "of the rows above, but its numbers do not show that. If it is no data, delete it. If "
+            "it is, name it like the others."
+        )
+    return min(chances) < _CERTAIN
+
+
+def _chance(value: float, data: Floats, named: str | None = None) -> float:
+    """The chance of a datum as near to a statistic: its last digit's unit over the spread."""
+    data = data[~np.isnan(data)]
+    matches = list(_matches(value, data))
+    # A value that the data hold too is no evidence, even where it is their rounded mean.
+    telling = [x for x in matches if x not in _ORDER_STATISTICS and value not in data]
+    if not (telling or named in matches):
+        return 1.0
+    # Among values such as 5.13, 5.5 may be 5.50.
+    place = min(map(_last_place, [value, *data[-20:].tolist()]))
+    if not {*telling, named}.intersection(_matches(value, data, place)):
+        place = _last_place(value)
+    chance = min(place / max(float(data.std()), abs(value - data.mean()), place), 1)
+    return float(chance * (_NAMED if named in matches and chance < 0.3 else 1))
 
 
 def _matches(value: float, data: Floats, place: float | None = None) -> Iterator[str]:
@@ -205,25 +263,17 @@ def _unnamed_blocks(
 
 
 def _block(table: RawTable, values: Floats, above: Ints, last: Ints) -> _Block | None:
-    data, statistics, chance = values[above], [], 1.0
+    data, statistics = values[above], []
     for value in values[last].tolist():
-        # A value that the data hold too is no evidence, even where it is their rounded mean.
-        telling = () if value in data else _STATISTICS.keys() - _ORDER_STATISTICS
-        matches = [x for x in _matches(value, data) if x in telling or x in _ORDER_STATISTICS]
+        matches = [x for x in _matches(value, data) if x in _ORDER_STATISTICS or value not in data]
         if not matches:
             return None
         statistics.append(matches[0])
-        if matches[0] in telling:
-            spread = max(data.std(), abs(value - data.mean()))
-            # Among values such as 5.13, 5.5 may be 5.50.
-            place = min(map(_last_place, [value, *data[-20:].tolist()]))
-            if matches[0] not in _matches(value, data, place):
-                place = _last_place(value)
-            chance *= min(place / spread, 1)
     if set(statistics) <= set(_ORDER_STATISTICS):
         return None
+    chance = math.prod(_chance(value, data) for value in values[last].tolist())
     apart = last[0] > above[-1] + 1 or last[0] in table.after_blanks
-    return _Block(last.tolist(), statistics, chance * (_CHANCE_OF_A_BREAK if apart else 1))
+    return _Block(last.tolist(), statistics, chance * (_APART if apart else 1))
 
 
 def _holds_data(

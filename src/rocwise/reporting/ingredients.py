@@ -77,7 +77,7 @@ def reversed_scores(results: Sequence[Result]) -> list[str]:
             names += [name] if isinstance(record, Scale) and record.direction == "lower" else []
             named = vars(record).get("name", name) if name == "the scores" else name
             waiting += [(part, named) for part in reversed(list(_fields(record)))]
-    return list(dict.fromkeys(names))
+    return [name for name in dict.fromkeys(names) if name != "the scores"] or names[:1]
 
 
 def _fields(record: Any) -> Iterator[Any]:

@@ -9,10 +9,10 @@ import numpy as np
 from ...core.columns import as_frame, column, column_names
 
 # What pandas, R, Stata and rocwise call a column of row numbers, and what people call one.
-_NAME = re.compile(
-    r"|unnamed: \d+|column \d+|\.\.\.\d+|__index_level_\d+__|_n|x|#|no\.?|nr\.?"
-    r"|index|row|row[_ .]?(names?|number|num|nr|no)|(\w+[_ .])?id",
-    re.IGNORECASE,
+_INDEX = re.compile(r"|Unnamed: [\d.]+|column \d+|\.\.\.\d+|__index_level_\d+__|level_0|_n")
+_ID = re.compile(
+    r"\w*(ID|Id|Nr)|(?i:#|(\w+[_ .])?(id|no|nr)\.?|row([_ .]?(names?|num(ber)?))?|obs|index"
+    r"|patient|subject|case|sample|record)"
 )
 _FIRST_COLUMNS, _LONG_RUN, _SHORT_RUN = 3, 20, 4
 
@@ -22,18 +22,23 @@ def row_number_columns(table: Any) -> list[Any]:
     is_table = isinstance(table, Mapping) or as_frame(table) is not None
     found = []
     for place, name in enumerate(column_names(table) if is_table else []):
-        named = bool(_NAME.fullmatch(str(name)))
-        if isinstance(name, str) and (named or place < _FIRST_COLUMNS):
-            values = column(name, "feature", table).values
-            if _number_rows(values, named and str(name).casefold() != "x"):
-                found.append(name)
+        if isinstance(name, str) and (
+            place < _FIRST_COLUMNS or _INDEX.fullmatch(name) or _ID.fullmatch(name)
+        ):
+            found += [name] * _number_rows(name, column(name, "feature", table).present())
     return found
 
 
-def _number_rows(values: Any, named: bool) -> bool:
-    """Whole numbers that all differ, under such a name; or under any, a long run in steps of 1."""
-    if values.dtype.kind not in "iuf" or len(values) < (_SHORT_RUN if named else _LONG_RUN):
+def _number_rows(name: str, values: Any) -> bool:
+    """Whole numbers: any under an index's name, distinct under an id's, or a long rising run."""
+    if (
+        values.dtype.kind not in "iuf"
+        or len(values) < _SHORT_RUN
+        or np.any(np.trunc(values) != values)
+    ):
         return False
-    if not np.isfinite(values).all() or np.any(values % 1):
-        return False
-    return len(np.unique(values)) == len(values) if named else bool(np.all(np.diff(values) == 1))
+    if _ID.fullmatch(name):
+        return len(np.unique(values)) == len(values)
+    return bool(_INDEX.fullmatch(name)) or (
+        len(values) >= _LONG_RUN and bool(np.all(values[1:] > values[:-1]))
+    )
