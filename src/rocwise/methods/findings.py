@@ -194,6 +194,11 @@ class Findings(Result):
         return self.sections[0].results
 
     @property
+    def result(self) -> Any:
+        """The first of them, for an analysis that gives one, such as `"meta"`."""
+        return next(iter(self.results.values()))
+
+    @property
     def comparison(self) -> Any:
         """Their comparison; None for one."""
         return self.sections[0].comparison

@@ -107,7 +107,11 @@ class SurvivalSpec(Hypothesis, Resampling, Intervals, Design, Scores, _Outcome, 
                 horizon=self.horizon if one is None else one, **weighted
             )
         if self.brier:
-            found["time_brier"] = rw.time_brier(horizon=one, **shared, **resampling)
+            # The Brier score has no score interval, so that choice means its own default.
+            own = {
+                key: x for key, x in shared.items() if (key, self.interval) != ("interval", "score")
+            }
+            found["time_brier"] = rw.time_brier(horizon=one, **own, **resampling)
         if self.incident:
             at = None if self.incident == "ranks" else one
             found["incident_roc"] = rw.incident_roc(
