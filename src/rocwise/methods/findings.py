@@ -92,7 +92,7 @@ class Section(Record):
         parts: dict[str, Any] = {} if tables else {self.key: self.views}
         if self.compared:
             parts[f"{self.key} compared"] = self.compared
-        return View(title="", lead=self.lead(), tables=tables, parts=parts)
+        return View(title="", lead=self.lead() if tables else "", tables=tables, parts=parts)
 
     def record(self) -> Mapping[str, Any]:
         """Its content in JSON."""

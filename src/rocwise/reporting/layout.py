@@ -67,12 +67,15 @@ def _blocks(section: Section, heading: str) -> Iterator[Block]:
     text, tag = section.preface()
     if text:
         yield Text(text, tag)
+    # The results that were asked for come before their figures, and a topic opens with its own.
+    figures = [Figure(*figure) for figure in section.figures()]
+    yield from figures if section.title else ()
     for content in contents(section.shown(report=True)):
         view = content.view
         if view.lead or view.facts or any(table.shown or table.key for table in view.tables):
             repeats = view.title == (section.title or heading)
             yield replace(content, view=replace(view, title="")) if repeats else content
-    yield from (Figure(*figure) for figure in section.figures())
+    yield from () if section.title else figures
 
 
 def _summary(findings: Sequence[str], notes: Sequence[str], bias: Chapter) -> Chapter:

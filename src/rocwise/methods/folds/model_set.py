@@ -15,7 +15,7 @@ class ModelSection(Section):
     """Several models are shown in one table, and are whole in JSON alone."""
 
     def lead(self) -> str:
-        return str(next(iter(self.results.values()))._design()) if self.tables() else ""
+        return str(next(iter(self.results.values()))._design())
 
     def tables(self) -> Sequence[Table]:
         return [replace(_table(self.results), key=None)] if len(self.results) > 1 else []

@@ -39,7 +39,7 @@ class DecisionSection(Section):
         return curve
 
     def lead(self) -> str:
-        return next(iter(self.views.values())).lead if self.differences else ""
+        return next(iter(self.views.values())).lead
 
     def tables(self) -> Sequence[Table]:
         first = self.first

@@ -88,3 +88,10 @@ class UtilitySection(Section):
 
     def figures(self) -> Iterable[tuple[str, Picture]]:
         return [("decision-curve", self.results[ONLY].charts()["net_benefit"]())]
+
+
+class ReclassificationSection(Section):
+    """NRI and IDI, which mislead too easily to stand in a report's summary."""
+
+    def plain_words(self) -> Iterable[str]:
+        return ()

@@ -9,7 +9,7 @@ from ..findings import ONLY, AbsentSection, Section
 from .calibration_result import calibration
 from .decision_set import DecisionCurveSet
 from .reclassification_result import reclassification
-from .sections import CalibrationSection, UtilitySection
+from .sections import CalibrationSection, ReclassificationSection, UtilitySection
 
 
 def validation_sections(
@@ -26,7 +26,7 @@ def validation_sections(
     moves: Section = AbsentSection("", "reclassification", {})
     if len(curves) == 2:
         moved = reclassification(*curves, categories=categories, **intervals)
-        moves = Section("Reclassification", "reclassification", {ONLY: moved})
+        moves = ReclassificationSection("Reclassification", "reclassification", {ONLY: moved})
     return [
         CalibrationSection("Calibration", "calibrations", found, brier, decisions),
         UtilitySection("Clinical utility", "decisions", {ONLY: decisions}),
