@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import rocwise as rw
+from rocwise.core.rows import Rows
+from rocwise.core.sample import Sample
 from tests.engines.twins import assert_same, study, with_gaps
 
 
@@ -106,3 +108,17 @@ def test_comparisons_that_resample_are_refused(local, paired, options):
     frame = local(study(500))
     with pytest.raises(rw.InputError):
         rw.compare(*(rw.roc("y", s, data=frame) for s in "ab"), paired=paired, **options)
+
+
+def test_a_summary_has_no_rows_to_mistake_for_subjects(local):
+    curve = rw.roc("y", "a", data=local(study()), weights="w")
+    assert not isinstance(curve._basis, Sample)
+    assert not isinstance(curve._design, Rows)
+    assert curve._measure("auc").rows is None
+
+
+def test_separate_summaries_refuse_the_options_of_resampling(local):
+    first, second = (rw.roc("y", "a", data=local(study(n), f"of{n}")) for n in (300, 400))
+    with pytest.raises(rw.InputError, match="seed cannot apply") as error:
+        rw.compare(first, second, seed=1)
+    assert error.value.argument == "seed"

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 
 import duckdb
 import numpy as np
@@ -13,8 +14,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import rocwise as rw
 from rocwise.analyses import source as large
+from rocwise.engines.database import connect
 from rocwise.files import digest
+from rocwise.files.large import read_large
+from rocwise.files.paths import sources
+from rocwise.files.request import Request
 from tests.engines.twins import assert_same, study
 
 COLUMNS = ("--truth", "y", "--score", "s")
@@ -131,6 +137,38 @@ def test_the_table_at_a_threshold(same, tmp_path):
         path := tmp_path / "rows.parquet",
     )
     assert not same(path, *COLUMNS, "--threshold", "0.7", "--weights", "w", command="table").code
+
+
+LIMITED = lines("<0.01|0.02|0.5|7|>100")
+
+
+@pytest.mark.parametrize(
+    ("threshold", "refused"), [("0.005", "<0.01"), ("250", ">100"), ("0.5", None), (">100", None)]
+)
+def test_a_threshold_must_lie_within_the_detection_limits(same, tmp_path, threshold, refused):
+    (path := tmp_path / "rows.csv").write_text(LIMITED)
+    run = same(path, *COLUMNS, "--threshold", threshold, command="table")
+    assert run.code == (2 if refused else 0)
+    assert not refused or f"given as {refused!r} could lie on either side" in run.err
+
+
+def test_weights_past_a_detection_limit_are_refused(same, tmp_path):
+    (path := tmp_path / "rows.csv").write_text("y,s,w\n0,1,<0.5\n1,2,1\n0,3,2\n1,4,1\n")
+    assert "needs measured values" in same(path, *COLUMNS, "--weights", "w").err
+
+
+def test_detection_limits_reach_the_rules_notes_and_methods(tmp_path):
+    (path := tmp_path / "rows.csv").write_text(LIMITED)
+    request = Request(columns=("y", "s"), numeric=frozenset("s"))
+    with ExitStack() as cleanup, connect() as connection:
+        data = read_large(connection, sources(path, cleanup), request, tmp_path)
+        found, expected = (rw.roc("y", "s", data=x) for x in (data, rw.read(path, ["y", "s"])))
+        assert "given as <0.01 or >100 were kept" in found.view().methods[-1].text
+        assert (found.notes, found.view().methods) == (expected.notes, expected.view().methods)
+        for threshold, rule in [(found.thresholds[1], "> 100"), (found.thresholds[-1], ">= <0.01")]:
+            tables = [str(rw.at_threshold(curve, threshold)) for curve in (found, expected)]
+            assert tables[0] == tables[1]
+            assert rule in tables[0]
 
 
 @pytest.mark.parametrize(

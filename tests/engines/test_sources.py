@@ -12,7 +12,8 @@ import pytest
 
 import rocwise as rw
 from rocwise.core.progress import progress_listener
-from rocwise.engines.engine import Engine, engine_of
+from rocwise.engines.dispatch import engine_of
+from rocwise.engines.engine import Engine
 from tests.engines.twins import assert_same, study
 
 

@@ -71,7 +71,7 @@ class ScoreAnalysis(Layout, Design, Scores, Truth, Analysis):
 
     def arguments(self, data: Dataset) -> dict[str, Any]:
         """The arguments that the library's functions share."""
-        return {"data": data.frame, **self.labels(data, "positive", "negative"), **self.design}
+        return {"data": data, **self.labels(data, "positive", "negative"), **self.design}
 
     def each_score(self, function: Any, data: Dataset, **options: Any) -> list[Any]:
         """A function of the truth and a score, such as `roc`, for each score."""

@@ -16,7 +16,7 @@ class Cells(Record):
     Attributes:
         mass: The four totals.
         products: Σ t·tᵀ over independent units, where t is what a unit adds to the four totals.
-            A figure with gradient g has the variance gᵀ·products·g, and the cells marked by d
+            A metric with gradient g has the variance gᵀ·products·g, and the cells marked by d
             have the effective size (d·mass)² / (dᵀ·products·d). None for plain counts, where it
             is the diagonal of `mass` and exact methods apply.
         units: The number of independent units: rows, or clusters.
@@ -42,11 +42,11 @@ class Cells(Record):
         return self.products is None
 
     def squares(self, slopes: Floats) -> Floats:
-        """gᵀ·products·g, for one gradient or as a matrix for several (figures × 4)."""
+        """gᵀ·products·g, for one gradient or as a matrix for several (metrics × 4)."""
         return slopes @ (np.diag(self.mass) if self.products is None else self.products) @ slopes.T
 
     def se(self, gradient: Floats) -> float:
-        """The standard error of a figure with this gradient."""
+        """The standard error of a metric with this gradient."""
         if self.plain:
             return float(np.sqrt(self.squares(gradient)))
         factor = 1 / (1 - 1 / self.units) if self.units > 1 else np.nan

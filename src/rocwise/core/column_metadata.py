@@ -1,4 +1,4 @@
-"""What a file's cells said beyond their values, which travels with the column's array."""
+"""Detection limits, a doubtful decimal mark and grades, which travel with a column's array."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ WHICH_DECIMAL_MARK = either(Setting("decimal", mark) for mark in ".,")
 
 @dataclass(frozen=True)
 class ColumnMetadata:
-    """How a column's values were recorded.
+    """The way in which a column's values were recorded.
 
     Attributes:
         limits: The values that stand for results past a limit of measurement, such as "<0.01".

@@ -1,16 +1,16 @@
-"""A figure with its interval."""
+"""A statistic with its interval."""
 
 import math
 from collections.abc import Callable
 from dataclasses import FrozenInstanceError
 from typing import Any, Self
 
-# A figure or a width this small is what rounding leaves of 0.
+# A value or a width this small is what rounding leaves of 0.
 _ROUNDING = 1e-13
 
 
 class Estimate:
-    """A figure as a paper reports it: a value, an interval and how the interval was made.
+    """A statistic as a paper reports it: a value, an interval and how the interval was made.
 
     Undefined parts are NaN. A costly interval is computed when it is first read.
 
@@ -80,7 +80,7 @@ class Estimate:
         return self._resolved()[2]
 
     def rescaled(self, slope: float, intercept: float = 0.0) -> "Estimate":
-        """The estimate of `intercept + slope × figure`."""
+        """The estimate of `intercept + slope × value`."""
 
         def spread() -> tuple[float, float, float]:
             low, high = (intercept + slope * limit for limit in (self.low, self.high))

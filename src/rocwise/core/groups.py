@@ -21,7 +21,7 @@ def groups(by: Column, rows: Rows) -> Iterator[tuple[str, Bools]]:
 
 
 def name_in_group(name: str, group: str) -> str:
-    """What to call a score within one group, so that results made from it say whose they are."""
+    """A score's name within one group, so that results made from it say whose they are."""
     return f"{name} ({group})"
 
 

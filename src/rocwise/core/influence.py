@@ -11,12 +11,12 @@ from .rows import Rows
 
 @dataclass(frozen=True, eq=False)
 class Influence:
-    """How a figure moves with each row.
+    """A statistic's empirical influence function, at each row.
 
     Attributes:
-        values: The figure's derivative with respect to each row's mass. Scaling all masses
-            changes no figure, so mass × value sums to 0.
-        strata: Small whole numbers or booleans: the classes, for a figure that does not depend
+        values: The statistic's derivative with respect to each row's mass. Scaling all masses
+            changes no statistic, so mass × value sums to 0.
+        strata: Small whole numbers or booleans: the classes, for a statistic that does not depend
             on their sizes. Mass × value then sums to 0 within each.
         corrected: Whether sums of squares get the factor units/(units - 1). With the classes as
             strata that is DeLong's variance, and with clusters Obuchowski's (1997).
@@ -28,7 +28,7 @@ class Influence:
     corrected: bool = True
 
     def variance(self) -> float:
-        """The figure's variance, allowing for counts, weights and clusters."""
+        """The statistic's variance, allowing for counts, weights and clusters."""
         return float(covariance([self])[0, 0])
 
     def acceleration(self) -> float:
@@ -44,7 +44,7 @@ class Influence:
 
 
 def covariance(influences: Sequence[Influence]) -> Floats:
-    """The covariance matrix of figures of the same rows. NaN where a stratum has one unit."""
+    """The covariance matrix of statistics of the same rows. NaN where a stratum has one unit."""
     first = influences[0]
     rows, values = first.rows, np.stack([influence.values for influence in influences])
     if not first.corrected:
@@ -64,7 +64,7 @@ def covariance(influences: Sequence[Influence]) -> Floats:
 
 
 def covariance_across(influences: Sequence[Influence]) -> Floats:
-    """The covariance matrix of figures of separate samples, which may share clusters."""
+    """The covariance matrix of statistics of separate samples, which may share clusters."""
     matrix = np.diag([influence.variance() for influence in influences])
     totals = [_totals_by_label(influence) for influence in influences]
     for i, first in enumerate(totals):

@@ -1,4 +1,4 @@
-"""The one table of figures that a 2×2 table has. A new figure is one row of `METRICS`."""
+"""The one table of metrics that a 2×2 table has. A new metric is one row of `METRICS`."""
 
 import math
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from ..kernels.arrays import Floats
 from .cells import Cells
 from .pivots import UNIT
 
-# From (tp, fn, fp, tn), numbers or arrays, to a figure. It must be arithmetic that takes complex
+# From (tp, fn, fp, tn), numbers or arrays, to a metric. It must be arithmetic that takes complex
 # numbers, which give its derivatives, and must not change when all cells are scaled.
 Formula = Callable[[Any, Any, Any, Any], Any]
 
@@ -46,7 +46,7 @@ class TransformedProportion:
 
 @dataclass(frozen=True, eq=False)
 class Metric:
-    """One figure of a 2×2 table. Call it with the four cells: x/0 is infinite and 0/0 is NaN.
+    """One metric of a 2×2 table. Call it with the four cells: x/0 is infinite and 0/0 is NaN.
 
     Attributes:
         label: Its name in a sentence.
@@ -68,13 +68,13 @@ class Metric:
             return self.formula(*(np.asarray(cell, float) for cell in (tp, fn, fp, tn)))
 
     def cells_for(self, cells: Cells) -> Cells:
-        """The cells that this figure is read from: a share of one call has `predictive` ones."""
+        """The cells that this metric is read from: a share of one call has `predictive` ones."""
         if cells.predictive is None or not isinstance(self.formula, Proportion):
             return cells
         return cells.predictive if list(self.formula.whole) in _CALLS else cells
 
     def at(self, prevalence: float | None) -> "Metric":
-        """The figure that the same sensitivity and specificity give at a stated prevalence."""
+        """The metric that the same sensitivity and specificity give at a stated prevalence."""
         if prevalence is None or self.by_class:
             return self
 
@@ -173,5 +173,5 @@ METRICS: dict[str, Metric] = {
     "detection_rate": Metric("detection rate", Proportion(TP, ALL)),
     "detection_prevalence": Metric("share called positive", Proportion(TP + FP, ALL)),
 }
-# Other fields' names for the same figures.
+# Other fields' names for the same metrics.
 ALIASES = {"recall": "sensitivity", "tpr": "sensitivity", "precision": "ppv"}

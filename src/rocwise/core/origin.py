@@ -61,7 +61,7 @@ class Origin(Record):
 
     @cached
     def index(self) -> RowIndex | None:
-        """What the rows' pandas index tells, if they had one."""
+        """The rows' pandas index as a `RowIndex`, if they had one."""
         given = self.index_of_rows
         return (
             given

@@ -30,9 +30,9 @@ class Pivot:
     """An estimate with its sampling distribution. A subclass defines `limit` or `z`, or both.
 
     Attributes:
-        bounds: The range of the figure. Finite, unless the subclass defines `limit`.
+        bounds: The range of the statistic. Finite, unless the subclass defines `limit`.
         df: The degrees of freedom where `z` follows Student's t.
-        scant: Whether so few rows overlap that `se` is often far too small.
+        small_sample: Whether so few rows overlap that `se` is often far too small.
     """
 
     value: float

@@ -1,4 +1,4 @@
-"""How long work tells whoever is listening how far it has come."""
+"""Progress reports from long computations to a listener."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""What a result offers, so that `compare` and `cutpoint` need know no family."""
+"""The protocols of results, so that `compare` and `cutpoint` need know no family."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +9,7 @@ from .cells import Cells
 from .options import Options
 from .pivots import Pivot
 from .resampling import Resampler
+from .row_totals import RowTotals
 from .rows import Rows
 from .scores import Scale
 from .statistic import Statistic
@@ -24,10 +25,10 @@ class Comparable(Protocol):
         """The name that tells it from others, such as its score's column."""
 
     def _metrics(self) -> Sequence[str]:
-        """The figures that can be compared. The first is the default."""
+        """The statistics that can be compared. The first is the default."""
 
     def _measure(self, metric: str) -> Statistic:
-        """One of those figures. Its `rows` decide the pairing; without rows it is unpaired."""
+        """One of those statistics. Its `rows` decide the pairing; without rows it is unpaired."""
 
     def _restricted(self, keep: Array) -> Self:
         """The same analysis of those of its kept rows that `keep` marks, or lists in order."""
@@ -35,7 +36,7 @@ class Comparable(Protocol):
 
 @runtime_checkable
 class HasSettings(Protocol):
-    """A result whose figure means something else under other settings, such as another horizon."""
+    """A result whose statistic depends on settings, such as a horizon."""
 
     def _settings(self) -> str:
         """Those settings in words. Results are compared only where they are equal."""
@@ -48,7 +49,7 @@ def settings_of(curve: object) -> str:
 
 @runtime_checkable
 class HasSecondaryMetrics(Protocol):
-    """A result whose default comparison takes further figures along, as a table's does."""
+    """A result whose default comparison takes further statistics along, as a table's does."""
 
     def _secondary_metrics(self) -> Sequence[str]:
         """The metrics that are compared besides the default one."""
@@ -64,7 +65,7 @@ class SuppliesDifference(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class JointEstimates:
-    """Several figures with their covariance, as a family or an engine works it out.
+    """Several statistics with their covariance, as a family or an engine works it out.
 
     Attributes:
         results: The results, on the rows that the comparison uses.
@@ -72,7 +73,7 @@ class JointEstimates:
         n: The number of rows used.
         sources: The test's references, in full.
         same_ranking: Whether the scores are known to rank all rows alike.
-        pooled: Whether `df` is that of one variance which all figures share, as in an ANOVA.
+        pooled: Whether `df` is that of one variance which all statistics share, as in an ANOVA.
         variants: Other tests that `compare` offers as `method=`, by name.
     """
 
@@ -96,7 +97,7 @@ class SuppliesJoint(Protocol):
     def _joint(
         self, results: Sequence[Any], metric: str, paired: bool | None
     ) -> JointEstimates | None:
-        """The figures of `results`, itself among them, or None for the general way."""
+        """The statistics of `results`, itself among them, or None for the general way."""
 
 
 @runtime_checkable
@@ -109,15 +110,15 @@ class Thresholded(Protocol):
 
     @property
     def options(self) -> Options:
-        """How the curve's own intervals were made. Derived results take its level."""
+        """The options of the curve's own intervals. Derived results take its level."""
 
     @property
     def _scale(self) -> Scale:
-        """How its thresholds compare and print."""
+        """The scale on which its thresholds compare and print."""
 
     @property
-    def _design(self) -> Rows:
-        """What was left out, and whether there are weights and clusters."""
+    def _design(self) -> RowTotals:
+        """The rows left out, and whether there are weights and clusters."""
 
     def _scored(self) -> "Scored":
         """The rows behind the curve. It raises where they stay in an engine."""
@@ -126,7 +127,7 @@ class Thresholded(Protocol):
         """The table at a threshold on the user's scale. None calls nobody positive."""
 
     def _class_names(self) -> tuple[str, str]:
-        """What to call the positive and the negative class."""
+        """The names of the positive and the negative class."""
 
     def _restricted(self, keep: Array) -> Self:
         """The same curve from those of its kept rows that `keep` marks, or lists in order."""
@@ -148,7 +149,7 @@ class Scored(Protocol):
         """Each row's class where resampling may keep class sizes fixed, and otherwise None."""
 
     def order(self) -> Sequence[Array]:
-        """The rows' values that figures depend on: see `Statistic.order`."""
+        """The rows' values that statistics depend on: see `Statistic.order`."""
 
     def cell_derivatives(self, point: int) -> Floats:
         """At a point of the tally, each cell's derivative by each row's mass (4 × rows)."""
@@ -156,4 +157,4 @@ class Scored(Protocol):
     def resampled(
         self, resampler: Resampler, statistic: Callable[[Floats, Floats], Floats]
     ) -> Floats:
-        """`figure(positives, negatives)` of every resample; both are resamples × levels."""
+        """`statistic(positives, negatives)` of every resample; both are resamples × levels."""

@@ -21,16 +21,17 @@ _BATCH = 2**17
 _MANY_DRAWS = 5_000_000
 # Counts up to this total are drawn one by one, to give the very resamples of repeated rows.
 _MOST_REPEATED = 200_000
+_BY_PREVALENCE = "this statistic depends on prevalence, which must vary between resamples"
 
 
 @dataclass(frozen=True, eq=False)
 class Resampler:
     """Seeded bootstrap resamples of `rows`. Clusters are drawn whole.
 
-    Every run of one resampler sees the same resamples, so figures of the same rows are paired.
+    Every run of one resampler sees the same resamples, so statistics of the same rows are paired.
 
     Attributes:
-        classes: Each row's class, for a figure that does not depend on prevalence: rows are then
+        classes: Each row's class, for a statistic that does not depend on prevalence: rows are then
             drawn within classes, unless the options say otherwise. None draws whole rows.
         order: Arrays that the rows are sorted by, so that their given order changes nothing.
         sample: Tells apart the resamples of independent samples that share a seed.
@@ -46,12 +47,8 @@ class Resampler:
 
     def __post_init__(self) -> None:
         if self.options.stratified and self._strata is None:
-            cause = (
-                "this figure depends on prevalence, which must vary between resamples"
-                if self.classes is None
-                else "some clusters hold both classes, and clusters are drawn whole"
-            )
-            raise InputError(Given("stratified", True), f" cannot apply: {cause}. Leave it out.")
+            mixed = "some clusters hold both classes, and clusters are drawn whole"
+            refuse_stratified(self.options, _BY_PREVALENCE if self.classes is None else mixed)
 
     @property
     def large(self) -> bool:
@@ -150,6 +147,12 @@ class Resampler:
 
     def _seeds(self, *more: int) -> "np.random.SeedSequence":
         return np.random.SeedSequence(self.options.seed, spawn_key=(self.sample, *more))
+
+
+def refuse_stratified(options: Options, cause: str = _BY_PREVALENCE) -> None:
+    """Raise if the caller asked for resamples within classes, which `cause` rules out."""
+    if options.stratified:
+        raise InputError(Given("stratified", True), f" cannot apply: {cause}. Leave it out.")
 
 
 def _edges(strata: Ints) -> Ints:

@@ -14,7 +14,7 @@ PERIODS = range(2, 7)
 
 @dataclass(frozen=True, eq=False)
 class RowIndex(Record):
-    """What pairing needs to know of an index. It holds no label, since labels may name patients.
+    """An index as hashes, for pairing. It holds no label, since labels may name patients.
 
     Attributes:
         hashes: One for each row's label.

@@ -1,6 +1,6 @@
 """Whether two results are of the same subjects, and which row of one is which of the other.
 
-Labels and truths are two witnesses. Row numbers are believed only where the truths bear them out,
+Both index labels and truths are evidence. Row numbers count only where the truths bear them out,
 ids unless the truths contradict them, and what stays unclear raises. No message shows a label.
 """
 
@@ -64,7 +64,7 @@ def same_subjects(a: Origin, b: Origin) -> bool:
             _RELABEL if numbered else SAY_WHICH,
         )
     shared = int(np.count_nonzero(found >= 0))
-    if numbered and (regular or not _telling(ours)):
+    if numbered and (regular or not _improbable_by_chance(ours)):
         if x.bare and y.bare:
             return False
         raise UnclearLabels(
@@ -154,7 +154,9 @@ def _by_position(a: Origin, b: Origin) -> bool:
 
 
 def _without_shared_labels(a: Origin, b: Origin, x: RowIndex, y: RowIndex) -> bool:
-    if not _equal(a, b) or (x.kind == y.kind and (_regular(a) or not _telling(a.truth))):
+    if not _equal(a, b) or (
+        x.kind == y.kind and (_regular(a) or not _improbable_by_chance(a.truth))
+    ):
         return False
     if _comparable(x, y):
         raise UnclearLabels(
@@ -219,7 +221,7 @@ def _truths(a: Origin, b: Origin, found: Ints) -> tuple[Array, Array]:
     return ours[known], theirs[known]
 
 
-def _telling(truth: Array) -> bool:
+def _improbable_by_chance(truth: Array) -> bool:
     """Whether these truths have so many orders that no other sample would repeat this one."""
     sizes = np.unique(truth, return_counts=True)[1]
     orders = math.lgamma(len(truth) + 1) - sum(math.lgamma(n + 1) for n in sizes[sizes > 1])

@@ -7,46 +7,28 @@ from typing import Any
 import numpy as np
 
 from ..kernels.arrays import Array, Bools, Floats, Ints
-from .caching import Record, cached
+from .caching import cached
 from .columns import Column, check_aligned, column
 from .errors import InputError, listing, plural
-from .messages import Note, Setting
+from .messages import Setting
 from .options import choice
 from .origin import Origin, SourceToken
+from .row_totals import Attrition, RowTotals
 
 # The classes of a truth of two, each at the place of its code.
 TWO_CLASSES = ("negative", "positive")
 
 
-@dataclass(frozen=True)
-class Attrition:
-    """The number of one class's rows that were left out, and the number given."""
-
-    left_out: int
-    given: int
-
-    @property
-    def share(self) -> float:
-        """The share of the class that was left out."""
-        return self.left_out / self.given if self.given else 0.0
-
-    def text(self, name: str) -> str:
-        """As in "10 of 40 positive (25%)"."""
-        return f"{self.left_out:,} of {self.given:,} {name} ({100 * self.share:.3g}%)"
-
-
 @dataclass(frozen=True, eq=False)
-class Rows(Record):
+class Rows(RowTotals):
     """The design of a sample, whatever its outcome. Arrays have one entry for each kept row.
 
     Attributes:
         kept: Which of the given rows are kept; None for all.
-        left_out: How many rows were left out, by reason.
         counts: Frequencies: a row stands for that many independent rows.
         weights: Sampling weights, scaled to a mean of 1.
         cluster: Each row's place in `cluster_labels`, some of which may have no row.
         class_names: The class that each code of the origin's truth stands for, if it has classes.
-        losses: The rows left out by class. Empty where none of a known class was.
     """
 
     origin: Origin
@@ -65,9 +47,16 @@ class Rows(Record):
         return len(self.origin.truth) if self.kept is None else int(np.count_nonzero(self.kept))
 
     @property
-    def simple(self) -> bool:
-        """Whether the rows are independent and unweighted, as exact methods assume."""
-        return self.weights is None and self.cluster is None
+    def source(self) -> SourceToken:
+        return self.origin.source
+
+    @property
+    def weighted(self) -> bool:
+        return self.weights is not None
+
+    @property
+    def clustered(self) -> bool:
+        return self.cluster is not None
 
     @cached
     def mass(self) -> Floats | None:
@@ -81,19 +70,14 @@ class Rows(Record):
         """Like `mass`, but always an array."""
         return np.ones(self.size) if self.mass is None else self.mass
 
-    @property
-    def n_dropped(self) -> int:
-        """How many rows were left out."""
-        return sum(self.left_out.values())
-
     def count(self, among: Bools | None = None) -> int:
-        """The number of rows, with frequencies but without weights."""
+        """The number of rows, or of those marked in `among`."""
         if self.counts is not None:
             return int((self.counts if among is None else self.counts[among]).sum())
         return self.size if among is None else int(np.count_nonzero(among))
 
     def units(self, among: Bools | None = None) -> int:
-        """The number of independent units: clusters where there are any, and otherwise rows."""
+        """The number of independent units, or of those with a row marked in `among`."""
         if self.cluster is None:
             return self.count(among)
         codes = self.cluster if among is None else self.cluster[among]
@@ -153,24 +137,6 @@ class Rows(Record):
             weights=None if self.weights is None else _mean_one(self.weights[keep], counts),
             cluster=None if self.cluster is None else self.cluster[keep],
         )
-
-    def loss_text(self) -> str:
-        """Each class's rows left out, from the class that lost the largest share."""
-        ordered = sorted(self.losses.items(), key=lambda item: -item[1].share)
-        return listing(loss.text(name) for name, loss in ordered)
-
-    def notes(self) -> tuple[Note, ...]:
-        """Notes on the rows left out, and on too few clusters."""
-        notes = []
-        if self.left_out:
-            reasons = listing(f"{count:,} with {why}" for why, count in self.left_out.items())
-            by_class = f" By class, they are {self.loss_text()}." * bool(self.losses)
-            text = f"{plural(self.n_dropped, 'row')} left out: {reasons}.{by_class}"
-            notes.append(Note("rows-left-out", text))
-        if self.cluster is not None and self.units() < 20:
-            text = f"With only {plural(self.units(), 'cluster')}, intervals are rough."
-            notes.append(Note("few-clusters", text))
-        return tuple(notes)
 
 
 def select_rows(

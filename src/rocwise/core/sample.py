@@ -11,7 +11,7 @@ from ..kernels.arrays import Array, Bools, Floats, Ints
 from ..kernels.jit import LARGE
 from ..kernels.ordering import Ordering, areas, count_levels, descending, level_of_rows, to_rows
 from ..kernels.rank_sums import RankSums, rank_sums
-from .caching import Record, cached
+from .caching import cached
 from .cells import Cells
 from .columns import Column, column
 from .errors import InputError
@@ -20,11 +20,12 @@ from .labels import Labels, classes
 from .resampling import Resampler
 from .rows import TWO_CLASSES, Rows, select_rows
 from .scores import Scale, sort_keys
+from .tallied import Tallied
 from .tally import Tally
 
 
 @dataclass(frozen=True, eq=False)
-class Sample(Record):
+class Sample(Tallied):
     """Rows with their class and their score's sort key. It owns its arrays."""
 
     rows: Rows
@@ -41,29 +42,16 @@ class Sample(Record):
 
     @cached
     def n_positive(self) -> int:
-        """The number of rows with the condition."""
         return self.rows.count(self.positive)
 
     @cached
-    def n_negative(self) -> int:
-        """The number of rows without it."""
-        return self.rows.count() - self.n_positive
-
-    @property
-    def has_both_classes(self) -> bool:
-        """Whether there is a curve at all. One group or fold of many may lack a class."""
-        return self.n_positive > 0 and self.n_negative > 0
-
-    @cached
-    def has_spread(self) -> bool:
-        """Whether each class has the two independent units that a variance needs."""
+    def class_units(self) -> tuple[int, int]:
         if self.rows.cluster is None:
-            return min(self.n_positive, self.n_negative) > 1
-        return min(self.rows.units(self.positive), self.rows.units(~self.positive)) > 1
+            return self.n_positive, self.n_negative
+        return self.rows.units(self.positive), self.rows.units(~self.positive)
 
     @cached
     def effective_sizes(self) -> tuple[float, float]:
-        """The Kish size of the positives and of the negatives."""
         if self.rows.simple:
             return self.n_positive, self.n_negative
         return self.rows.effective_size(self.positive), self.rows.effective_size(~self.positive)
@@ -75,7 +63,6 @@ class Sample(Record):
 
     @cached
     def tally(self) -> Tally:
-        """The count per threshold."""
         return Tally(*count_levels(self._ordering, self.positive, self.rows.mass), self.scale)
 
     @cached
@@ -85,17 +72,14 @@ class Sample(Record):
 
     @cached
     def auc(self) -> float:
-        """The area under the curve."""
         return self.tally.auc if self._sums is None else self._sums.auc
 
     @cached
     def average_precision(self) -> float:
-        """The mean of the precision at each positive's own score."""
         return (self.tally if self._sums is None else self._sums).average_precision
 
     @cached
     def auc_variance(self) -> float:
-        """DeLong's variance, or its form for weights and clusters."""
         if not self.has_spread:
             return math.nan
         m, n = self.n_positive, self.n_negative
@@ -126,14 +110,14 @@ class Sample(Record):
     def influence(
         self, of_positives: Floats, of_negatives: Floats, *, stratified: bool = True
     ) -> Influence:
-        """Influence values from a figure's derivatives by each class's mass at each level."""
+        """Influence values from a statistic's derivatives by each class's mass at each level."""
         values = to_rows(self._ordering, self.positive, of_positives, of_negatives)
         return Influence(self.rows, values, self.positive if stratified else None)
 
     def resampled(
         self, resampler: Resampler, statistic: Callable[[Floats, Floats], Floats]
     ) -> Floats:
-        """`figure(positives, negatives)` of every resample; both are resamples × levels."""
+        """`statistic(positives, negatives)` of every resample; both are resamples × levels."""
         levels = len(self.tally.keys)
         return resampler.run(
             lambda x: statistic(x[:, :levels], x[:, levels:]), self._bins, 2 * levels
@@ -150,7 +134,6 @@ class Sample(Record):
         return shares
 
     def cells(self, point: int) -> Cells:
-        """The table at a point of the tally."""
         if not self.rows.simple:
             return Cells.of(self.rows, self.cell_derivatives(point))
         tp, fp = self.tally.tp, self.tally.fp

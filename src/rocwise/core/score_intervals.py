@@ -40,7 +40,7 @@ def newcombe_variance(auc: Number, m: Any, n: Any) -> Number:
 
 
 def variance_scale(auc: Any, variance: Any, m: Any, n: Any) -> Any:
-    """The factor k that brings Newcombe's variance to the data's own."""
+    """k: the shrunken ratio of the observed variance to Newcombe's."""
     model = np.asarray(newcombe_variance(auc, m, n))
     with np.errstate(divide="ignore", invalid="ignore"):
         ratio = np.where((model > 0) | np.isnan(variance), variance / model, 1.0)
@@ -48,10 +48,10 @@ def variance_scale(auc: Any, variance: Any, m: Any, n: Any) -> Any:
 
 
 def shrunken_variance_ratio(ratio: Any, varying: Any, prior: float = 10) -> Any:
-    """What to make of an observed variance that is `ratio` times a model's.
+    """The ratio r of an observed variance to a model's, shrunken towards 1 where it is below 1.
 
-    One above the model's is believed. One below it is drawn towards the model's, which counts for
-    `prior` rows against the `varying` rows behind it, since small samples underestimate it.
+    It is max(r, (n·r + prior)/(n + prior)), where n is the number of rows that vary. Small samples
+    often underestimate a variance, and so only a low ratio is shrunken.
     """
     return np.maximum(ratio, (varying * ratio + prior) / (varying + prior))
 

@@ -43,7 +43,7 @@ class TypedThreshold(float):
 
 @dataclass(frozen=True, eq=False)
 class Scale(Record):
-    """How keys stand for the user's scores.
+    """The map between sort keys and the user's scores.
 
     Attributes:
         direction: Which scores point to the positive class.
@@ -73,7 +73,7 @@ class Scale(Record):
         return values.astype(self.dtype, copy=False)
 
     def reached(self, keys: Array, threshold: Any) -> int:
-        """How many of the descending `keys` are called positive at the user's `threshold`."""
+        """The number of the descending `keys` called positive at the user's `threshold`."""
         if threshold is None or threshold is np.ma.masked:
             return 0
         scale, bound = self, self.comparable(threshold)

@@ -1,4 +1,4 @@
-"""One figure of a result, with what intervals and comparisons need to know of it."""
+"""One statistic of a result, with what intervals and comparisons need to know of it."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -15,24 +15,27 @@ from .messages import Given
 from .options import RESAMPLED, Options
 from .pivots import UNBOUNDED, BootstrapPercentile, Pivot, TransformedWald, Wald
 from .resampling import Resampler
+from .row_totals import RowTotals
 from .rows import Rows
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Statistic:
-    """A figure that supplies its influence values or its replicates, and gets the rest.
+    """A statistic that supplies its influence values or its replicates, and gets the rest.
 
     From `influence` come the intervals `"wald"` (also called `"delong"`), `"logit"` and `"log"`;
     from `replicates`, `"bootstrap"`; from both, `"bca"`. A name in `others` means that interval,
     and any other name means `own`.
 
     Attributes:
-        label: The figure's name in a sentence, such as "average precision".
-        own: The figure's default interval. MOVER combines these.
-        replicates: The figure in each resample of a resampler of `rows`.
-        classes: Each row's class, where the figure does not depend on prevalence.
-        order: The rows' values that the figure depends on, such as the ranks of their scores.
-            Resampling sorts by them, and figures for which they are equal are the same figure.
+        label: The statistic's name in a sentence, such as "average precision".
+        totals: In place of `rows`, where those stay in an engine.
+        class_sizes: Likewise in place of `classes`.
+        own: The statistic's default interval. MOVER combines these.
+        replicates: The statistic in each resample of a resampler of `rows`.
+        classes: Each row's class, where the statistic does not depend on prevalence.
+        order: The rows' values that the statistic depends on, such as the ranks of their scores.
+            Resampling sorts by them, and two statistics for which they are equal are the same.
         test: How `compare` contrasts it: `"delong"`, `"influence"`, `"mover"` or `"bootstrap"`.
         test_sizes: The classes' sizes, where MOVER needs Student's t to hold in small samples.
     """
@@ -41,6 +44,8 @@ class Statistic:
     value: float
     options: Options
     rows: Rows | None
+    totals: RowTotals | None = None
+    class_sizes: Sequence[int] = ()
     bounds: tuple[float, float] = UNBOUNDED
     own: Callable[[], Pivot] | None = None
     others: Mapping[str, Callable[[], Pivot]] = field(default_factory=dict)
@@ -78,11 +83,16 @@ class Statistic:
             self.options.interval,
         )
 
+    @property
+    def design(self) -> RowTotals | None:
+        """The size and design of its sample, wherever the rows are. None for a table's totals."""
+        return self.rows or self.totals
+
     @cached
     def class_units(self) -> list[int]:
         """The number of independent units in each class, or in all where classes do not matter."""
         if self.rows is None:
-            return []
+            return list(self.class_sizes or ([self.totals.units()] if self.totals else []))
         if self.classes is None:
             return [self.rows.units()]
         return [self.rows.units(self.classes == each) for each in np.unique(self.classes)]

@@ -1,4 +1,4 @@
-"""The interval of any figure of a 2×2 table."""
+"""The interval of any metric of a 2×2 table."""
 
 import math
 from collections.abc import Callable
@@ -41,7 +41,7 @@ def table_options(level: float, interval: str, plain: bool) -> Options:
 
 
 def table_estimate(metric: Metric, cells: Cells, options: Options) -> Estimate:
-    """A figure at once, and its interval on first use."""
+    """A metric at once, and its interval on first use."""
     pivot = table_pivot(metric, cells, options.interval)
     return Estimate._deferred(
         pivot.value, lambda: (*pivot.limits(options.level), pivot.se), options.level, pivot.method
@@ -49,7 +49,7 @@ def table_estimate(metric: Metric, cells: Cells, options: Options) -> Estimate:
 
 
 def table_pivot(metric: Metric, cells: Cells, interval: str) -> Pivot:
-    """A figure's sampling distribution, by one of `INTERVALS`."""
+    """A metric's sampling distribution, by one of `INTERVALS`."""
     cells = metric.cells_for(cells)
     value, se = float(metric(*cells.mass)), cells.se(metric.gradient(cells.mass))
     if math.isnan(value) or (not cells.plain and cells.units < 2):
@@ -100,7 +100,7 @@ def _propagated(metric: Metric, cells: Cells, limit: Limit) -> Callable[[float],
     """Newcombe's (2011) propagation of imprecision.
 
     Each rate moves to its own limit at some deviate, and the squares of those deviates sum to z².
-    The figure's limits are the least and the most that it then takes. No derivative of the figure
+    The metric's limits are the least and the most that it then takes. No derivative of the metric
     is needed, so an empty cell does no harm.
     """
     rates = _RATES[: 2 if metric.by_class else 3]

@@ -88,7 +88,7 @@ def score_at(tally: Tally, point: int) -> Any:
 
 
 def plain_threshold(threshold: Any) -> Any:
-    """What a caller gave as a threshold, as a Python value or None."""
+    """A caller's threshold as a Python value or None."""
     if isinstance(threshold, Threshold):
         return threshold.score
     if threshold is np.ma.masked:

@@ -57,7 +57,7 @@ def _condensed(ranges: ScorePartitions, marked: Frame, *, every_level: bool = Fa
         levels = levels.with_columns(one=nw.lit(1, nw.Int64))
         block = ranges.running("one")
     else:
-        block = _stretch(0.0) + _stretch(1.0)
+        block = _lines_passed(0.0) + _lines_passed(1.0)
     gap = (rate("positive") - rate("negative")).abs()
     keys = ["group", "part", "block"]
     score = nw.col(ranges.score)
@@ -70,7 +70,7 @@ def _condensed(ranges: ScorePartitions, marked: Frame, *, every_level: bool = Fa
 
 
 def _with_slopes(ranges: ScorePartitions, levels: Frame) -> Frame:
-    """The levels with how average precision moves with a row there, as far as its slot shows.
+    """The levels with the derivative of average precision by each class's mass, within a slot.
 
     A row changes the precision at its own level and at every later one, by each one's "pull".
     """
@@ -83,7 +83,7 @@ def _with_slopes(ranges: ScorePartitions, levels: Frame) -> Frame:
     return levels.with_columns(**onward).with_columns(nw.col("positive_slope") - fp / (tp + fp))
 
 
-def _stretch(back: float) -> nw.Expr:
+def _lines_passed(back: float) -> nw.Expr:
     """A number that rises on reaching a line and again on leaving it, at one end of a level."""
     tpr, fpr = rate("positive", back), rate("negative", back)
     along, up = (tpr + fpr) * STEPS, tpr * _SENSITIVITY_STEPS
@@ -92,7 +92,7 @@ def _stretch(back: float) -> nw.Expr:
 
 
 def _terms(scan: Scan) -> dict[str, nw.Expr]:
-    """What each level adds to the sums from which the figures follow."""
+    """Each level's terms of the sums for the AUC, average precision and their variances."""
     terms = {f"{c}_{name}": nw.col(f"{c}_{name}") for c in CLASSES for name in row_masses(scan)}
     positives, negatives = nw.col("positive_mass"), nw.col("negative_mass")
     for each, lost in misranked_fractions().items():

@@ -40,7 +40,7 @@ def connect(
     }
     connection = duckdb.connect(config={k: v for k, v in config.items() if v is not None})
     try:
-        # Progress is measured, for `patiently` to tell.
+        # Progress is measured, for `wait_with_progress` to tell.
         connection.sql("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
         with interruptible():
             yield connection

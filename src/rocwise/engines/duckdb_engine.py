@@ -79,7 +79,7 @@ def _selected(relation: Any, expressions: Sequence[str]) -> Frame:
 
 
 def _search(column: str, edges: Sequence[Any], passed: int = 0) -> str:
-    """How many of the rising `edges` a column has reached, by bisection."""
+    """SQL for the number of the rising `edges` that a column has reached, by bisection."""
     if not edges:
         return str(passed)
     half = len(edges) // 2

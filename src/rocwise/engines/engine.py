@@ -1,4 +1,4 @@
-"""The little that each engine must supply, and which engine holds a frame."""
+"""The little that each engine must supply."""
 
 import tempfile
 from abc import ABC, abstractmethod
@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
+from ..core.column_metadata import ColumnMetadata
 from ..core.errors import InputError
 from .database import interruptible
 
@@ -26,7 +27,8 @@ class Engine(ABC):
     Attributes:
         distributed: Whether one query runs all ranges. Otherwise they run one after another.
         range_size: About how many distinct scores a range holds.
-        collect: How a user brings the rows into memory.
+        collect: The code with which a user brings the rows into memory.
+        metadata: The detection limits of the columns, by name, where a reader found any.
     """
 
     name: ClassVar[str]
@@ -34,8 +36,8 @@ class Engine(ABC):
     distributed: ClassVar[bool] = False
     range_size: ClassVar[int] = 1_000_000
 
-    def __init__(self, data: Any) -> None:
-        self.data = data
+    def __init__(self, data: Any, metadata: Mapping[str, ColumnMetadata]) -> None:
+        self.data, self.metadata = data, metadata
 
     @abstractmethod
     def columns(self) -> list[str]:
@@ -98,23 +100,3 @@ def translated_errors(engine: str, failures: tuple[type[Exception], ...]) -> Ite
         if cause.startswith("Out of Memory"):
             raise InputError(f"{engine} ran out of memory. Raise its memory limit.") from error
         raise InputError(f"{engine} could not run a query on the data: {cause}") from error
-
-
-def engine_of(data: Any) -> Engine | None:
-    """The engine that holds `data`, or None if it is no lazy frame. This loads no library."""
-    library, kind = type(data).__module__.partition(".")[0].lstrip("_"), type(data).__name__
-    if (library, kind) == ("narwhals", "LazyFrame"):
-        return engine_of(data.to_native())
-    if (library, kind) == ("duckdb", "DuckDBPyRelation"):
-        from .duckdb_engine import DuckDB
-
-        return DuckDB(data)
-    if (library, kind) == ("polars", "LazyFrame"):
-        from .polars_engine import Polars
-
-        return Polars(data)
-    if (library, kind) == ("pyspark", "DataFrame") and hasattr(data, "sparkSession"):
-        from .spark_engine import Spark
-
-        return Spark(data)
-    return None

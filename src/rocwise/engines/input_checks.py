@@ -11,12 +11,13 @@ from ..core.columns import Column
 from ..core.errors import InputError
 from ..core.groups import check_group_count
 from ..core.labels import Labels, label_text, resolve_labels
-from ..core.rows import TWO_CLASSES, Attrition, checked_amounts, select_rows
+from ..core.row_totals import Attrition
+from ..core.rows import TWO_CLASSES, Rows, checked_amounts, select_rows
 from ..core.sample import one_class_error
 from ..core.scores import sort_keys
 from .engine import Engine, Frame
 from .scan import FrameHandle, Scan
-from .selection import AMOUNTS, fetched, prepared, renamed
+from .selection import AMOUNTS, as_recorded, fetched, prepared, renamed
 
 MOST_LABELS = 10_000
 _MOST_KINDS = 500_000
@@ -58,6 +59,7 @@ def check_scan(
         np.array([*(x in chosen for x in found), False])[codes] for chosen in vars(labels).values()
     )
     other = ~(is_positive | is_negative) & (codes >= 0)
+    _check_amounts(handle.engine, columns, kinds)
     rows = _gathered(kinds, columns, labelled, is_positive, other, missing)
     m, n = (rows.count(rows.take(member)) for member in (is_positive, is_negative))
     if not (m and n):
@@ -137,6 +139,18 @@ def _kinds(engine: Engine, columns: Mapping[str, str]) -> dict[str, list[Any]]:
     return {name: [row[at] for row in rows] for at, name in enumerate([*keys, *sums])}
 
 
+def _check_amounts(
+    engine: Engine, columns: Mapping[str, str], kinds: Mapping[str, list[Any]]
+) -> None:
+    """Check counts and weights by their extremes, and by a count that is not whole."""
+    for role in (role for role in AMOUNTS if role in columns):
+        ends = [x for end in ("broken", "least", "most") for x in kinds.get(f"{role}_{end}", ())]
+        known = Column(
+            role, np.array([x for x in ends if x is not None], float), name=columns[role]
+        )
+        checked_amounts(as_recorded(known, engine), whole=role == "counts")
+
+
 def _gathered(
     kinds: Mapping[str, list[Any]],
     columns: Mapping[str, str],
@@ -144,20 +158,13 @@ def _gathered(
     is_positive: Any,
     other: Any,
     missing: str,
-) -> Any:
+) -> Rows:
     """The kinds as rows with counts, so that `select_rows` accounts for them as for any others."""
 
     def gaps(role: str) -> Column:
         absent = np.array(kinds[f"no_{role}"], bool)
         return Column(role, absent, absent, columns[role])
 
-    for role in AMOUNTS:
-        if role in columns:
-            ends = [
-                x for end in ("broken", "least", "most") for x in kinds.get(f"{role}_{end}", ())
-            ]
-            known = np.array([x for x in ends if x is not None], float)
-            checked_amounts(Column(role, known, name=columns[role]), whole=role == "counts")
     counts = np.array(kinds["rows"], float)
     every = [labelled["truth"], gaps("score"), *list(labelled.values())[1:]]
     if "counts" in columns:

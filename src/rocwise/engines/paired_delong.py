@@ -9,8 +9,9 @@ import narwhals as nw
 import numpy as np
 
 from ..core.errors import InputError
-from ..core.row_matching import NoSharedRows, same_subjects
-from ..core.sample import Sample
+from ..core.messages import Setting
+from ..core.row_matching import UNPAIRED, NoSharedRows
+from ..core.tallied import Tallied
 from ..kernels.arrays import Floats
 from .aggregation import summaries
 from .blocks import misranked_fractions
@@ -43,70 +44,42 @@ class _Sums:
     gap: float
 
 
-def paired_summaries(samples: Sequence[Sample], paired: bool | None) -> PairedSummaries | None:
-    """The paired comparison of samples, summaries among them. None if they are separate."""
+def paired_summaries(samples: Sequence[Tallied]) -> PairedSummaries:
+    """The paired comparison of samples, at least one of which is a summary."""
     known = [each for each in samples if isinstance(each, Summary)]
-    if not (are_paired(samples) if paired is None else paired):
-        return None
     _check_pairable(known, len(samples))
     scans, first = tuple(each.scan for each in known), known[0]
-    grouped, answers = first.member is not None, first.scan.handle.answers
+    grouped, answers = first.rows.member is not None, first.scan.handle.answers
     # One run serves all groups, since they are usually compared one after another.
     if (scans, grouped) not in answers:
         with first.scan.handle.engine.running():
             answers[scans, grouped] = _run(known, grouped=grouped)
     recomputed, sums = answers[scans, grouped]
-    member = first.member or 0
+    member = first.rows.member or 0
     shared = [new[member] if new else old for old, new in zip(known, recomputed, strict=True)]
     if not shared[0].rows.count():
         raise NoSharedRows
     return PairedSummaries(shared, _covariance(shared, sums[member]), sums[member].gap < _SAME_RANK)
 
 
-def are_paired(samples: Sequence[Sample]) -> bool:
-    """Whether the samples are of the same subjects. It raises where that is unclear."""
-    verdicts = {_same_rows(a, b) for a, b in combinations(samples, 2)}
-    if len(verdicts) > 1:
-        raise InputError(
-            "Some of these results are of the same subjects and some are not. "
-            "Compare them two at a time, or say which design holds for all with paired=."
-        )
-    return verdicts.pop()
-
-
-def _same_rows(a: Sample, b: Sample) -> bool:
-    if isinstance(a, Summary) and isinstance(b, Summary):
-        if a.scan.handle.source.token == b.scan.handle.source.token:
-            one_grouping = a.scan.columns.get("group") == b.scan.columns.get("group")
-            return not one_grouping or a.member == b.member or None in (a.member, b.member)
-        alike = a.scan.sizes == b.scan.sizes
-    elif isinstance(a, Summary) or isinstance(b, Summary):
-        alike = a.rows.count() + a.rows.n_dropped == b.rows.count() + b.rows.n_dropped
-    else:
-        return same_subjects(a.rows.origin, b.rows.origin)
-    if alike:
-        raise InputError(
-            "These results come from different frames of the same size, so they may be the same "
-            "subjects or separate samples. If they are the same, pass one and the same data= to "
-            "each. If not, say paired=False."
-        )
-    return False
-
-
 def _check_pairable(known: Sequence[Summary], count: int) -> None:
-    if len(known) < count or len({each.scan.handle.source.token for each in known}) > 1:
+    if len(known) < count or len({each.rows.source.token for each in known}) > 1:
         raise InputError(
             f"Rows in {known[0].scan.handle.engine_name} have no order, so they can be paired only "
-            "within one frame. Join the scores into one, and pass that same data= to each."
+            "within one frame. Join the scores into one, and pass that same ",
+            Setting("data"),
+            " to each.",
         )
     designs = [
-        {**each.scan.columns, "score": None, "labels": each.labels, "member": each.member}
+        {**each.scan.columns, "score": None, "labels": each.labels, "member": each.rows.member}
         for each in known
     ]
     if any(design != designs[0] for design in designs):
         raise InputError(
             "These results are of the same rows, but differ in their truth, labels, groups, counts "
-            "or weights. Give each the same, or if they are separate samples, say paired=False."
+            "or weights. Give each the same, or if they are separate samples, say ",
+            UNPAIRED,
+            ".",
         )
 
 
@@ -140,7 +113,7 @@ def _run(known: Sequence[Summary], *, grouped: bool) -> tuple[list[list[Summary]
 
 
 def _placed(rows: Frame, scans: Sequence[Scan], n_groups: int, cleanup: ExitStack) -> list[Frame]:
-    """The rows with what each score says of them: lost0 and rank0, lost1 and rank1, ...
+    """The rows with each score's misranked fraction and midrank: lost0 and rank0, lost1, ...
 
     A row's placement depends on its score's order, so the rows pass through the ranges of each
     score in turn, and carry along what they have gathered.
@@ -161,11 +134,11 @@ def _placed(rows: Frame, scans: Sequence[Scan], n_groups: int, cleanup: ExitStac
 def _joined(rows: Frame, levels: Frame, place: int) -> Frame:
     keys = ["group", f"score{place}"]
     rank = rate("positive", 0.5) + rate("negative", 0.5)
-    said = {f"if_{each}": lost for each, lost in misranked_fractions().items()} | {
+    columns = {f"if_{each}": lost for each, lost in misranked_fractions().items()} | {
         f"rank{place}": rank
     }
     lost = nw.when(nw.col("positive")).then(nw.col("if_positive")).otherwise(nw.col("if_negative"))
-    joined = rows.join(levels.select(*keys, **said), on=keys)
+    joined = rows.join(levels.select(*keys, **columns), on=keys)
     return joined.with_columns(lost.alias(f"lost{place}")).drop(
         keys[1], "if_positive", "if_negative"
     )
@@ -202,7 +175,7 @@ def _covariance(shared: Sequence[Summary], sums: _Sums) -> Floats:
         total = {name.removesuffix(f"_{i}_{j}"): x for name, x in sums.total.items()}
         sizes = first.n_positive, first.n_negative
         of_difference = placement_variance(total, sizes, shared[j].auc - shared[i].auc)
-        # The bound keeps the rounding of weights from giving a variance to figures without one.
+        # The bound keeps the rounding of weights from giving a variance to AUCs without one.
         bound = np.sqrt(matrix[i, i] * matrix[j, j])
         both = (matrix[i, i] + matrix[j, j] - of_difference) / 2
         matrix[i, j] = matrix[j, i] = np.clip(both, -bound, bound)

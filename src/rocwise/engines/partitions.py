@@ -128,7 +128,7 @@ def _edges(engine: Engine, rows: Frame, score: str, n_rows: int) -> list[Any]:
     """Quantiles of the levels, rather than of the rows: a tie, however heavy, is one level.
 
     The levels are picked by their hash, so the same data always give the same edges. The edges
-    decide only how the work is shared out, and no figure.
+    decide only how the work is shared out, and no statistic.
     """
     size = max(engine.range_size, math.ceil(n_rows / MOST_RANGES))
     if engine.distributed:

@@ -6,15 +6,16 @@ from typing import Any
 from ..core.columns import column
 from ..core.groups import groups
 from ..core.sample import Sample, read_sample
-from .engine import engine_of
+from .dispatch import engine_of
+from .summary import Summary
 
 
 def read_groups(
     truth: Any, score: Any, *, data: Any, by: Any = None, interval: str, **arguments: Any
-) -> tuple[Sample, Mapping[str, Sample]]:
+) -> tuple[Sample | Summary, Mapping[str, Sample | Summary]]:
     """The sample of all rows, and that of each group by its name. See `read_sample`.
 
-    A row whose group is missing stays among all rows, so that grouping changes no overall figure.
+    A row whose group is missing stays among all rows, so that grouping changes no overall value.
     """
     if engine := engine_of(data):
         from .aggregation import summarise

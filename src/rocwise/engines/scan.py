@@ -42,14 +42,14 @@ class FrameHandle:
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """One score's rows, as its census found them.
+    """One score's rows, as the input checks found them.
 
     Attributes:
         columns: The frame's column for each role: truth, score, and any group, counts or weights.
         found: The labels as the engine holds them, which for ordered categories is by number.
         groups: The groups' labels, likewise.
-        sizes: How many of the frame's rows have each label of the truth.
-        n_rows: How many of the frame's rows are kept.
+        sizes: The number of the frame's rows with each label of the truth.
+        n_rows: The number of the frame's rows that are kept.
         top_weight: The largest weight. All are divided by it, so that no square overflows.
         fingerprint: The sum of the rows' hashes, by which a later query notices a change.
         area_only: Whether the AUC is all that is wanted, which saves one sort of two.

@@ -1,6 +1,7 @@
 """A frame's columns under the names of their roles, and the rows of them that count."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
 from operator import add, and_
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
+from ..core.column_metadata import ColumnMetadata
 from ..core.columns import Column, column
 from ..core.errors import InputError, unknown_column
 from .engine import Engine, Frame
@@ -70,6 +72,12 @@ def fetched(values: Sequence[Any], role: str, name: str, dtype: Any) -> Column:
     return Column(role, numbers, found.missing, name, categories)
 
 
+def as_recorded(found: Column, engine: Engine) -> Column:
+    """A column with the detection limits and the doubt that its file's reader found."""
+    metadata = engine.metadata.get(str(found.name), ColumnMetadata())
+    return replace(found, limits=metadata.limits, doubt=metadata.doubt)
+
+
 _NUMPY_TYPES = {
     "Boolean": "bool",
     **{f"Float{bits}": f"float{bits}" for bits in (16, 32, 64)},
@@ -113,7 +121,7 @@ def with_scaled_weights(frame: Frame, scan: Scan) -> Frame:
 
 
 def row_masses(scan: Scan) -> dict[str, nw.Expr]:
-    """What a row adds to its class: its mass, and with weights its count and squared mass too."""
+    """A row's mass, and with weights also its count and its count × weight²."""
     count = nw.col("counts") if "counts" in scan.columns else nw.lit(1.0, nw.Float64)
     if not scan.weighted:
         return {"mass": count}

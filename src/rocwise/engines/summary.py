@@ -1,19 +1,77 @@
-"""What comes back from an engine: exact figures, and exact points of the curve."""
+"""An engine's summary of one score: exact statistics, and exact points of the curve."""
 
 import math
-from dataclasses import dataclass
-from typing import Any, NoReturn
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from ..core.caching import cached
 from ..core.cells import Cells
-from ..core.sample import Sample
+from ..core.errors import InputError
+from ..core.labels import Labels
+from ..core.messages import Setting
+from ..core.origin import SourceToken
+from ..core.row_matching import UNPAIRED
+from ..core.row_totals import Attrition, RowTotals
+from ..core.scores import Scale
+from ..core.tallied import Tallied
 from ..core.tally import Tally
+from ..kernels.arrays import Array, Floats
 from .scan import Scan
+
+
+@dataclass(frozen=True, eq=False)
+class EngineTotals(RowTotals):
+    """The totals of rows that stay in an engine.
+
+    Attributes:
+        member: The group's place in the scan, or None for all rows.
+        class_sizes: The numbers of positive and of negative rows.
+    """
+
+    scan: Scan
+    member: int | None
+    class_sizes: tuple[int, int]
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    losses: Mapping[str, Attrition] = field(default_factory=dict)
+
+    @property
+    def source(self) -> SourceToken:
+        return self.scan.handle.source
+
+    @property
+    def weighted(self) -> bool:
+        return self.scan.weighted
+
+    def count(self) -> int:
+        return sum(self.class_sizes)
+
+    def same_subjects(self, other: RowTotals) -> bool:
+        """Whether both are of one frame, and not of two of its groups. Raises where unclear."""
+        if not isinstance(other, EngineTotals):
+            alike = self.count() + self.n_dropped == other.count() + other.n_dropped
+        elif self.source.token != other.source.token:
+            alike = self.scan.sizes == other.scan.sizes
+        else:
+            one_grouping = self.scan.columns.get("group") == other.scan.columns.get("group")
+            members = self.member, other.member
+            return not one_grouping or self.member == other.member or None in members
+        if alike:
+            raise InputError(
+                "These results come from different frames of the same size, so they may be the "
+                "same subjects or separate samples. If they are the same, pass one and the same ",
+                Setting("data"),
+                " to each. If not, say ",
+                UNPAIRED,
+                ".",
+            )
+        return False
 
 
 @dataclass(frozen=True)
 class ExactStatistics:
-    """Figures of all the rows, which the thinned points could not give."""
+    """Statistics of all the rows, which the thinned points could not give."""
 
     n_levels: int
     tie_sum: float
@@ -45,53 +103,53 @@ class _Thinned(Tally):
         return self.statistics.n_levels
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Summary(Sample):
-    """A sample whose rows stay in an engine. A few stand in for each block of neighbouring levels.
-
-    The stand-ins have their block's count, mass and squared mass. So sizes are exact, and so is
-    the table at every point of the tally. Whatever depends on the rows within a block comes from
-    `statistics` or a further query, or raises.
+@dataclass(frozen=True, eq=False)
+class Summary(Tallied):
+    """The sums over each block of neighbouring levels. The table at each block's end is exact.
 
     Attributes:
-        member: The group's place in the scan, or None for all rows.
+        keys: The key of each block's last level.
+        masses: Each class's mass in each block (2 × blocks), with weights scaled to a mean of 1.
+        squares: Likewise, the sums of count × weight².
     """
 
-    scan: Scan
+    rows: EngineTotals
+    scale: Scale
+    labels: Labels
+    name: str
+    keys: Array
+    masses: Floats
+    squares: Floats
     statistics: ExactStatistics
-    member: int | None = None
+
+    @property
+    def scan(self) -> Scan:
+        """The way back to the rows."""
+        return self.rows.scan
 
     @cached
-    def auc(self) -> float:
-        return self.statistics.auc
+    def tally(self) -> Tally:
+        return _Thinned(self.keys, self.masses[0], self.masses[1], self.scale, self.statistics)
+
+    @cached
+    def n_positive(self) -> int:
+        return self.rows.class_sizes[0]
+
+    @cached
+    def effective_sizes(self) -> tuple[float, float]:
+        if self.rows.simple:
+            return self.rows.class_sizes
+        sums = zip(self.masses.sum(axis=1), self.squares.sum(axis=1), strict=True)
+        m, n = (float(mass**2 / square) if square else 0.0 for mass, square in sums)
+        return m, n
 
     @cached
     def auc_variance(self) -> float:
         return self.statistics.auc_variance
 
-    @cached
-    def average_precision(self) -> float:
-        return self.statistics.average_precision
-
-    @cached
-    def tally(self) -> Tally:
-        blocks = Sample(self.rows, self.positive, self.key, self.scale, self.labels).tally
-        return _Thinned(
-            blocks.keys, blocks.positives, blocks.negatives, self.scale, self.statistics
+    def cells(self, point: int) -> Cells:
+        mass, square = (
+            np.c_[x[:, :point].sum(axis=1), x[:, point:].sum(axis=1)].ravel()
+            for x in (self.masses, self.squares)
         )
-
-    def cells_at(self, threshold: Any) -> Cells:
-        """The exact table at a threshold on the user's scale."""
-        tally = self.tally
-        point = tally.point(threshold)
-        if len(tally.keys) == tally.n_levels or point in (0, len(tally.keys)):
-            return self.cells(point)
-        from .threshold_query import queried_cells
-
-        return queried_cells(self, self.scale.comparable(threshold))
-
-    def refuse(self, *_: Any, **__: Any) -> NoReturn:
-        """Raise the error that says how to collect the rows."""
-        raise self.scan.handle.refusal("This")
-
-    auc_influence = auc_replicates = influence = resampled = where = refuse
+        return Cells(mass, np.diag(square) if self.rows.weighted else None, self.rows.units())

@@ -14,14 +14,22 @@ from .selection import is_kept, is_positive, label_codes, row_masses, with_scale
 from .summary import Summary
 
 
-def queried_cells(summary: Summary, bound: Any) -> Cells:
-    """The table at `bound`, a number that lies between the lowest and the highest score."""
+def cells_at(summary: Summary, threshold: Any) -> Cells:
+    """The table at a threshold on the user's scale. It needs no query if no block spans it."""
+    tally = summary.tally
+    point = tally.point(threshold)
+    if len(tally.keys) == tally.n_levels or point in (0, len(tally.keys)):
+        return summary.cells(point)
+    return _queried_cells(summary, summary.scale.comparable(threshold))
+
+
+def _queried_cells(summary: Summary, bound: Any) -> Cells:
     scan, engine = summary.scan, summary.scan.handle.engine
     with engine.running():
         frame = with_scaled_weights(fingerprinted(engine, scan.columns), scan)
         kept = is_kept(scan)
-        if summary.member is not None:
-            kept &= label_codes(nw.col("group"), scan.groups) == summary.member
+        if summary.rows.member is not None:
+            kept &= label_codes(nw.col("group"), scan.groups) == summary.rows.member
         called = _reaches(summary, bound)
         cell = (~is_positive(scan)).cast(nw.Int32) * 2 + (~called).cast(nw.Int32)
         amounts = row_masses(scan)

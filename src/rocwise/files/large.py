@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
+from rocwise.core.column_metadata import ColumnMetadata
 from rocwise.core.errors import InputError
 from rocwise.core.progress import report_progress
 from rocwise.engines.database import fetch
@@ -49,9 +50,8 @@ class LargeDataset(Dataset):
     def __getitem__(self, name: str) -> NoReturn:
         raise InputError("This needs every row in memory. Add ", IN_MEMORY, ".")
 
-    @property
-    def frame(self) -> Any:
-        return self.relation
+    def _lazy_rows(self) -> tuple["DuckDBPyRelation", Mapping[str, ColumnMetadata]]:
+        return self.relation, {name: self._metadata(name) for name in self}
 
     @property
     def missing(self) -> dict[str, dict[str, int]]:

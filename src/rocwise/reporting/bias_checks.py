@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from ..core.errors import plural
-from ..core.rows import Rows
-from ..core.sample import Sample
+from ..core.row_totals import RowTotals
+from ..core.tallied import Tallied
 from ..methods.comparison.contrast import Contrast
 from ..methods.curves.result import Curve
 from ..methods.cutoffs import Cutpoint, GreyZone
@@ -27,7 +27,7 @@ def checks(made_of: Ingredients) -> list[Block]:
     return blocks
 
 
-def _of_rows(samples: Sequence[Sample]) -> Iterator[Text]:
+def _of_rows(samples: Sequence[Tallied]) -> Iterator[Text]:
     if not samples:
         return
     fewest = min(min(sample.n_positive, sample.n_negative) for sample in samples)
@@ -48,11 +48,11 @@ def _of_rows(samples: Sequence[Sample]) -> Iterator[Text]:
         )
     else:
         yield Text("No row was left out of the analysis.", CLEAR)
-    if all(sample.rows.cluster is not None for sample in samples):
+    if all(sample.rows.clustered for sample in samples):
         yield Text("Dependent rows are allowed for: the intervals are by cluster.", CLEAR)
 
 
-def _loss(sample: Sample) -> tuple[float, int]:
+def _loss(sample: Tallied) -> tuple[float, int]:
     """The largest share that was left out, of one class or of all rows, and the number."""
     rows = sample.rows
     overall = rows.n_dropped / (rows.n_dropped + rows.count())
@@ -79,7 +79,7 @@ def _of_analyses(made_of: Ingredients) -> Iterator[Text]:
 def _questions(made_of: Ingredients) -> Iterator[str]:
     if made_of.has(CrossValidated):
         yield "Were scaling, selection and tuning all redone within each training fold?"
-    designs = [*made_of.each(Rows), *(sample.rows for sample in made_of.samples)]
+    designs = [*made_of.each(RowTotals), *(sample.rows for sample in made_of.samples)]  # type: ignore[type-abstract]
     if not designs:
         return
     yield (
@@ -91,7 +91,7 @@ def _questions(made_of: Ingredients) -> Iterator[str]:
             "Are the models nested, and scored on the rows that they were fitted to? Then DeLong's "
             "test is invalid: use a likelihood-ratio test."
         )
-    if any(rows.cluster is None for rows in designs):
+    if any(not rows.clustered for rows in designs):
         yield (
             "Does any subject have more than one row? Dependent rows make the intervals too "
             "narrow, unless the analysis is by cluster."

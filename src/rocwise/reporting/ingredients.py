@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, TypeVar
 
-from ..core.sample import Sample
 from ..core.scores import Scale
+from ..core.tallied import Tallied
 from ..methods.curves.result import Curve
 from ..methods.folds import CrossValidated
 from ..methods.readers import ReaderStudy
@@ -15,7 +15,7 @@ from ..methods.tables import Agreement
 T = TypeVar("T")
 
 # Their rows are not one to a subject, or their classes are not the truth.
-_OPAQUE = (Agreement, CrossValidated, ReaderStudy, Sample)
+_OPAQUE = (Agreement, CrossValidated, ReaderStudy, Tallied)
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,12 @@ class Ingredients:
         return any(isinstance(record, kinds) for record in self.records)
 
     @property
-    def samples(self) -> list[Sample]:
+    def samples(self) -> list[Tallied]:
         """Each score's rows, as it first had them: a comparison may go on to leave some out."""
-        first: dict[object, Sample] = {}
-        for sample in self.each(Sample):
+        first: dict[object, Tallied] = {}
+        for sample in self.each(Tallied):  # type: ignore[type-abstract]
             if sample.has_both_classes:
-                first.setdefault((sample.name, sample.rows.origin.source.token), sample)
+                first.setdefault((sample.name, sample.rows.source.token), sample)
         return list(first.values())
 
     @property

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from ..core.errors import plural
-from ..core.rows import Rows
-from ..core.sample import Sample
+from ..core.row_totals import RowTotals
+from ..core.tallied import Tallied
 from ..methods.findings import HasGaps
 from .document import Flow
 
 
-def flows(samples: Sequence[Sample], data: HasGaps | None) -> Iterator[Flow]:
+def flows(samples: Sequence[Tallied], data: HasGaps | None) -> Iterator[Flow]:
     """One flow for all the scores whose rows went the same way."""
-    alike: dict[object, list[Sample]] = {}
+    alike: dict[object, list[Tallied]] = {}
     for sample in samples:
         left_out = _left_out(sample, samples, data)
         key = (
@@ -28,7 +28,7 @@ def flows(samples: Sequence[Sample], data: HasGaps | None) -> Iterator[Flow]:
             sample.n_positive + sample.n_negative,
             sample.labels.texts(),
         )
-        clusters = "" if rows.cluster is None else f", in {plural(rows.units(), 'cluster')}"
+        clusters = "" if not rows.clustered else f", in {plural(rows.units(), 'cluster')}"
         yield Flow(
             ", ".join(each.name for each in same) if len(alike) > 1 else "",
             (analysed + rows.n_dropped, "read"),
@@ -41,14 +41,14 @@ def flows(samples: Sequence[Sample], data: HasGaps | None) -> Iterator[Flow]:
         )
 
 
-def _lost(rows: Rows, name: str) -> str:
+def _lost(rows: RowTotals, name: str) -> str:
     if (loss := rows.losses.get(name)) is None:
         return ""
     return f", after {loss.left_out:,} of {loss.given:,} left out ({100 * loss.share:.3g}%)"
 
 
 def _left_out(
-    sample: Sample, samples: Sequence[Sample], data: HasGaps | None
+    sample: Tallied, samples: Sequence[Tallied], data: HasGaps | None
 ) -> list[tuple[int, str]]:
     """The file's reasons, which say more, where they account for the very same rows."""
     own, others = sample.rows.left_out, {each.name for each in samples} - {sample.name}

@@ -12,7 +12,7 @@ from ..core.estimate import Estimate, number_text, percent
 from ..core.labels import label_text
 from ..core.messages import Note
 from ..core.options import RESAMPLED, Options
-from ..core.rows import Rows
+from ..core.row_totals import RowTotals
 from ..core.tally import Tally
 from ..kernels.arrays import Array
 from .bibliography import EFRON_1993, OBUCHOWSKI_1997
@@ -127,12 +127,12 @@ def shared_rows_note(count: int) -> Note:
     )
 
 
-def design_methods(rows: Rows | None, *, of_auc: bool = False) -> tuple[Method, ...]:
+def design_methods(rows: RowTotals | None, *, of_auc: bool = False) -> tuple[Method, ...]:
     """The Methods sentences on weights and clusters. Obuchowski's variance is of an AUC alone."""
     methods = []
-    if rows is not None and rows.weights is not None:
+    if rows is not None and rows.weighted:
         methods.append(Method("Sampling weights entered both the estimates and their variances."))
-    if rows is not None and rows.cluster is not None:
+    if rows is not None and rows.clustered:
         of = "The AUC's variance" if of_auc else "Variances"
         text = f"{of} allowed for the correlation of observations within clusters."
         methods.append(Method(text, [OBUCHOWSKI_1997] if of_auc else []))

@@ -8,7 +8,8 @@ from typing import Any, overload
 
 import numpy as np
 
-from ...core.errors import InputError, listing
+from ...core.errors import InputError, bad_value, listing
+from ...core.messages import Given, Note, Setting
 from ...core.options import RESAMPLES, checked_options, choice
 from ...core.protocols import (
     Comparable,
@@ -24,7 +25,7 @@ from .contrast import Contrast
 from .joint_test import JointComparison
 from .pairing import are_paired, on_shared_rows
 from .result import AT_A_MARGIN, Comparison, WholeCurveComparison
-from .venkatraman import check_permutable
+from .venkatraman import VENKATRAMAN, check_permutable
 
 ALTERNATIVES = ("two-sided", "greater", "less", *AT_A_MARGIN)
 MOST_RESULTS = 100
@@ -62,15 +63,15 @@ def compare(  # type: ignore[misc]
 
     Args:
         results: Curves, partial areas, tables, concordances, and so on.
-        metric: The figure to compare, where a result has several.
-        method: By default the one that suits the figure. Otherwise `"delong"` for AUCs or
+        metric: The statistic to compare, where a result has several.
+        method: By default the one that suits the statistic. Otherwise `"delong"` for AUCs or
             `"influence"` for others, `"bootstrap"`, `"mover"`, or `"venkatraman"` for whether two
             whole curves are the same, which finds curves that cross.
         paired: Overrides the rule above.
         alternative: `"two-sided"`; `"greater"` or `"less"`, of the first against the second; or
             with a `margin`, `"non-inferiority"` of the first or `"equivalence"`.
         margin: The largest difference that does not matter, above 0.
-        names: What to call the results.
+        names: The results' names.
         level: The confidence level; by default the first result's.
 
     Examples:
@@ -86,7 +87,7 @@ def compare(  # type: ignore[misc]
     _check_kind(results)
     _check_hypothesis(len(results), method, alternative, margin)
     if paired not in (None, True, False):
-        raise InputError(f"paired is {paired!r}. Give True or False, or leave it out.")
+        raise bad_value("paired", paired, "Give True or False, or leave it out.")
     first = results[0]
     labels = _names(results, names)
 
@@ -98,17 +99,17 @@ def compare(  # type: ignore[misc]
         if margin is not None and margin >= statistic.bounds[1] - statistic.bounds[0]:
             raise InputError(
                 f"margin is {margin:g}, which no difference in {statistic.label} can pass. "
-                f"For {margin:g}%, give {margin / 100:g}."
+                f"For {margin:g}%, give {margin / 100:g}.",
+                argument="margin",
             )
+        if paired is None and any(result._measure(metric).totals for result in chosen):
+            paired = are_paired([result._measure(metric).design for result in chosen])
         supplied = (
             first._joint(chosen, metric, paired) if isinstance(first, SuppliesJoint) else None
         )
         methods = [statistic.test, *supplied.variants] if supplied else _methods(statistic)
-        resampled = [
-            "bootstrap",
-            "venkatraman",
-            *([] if statistic.influence or supplied else methods),
-        ]
+        has_variance = statistic.influence or statistic.totals or supplied
+        resampled = ["bootstrap", "venkatraman", *([] if has_variance else methods)]
         options = checked_options(
             statistic.options.level if level is None else level,
             method or statistic.test,
@@ -169,22 +170,28 @@ def _lined_up(
         given = [each.origin for each in rows if each]
         moved = any(new.origin is not old for new, old in zip(used, given, strict=True))
         by = "index" if moved else "position"
-        notes.append(f"The truths differ between these results. Rows were paired by their {by}.")
+        text = f"The truths differ between these results. Rows were paired by their {by}."
+        notes.append(Note("different-truths", text))
     return shared, True, tuple(notes)
 
 
 def _sizes(results: Sequence[Comparable], metric: str) -> list[int | None]:
-    rows = (result._measure(metric).rows for result in results)
+    rows = (result._measure(metric).design for result in results)
     return [None if each is None else each.count() for each in rows]
 
 
 def _whole_curves(contrast: Contrast) -> Comparison:
     if contrast.options.stratified is not None:
-        raise InputError("stratified cannot apply: method='venkatraman' permutes. Leave it out.")
+        raise InputError(
+            "stratified cannot apply: ",
+            VENKATRAMAN,
+            " permutes. Leave it out.",
+            argument="stratified",
+        )
     by_delong = replace(contrast, options=replace(contrast.options, interval="delong"))
     comparison = WholeCurveComparison(by_delong)
     if (samples := comparison.samples()) is None:
-        raise InputError("method='venkatraman' compares results of roc alone. Leave it out.")
+        raise InputError(VENKATRAMAN, " compares results of roc alone. Leave it out.")
     check_permutable(*samples, contrast.paired)
     return comparison
 
@@ -224,18 +231,31 @@ def _check_kind(results: Sequence[Any]) -> None:
 def _check_hypothesis(count: int, method: str | None, alternative: str, margin: Any) -> None:
     choice("alternative", alternative, ALTERNATIVES)
     if alternative in AT_A_MARGIN and not (isinstance(margin, Real) and 0 < float(margin) < np.inf):
-        raise InputError(f"{alternative} needs a margin above 0, such as margin=0.05.")
+        raise InputError(
+            f"{alternative} needs a margin above 0, such as ", Setting("margin", 0.05), "."
+        )
     if margin is not None and alternative not in AT_A_MARGIN:
-        raise InputError("margin needs alternative='non-inferiority' or 'equivalence'.")
+        raise InputError(
+            "margin needs ",
+            Setting("alternative", "non-inferiority"),
+            " or 'equivalence'.",
+            argument="margin",
+        )
     if count > 2 and (alternative != "two-sided" or method == "venkatraman"):
-        option = f"method={method!r}" if method == "venkatraman" else f"alternative={alternative!r}"
-        raise InputError(f"{option} applies to two results, not {count}. Compare a pair.")
+        option = VENKATRAMAN if method == "venkatraman" else Given("alternative", alternative)
+        raise InputError(option, f" applies to two results, not {count}. Compare a pair.")
     if method == "venkatraman" and alternative != "two-sided":
-        raise InputError("Venkatraman's test of whole curves has no side. Leave out alternative.")
+        raise InputError(
+            "Venkatraman's test of whole curves has no side. Leave out alternative.",
+            argument="alternative",
+        )
 
 
 def _names(results: Sequence[Comparable], given: Sequence[str] | None) -> list[str]:
     names = [result.name for result in results] if given is None else [str(x) for x in given]
     if len(names) != len(results):
-        raise InputError(f"names has {len(names)} names for {len(results)} results. Give one each.")
+        raise InputError(
+            f"names has {len(names)} names for {len(results)} results. Give one each.",
+            argument="names",
+        )
     return [x if names.count(x) == 1 else f"{x} {place}" for place, x in enumerate(names, 1)]

@@ -1,4 +1,4 @@
-"""The covariance of several results' figures, and from it the distribution of each difference."""
+"""The covariance of several results' statistics, and the distribution of each difference."""
 
 import math
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from ...kernels.jit import LARGE
 from ...kernels.threads import in_parallel
 from .pairing import shared_clusters
 
-# A difference's variance this far below the figures' own is rounding.
+# A difference's variance this far below the statistics' own is rounding.
 _NEGLIGIBLE = 1e-13
 
 
@@ -43,7 +43,7 @@ class Contrast(Record):
 
     @cached
     def statistics(self) -> list[Statistic]:
-        """Each result's figure, at the comparison's level."""
+        """Each result's statistic, at the comparison's level."""
         statistics = [result._measure(self.metric) for result in self.results]
         level = self.options.level
         return [
@@ -51,14 +51,20 @@ class Contrast(Record):
             for f in statistics
         ]
 
+    @property
+    def n(self) -> int | None:
+        """The number of rows compared, or None for totals alone."""
+        if self.supplied:
+            return self.supplied.n
+        counts = [each.design.count() for each in self.statistics if each.design]
+        if len(counts) < len(self.statistics):
+            return None
+        return counts[0] if self.paired else sum(counts)
+
     @cached
     def clusters(self) -> list[object]:
         """The clusters, where separate samples share some."""
-        return (
-            []
-            if self.paired
-            else shared_clusters([statistic.rows for statistic in self.statistics])
-        )
+        return [] if self.paired else shared_clusters([each.rows for each in self.statistics])
 
     @property
     def resampled(self) -> bool:
@@ -68,13 +74,11 @@ class Contrast(Record):
 
     @property
     def _own_errors(self) -> bool:
-        return not (self.paired or self.clusters) and all(
-            statistic.own for statistic in self.statistics
-        )
+        return not (self.paired or self.clusters) and all(each.own for each in self.statistics)
 
     @cached
     def covariance(self) -> Floats:
-        """The figures' covariance matrix."""
+        """The statistics' covariance matrix."""
         statistics = self.statistics
         if self.supplied:
             return self.supplied.covariance
@@ -92,7 +96,7 @@ class Contrast(Record):
         return covariance(influences) if self.paired else covariance_across(influences)
 
     def difference(self, i: int, j: int) -> Pivot:
-        """Figure i minus figure j."""
+        """Statistic i minus statistic j."""
         result = self.results[i]
         if isinstance(result, SuppliesDifference) and not (self.chosen or self.clusters):
             own = result._difference_from(self.results[j], self.metric, self.paired)
@@ -134,7 +138,7 @@ class Contrast(Record):
         """Welch and Satterthwaite's degrees of freedom for separate samples."""
         if self.supplied:
             return self.supplied.df
-        units = [statistic.rows.units() for statistic in statistics if statistic.rows]
+        units = [each.design.units() for each in statistics if each.design]
         if self.paired or self.clusters or self.options.interval == "bootstrap" or len(units) < 2:
             return math.inf
         return welch_df(variances, units)
@@ -149,13 +153,11 @@ class Contrast(Record):
             columns.append(statistic.replicates(shared or self._resampler([statistic], place)))
         replicates = np.array(columns)
         replicates = replicates[:, np.isfinite(replicates).all(axis=0)]
-        if 2 * replicates.shape[1] < self.options.resamples or not all(
-            f.varies for f in statistics
-        ):
+        enough = 2 * replicates.shape[1] >= self.options.resamples
+        if not (enough and all(each.varies for each in statistics)):
             return np.full((len(statistics), len(statistics)), np.nan)
-        matrix = np.cov(
-            replicates - replicates[:, :1]
-        )  # so that a constant has exactly no variance
+        # Shifted, so that a constant has exactly no variance.
+        matrix = np.cov(replicates - replicates[:, :1])
         return matrix if self.paired or self.clusters else np.diag(np.diag(matrix))
 
     def _resampler(self, statistics: Sequence[Statistic], sample: int) -> Resampler:

@@ -1,7 +1,7 @@
 """The comparison of three or more results."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
@@ -11,16 +11,17 @@ from ...core.caching import cached
 from ...core.distributions import chi_square_p
 from ...core.errors import listing, plural
 from ...core.estimate import Estimate
+from ...core.messages import Note
 from ...core.multiplicity import holm
 from ...core.pivots import Wald
 from ...view.bibliography import HOLM_1979
 from ...view.charts import Chart, forest
 from ...view.content import Fact, Method, P, Table, View
-from ...view.wording import capitalized, p_text, shared_rows_note
+from ...view.wording import capitalized, p_text
 from ..result import Charts, Result
 from . import wording
 from .contrast import Contrast, welch_df
-from .result import Comparison
+from .result import Comparison, is_on_shared_rows
 
 _MANY_DF = 50
 
@@ -30,7 +31,7 @@ class JointComparison(Result):
     """Three or more results, as [`compare`][rocwise.compare] returns them.
 
     Attributes:
-        also: The comparisons of further figures by metric, such as a table's specificity.
+        also: The comparisons of further estimates by metric, such as a table's specificity.
         of_pairs: Each pair on the rows that both kept, where the results kept different rows.
     """
 
@@ -40,7 +41,7 @@ class JointComparison(Result):
 
     @property
     def figures(self) -> dict[str, Estimate]:
-        """Each result's figure by name, on the rows of the joint test."""
+        """Each result's estimate by name, on the rows of the joint test."""
         contrast = self._contrast
         return {n: f.estimate for n, f in zip(contrast.names, contrast.statistics, strict=True)}
 
@@ -52,7 +53,7 @@ class JointComparison(Result):
     @property
     def n(self) -> int | None:
         """The number of rows in the joint test, if it has rows. Each pair has its own `n`."""
-        return wording.size(self._contrast)
+        return self._contrast.n
 
     @cached
     def pairs(self) -> tuple[Comparison, ...]:
@@ -65,7 +66,7 @@ class JointComparison(Result):
 
     @property
     def statistic(self) -> float:
-        """Wald's chi-square for all figures being equal."""
+        """Wald's chi-square for all estimates being equal."""
         return self._wald[0]
 
     @property
@@ -191,21 +192,26 @@ class JointComparison(Result):
         return float(np.sum(gaps**2 / spreads[real])), int(real.sum())
 
     def _notes(self) -> Iterator[str]:
-        sizes = sorted({pair.n or 0 for pair in self.pairs})
-        replaced = [shared_rows_note(n) for n in (self.n or 0, *sizes) if self.of_pairs]
+        def kept(notes: Iterable[str]) -> list[str]:
+            return [note for note in notes if not (self.of_pairs and is_on_shared_rows(note))]
+
         if self.of_pairs:
-            span = listing((f"{n:,}" for n in sorted({sizes[0], sizes[-1]})), "to")
-            yield f"Each pair is compared on all the rows that both kept: {span}."
-        if self.of_pairs and self.n:
-            yield (
-                f"The {'joint test and the ' * self._by_wald}figures listed with the comparison "
-                f"use the {plural(self.n, 'row')} that every result kept, so they may differ from "
-                "each result's own."
+            sizes = [pair.n or 0 for pair in self.pairs]
+            span = listing((f"{n:,}" for n in sorted({min(sizes), max(sizes)})), "to")
+            yield Note(
+                "pairwise-rows", f"Each pair is compared on all the rows that both kept: {span}."
             )
-        yield from (note for note in self._contrast.notes if note not in replaced)
+        if self.of_pairs and self.n:
+            yield Note(
+                "joint-rows",
+                f"The {'joint test and the ' * self._by_wald}estimates listed with the comparison "
+                f"use the {plural(self.n, 'row')} that every result kept, so they may differ from "
+                "each result's own.",
+            )
+        yield from kept(self._contrast.notes)
         for pair in self.pairs:
-            own = [note for note in pair.notes if note not in (*self._contrast.notes, *replaced)]
-            yield from ("{} and {}: {}".format(*pair.names, note) for note in own)
+            own = [note for note in kept(pair.notes) if note not in self._contrast.notes]
+            yield from (Note.about(listing(pair.names), note) for note in own)
         for other in self.also.values():
             yield from other.notes
 

@@ -7,21 +7,26 @@ from typing import TypeVar
 import numpy as np
 
 from ...core.errors import InputError
+from ...core.messages import Given, Setting
 from ...core.protocols import Comparable
-from ...core.row_matching import NoSharedRows, UnclearLabels, matching_rows, same_subjects
+from ...core.row_matching import UNPAIRED, NoSharedRows, UnclearLabels, matching_rows, same_subjects
+from ...core.row_totals import RowTotals
 from ...core.rows import Rows
+from ...engines.summary import EngineTotals
 from ...kernels.arrays import Bools, Ints
 
 T = TypeVar("T", bound=Comparable)
 
 
-def are_paired(rows: Sequence[Rows | None]) -> bool:
+def are_paired(rows: Sequence[RowTotals | None]) -> bool:
     """Whether the results describe the same subjects. Subgroups of one frame do not."""
-    verdicts = {a is not None and b is not None and _paired(a, b) for a, b in combinations(rows, 2)}
+    verdicts = {_paired(a, b) for a, b in combinations(rows, 2)}
     if len(verdicts) > 1:
         raise InputError(
             "Some of these results are of the same subjects and some are not. "
-            "Compare them two at a time, or say which design holds for all with paired=."
+            "Compare them two at a time, or say which design holds for all with ",
+            Setting("paired"),
+            ".",
         )
     return verdicts.pop()
 
@@ -34,7 +39,9 @@ def on_shared_rows(
     if len(known) < len(rows):
         raise InputError(
             "Totals alone cannot be paired, since they do not say who is who. "
-            "Build the results from each subject's row, or leave out paired=True."
+            "Build the results from each subject's row, or leave out ",
+            Given("paired", True),
+            ".",
         )
     shared = in_one_order(results, known)
     if any(new is not old for new, old in zip(shared, results, strict=True)):
@@ -86,7 +93,13 @@ def _kept(rows: Rows) -> Bools:
     return np.ones(rows.size, bool) if rows.kept is None else rows.kept
 
 
-def _paired(a: Rows, b: Rows) -> bool:
+def _paired(a: RowTotals | None, b: RowTotals | None) -> bool:
+    if isinstance(a, EngineTotals) and b:
+        return a.same_subjects(b)
+    if isinstance(b, EngineTotals) and a:
+        return b.same_subjects(a)
+    if not (isinstance(a, Rows) and isinstance(b, Rows)):
+        return False
     try:
         if not same_subjects(a.origin, b.origin):
             return False
@@ -115,7 +128,9 @@ def _check_lengths(lengths: Sequence[int]) -> None:
     if min(lengths) < max(lengths):
         raise InputError(
             f"Paired results need the same rows, but these came from {min(lengths):,} and "
-            f"{max(lengths):,}. Give every score for all rows, with gaps and missing='drop'."
+            f"{max(lengths):,}. Give every score for all rows, with gaps and ",
+            Setting("missing", "drop"),
+            ".",
         )
 
 
@@ -130,6 +145,9 @@ def _check_same_design(a: Rows, b: Rows) -> None:
             same = np.allclose(x, y, rtol=1e-12, atol=0)
         if not same:
             raise InputError(
-                f"These results are of the same rows but differ in {name}=. Give each the same, "
-                "or if they are separate samples, say paired=False."
+                "These results are of the same rows but differ in ",
+                Given(name),
+                ". Give each the same, or if they are separate samples, say ",
+                UNPAIRED,
+                ".",
             )

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from ...core.caching import cached
 from ...core.errors import listing, plural
 from ...core.estimate import Estimate, number_text, percent
+from ...core.messages import Note, Setting
 from ...core.pivots import Pivot, WidenedWald
 from ...core.protocols import Thresholded
 from ...core.sample import Sample
 from ...view.charts import Chart, forest
 from ...view.content import Exact, Fact, Method, P, Table, View
-from ...view.wording import capitalized, p_text, shared_rows_note
+from ...view.wording import capitalized, p_text
 from ..result import Charts, Result
 from . import wording
 from .contrast import Contrast
@@ -21,15 +22,20 @@ from .venkatraman import venkatraman
 AT_A_MARGIN = ("non-inferiority", "equivalence")
 
 
+def is_on_shared_rows(note: str) -> bool:
+    """Whether a note says that the comparison left out rows which some result kept."""
+    return isinstance(note, Note) and note.code == "shared-rows"
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Result):
     """The difference between two results, as [`compare`][rocwise.compare] returns it.
 
     Attributes:
-        alternative: What the test sets out to show.
+        alternative: The alternative hypothesis.
         margin: The difference that non-inferiority or equivalence tolerates.
         p_adjusted: Holm's p-value, where this is one pair of several.
-        also: The comparisons of further figures by metric, such as a table's specificity.
+        also: The comparisons of further estimates by metric, such as a table's specificity.
     """
 
     _contrast: Contrast
@@ -46,7 +52,7 @@ class Comparison(Result):
 
     @property
     def figures(self) -> dict[str, Estimate]:
-        """Each result's figure by name, on the rows that were compared."""
+        """Each result's estimate by name, on the rows that were compared."""
         return {
             self._contrast.names[i]: self._contrast.statistics[i].estimate for i in self._places
         }
@@ -59,11 +65,11 @@ class Comparison(Result):
     @property
     def n(self) -> int | None:
         """The number of rows compared, or None for totals alone."""
-        return wording.size(self._contrast)
+        return self._contrast.n
 
     @cached
     def difference(self) -> Estimate:
-        """The first figure minus the second. Its interval is two-sided whatever the alternative."""
+        """The first estimate minus the second, with an interval that is always two-sided."""
         first, second = (self._contrast.statistics[place].value for place in self._places)
         level, method = self._contrast.options.level, self._contrast.options.interval
 
@@ -106,14 +112,12 @@ class Comparison(Result):
     def view(self) -> View:
         contrast, (first, second) = self._contrast, self.names
         label, test = contrast.statistics[0].label, self._test_name()
-        estimates = [(name, estimate) for name, estimate in self.figures.items()]
+        columns = {"name": "", "figure": capitalized(label)}
         return View(
             title=f"Comparison of {label}: {first} minus {second}",
             lead=wording.lead(test.text, contrast),
             facts=list(self._facts()),
-            tables=[
-                Table.of_rows("figures", "", {"name": "", "figure": capitalized(label)}, estimates)
-            ],
+            tables=[Table.of_rows("figures", "", columns, self.figures.items())],
             parts={metric: other.view() for metric, other in self.also.items()},
             data={
                 "names": self.names,
@@ -177,7 +181,7 @@ class Comparison(Result):
     def _summary(self) -> str:
         (first, second), label = self.names, self._contrast.statistics[0].label
         found = f"The difference in {label}, {first} minus {second}, was {self.difference}"
-        if self.n is not None and shared_rows_note(self.n) in self._contrast.notes:
+        if self.n is not None and any(map(is_on_shared_rows, self._contrast.notes)):
             each = listing(number_text(float(estimate)) for estimate in self.figures.values())
             found += f", on the {plural(self.n, 'row')} compared, where the two were {each}"
         if self.margin is None:
@@ -192,19 +196,28 @@ class Comparison(Result):
     def _notes(self) -> Iterator[str]:
         yield from self._contrast.notes
         if math.isnan(self.p):
-            yield "The test is undefined: a figure is undefined, or too few rows vary."
+            yield Note(
+                "undefined-test",
+                "The test is undefined: an estimate is undefined, or too few rows vary.",
+            )
         elif self.method == "mover" and self._contrast.options.interval != "mover":
-            yield (
+            yield Note(
+                "zero-variance",
                 "The usual variance of this difference is 0, though the scores rank differently. "
-                "The two figures' own intervals were combined instead (MOVER)."
+                "The two estimates' own intervals were combined instead (MOVER).",
             )
         elif isinstance(self._pivot, WidenedWald):
-            yield (
+            yield Note(
+                "widened-interval",
                 "Few rows overlap between the classes, where DeLong's interval is too narrow. It "
-                "was widened by the two AUCs' own intervals (MOVER). method='delong' keeps it."
+                "was widened by the two AUCs' own intervals (MOVER). ",
+                Setting("method", "delong"),
+                " keeps it.",
             )
         elif self._pivot.se == 0 and self.difference.low == self.difference.high:
-            yield "Both rank every row alike, so they cannot differ on these rows."
+            yield Note(
+                "same-ranking", "Both rank every row alike, so they cannot differ on these rows."
+            )
         for other in self.also.values():
             yield from other.notes
 

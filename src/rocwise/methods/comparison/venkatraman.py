@@ -6,10 +6,12 @@ import numpy as np
 
 from ...core import progress
 from ...core.errors import InputError
+from ...core.messages import Given
 from ...core.options import Options
 from ...core.sample import Sample
 from ...kernels.arrays import Array, Bools, Floats, Ints
 
+VENKATRAMAN = Given("method", "venkatraman")
 _MOST_ROWS = 1_000_000
 
 
@@ -25,7 +27,7 @@ def check_permutable(first: Sample, second: Sample, paired: bool) -> None:
         cause = f"it takes at most {_MOST_ROWS:,} rows"
     else:
         return
-    raise InputError(f"method='venkatraman' cannot apply: {cause}. Leave it out to compare AUCs.")
+    raise InputError(VENKATRAMAN, f" cannot apply: {cause}. Leave it out to compare AUCs.")
 
 
 def venkatraman(
@@ -51,8 +53,8 @@ def _paired(
     positive, cluster = first.positive[rows], first.rows.cluster
     unit = np.arange(len(rows)) if cluster is None else cluster[rows]
     # Ties are broken at random, alike in both scores, since ranks must be exchangeable.
-    luck = random.random(len(rows))
-    a, b = (_ranks(sample.key[rows], luck) for sample in (first, second))
+    tie_breaker = random.random(len(rows))
+    a, b = (_ranks(sample.key[rows], tie_breaker) for sample in (first, second))
 
     def distance(x: Array, y: Array) -> float:
         missed = [np.cumsum(positive[np.argsort(ranks)]) for ranks in (x, y)]
@@ -74,7 +76,7 @@ def _unpaired(
     prevalence = n_positive / (n_positive + first.n_negative + second.n_negative)
 
     def steps(positive: Bools) -> Floats:
-        """What each row adds to the quantile, at the prevalence of both samples together."""
+        """Each row's step in the quantile, at the prevalence of both samples together."""
         m = np.count_nonzero(positive)
         return np.where(positive, prevalence / m, (1 - prevalence) / (len(positive) - m))
 
@@ -116,5 +118,5 @@ def _repeated(sample: Sample, *more: Array) -> Ints:
     return order if rows.counts is None else np.repeat(order, rows.counts[order].astype(int))
 
 
-def _ranks(key: Array, luck: Floats) -> Ints:
-    return np.argsort(np.lexsort((luck, key)))
+def _ranks(key: Array, tie_breaker: Floats) -> Ints:
+    return np.argsort(np.lexsort((tie_breaker, key)))

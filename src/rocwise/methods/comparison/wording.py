@@ -1,8 +1,7 @@
-"""How a comparison names its design and its test."""
+"""The names of a comparison's design and test."""
 
 import math
 
-from ...core.options import Options
 from ...core.pivots import Pivot, WidenedWald
 from ...view.bibliography import (
     DELONG_1988,
@@ -19,7 +18,7 @@ from .contrast import Contrast
 
 def test_name(method: str, pivot: Pivot, contrast: Contrast) -> Method:
     """The test that `pivot` really is, as a phrase for a sentence, with its sources."""
-    options: Options = contrast.options
+    options = contrast.options
     drawn = f"{options.resamples:,} resamples, seed {options.seed}"
     if method == "influence" and contrast.resampled:
         method = "bootstrap"
@@ -58,25 +57,8 @@ def samples(contrast: Contrast) -> str:
     return f"as separate samples{' that share clusters' * bool(contrast.clusters)}"
 
 
-def design(contrast: Contrast) -> str:
-    """Paired, unpaired, or by cluster."""
-    if contrast.paired:
-        return "paired"
-    return "unpaired, by shared cluster" if contrast.clusters else "unpaired"
-
-
-def size(contrast: Contrast) -> int | None:
-    """The number of rows that the comparison rests on."""
-    if contrast.supplied:
-        return contrast.supplied.n
-    counts = [statistic.rows.count() for statistic in contrast.statistics if statistic.rows]
-    if len(counts) < len(contrast.statistics):
-        return None
-    return counts[0] if contrast.paired else sum(counts)
-
-
 def lead(test: str, contrast: Contrast) -> str:
     """The design, the test and the size in a line."""
-    n = size(contrast)
-    rows = "" if n is None else f"; {n:,} rows"
-    return f"{design(contrast).capitalize()}, by {test}{rows}"
+    design = "Unpaired, by shared cluster" if contrast.clusters else "Unpaired"
+    rows = "" if contrast.n is None else f"; {contrast.n:,} rows"
+    return f"{'Paired' if contrast.paired else design}, by {test}{rows}"

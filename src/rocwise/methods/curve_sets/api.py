@@ -9,8 +9,6 @@ from ...core.groups import name_in_group
 from ...core.options import RESAMPLED, RESAMPLES, checked_options
 from ...engines.samples import read_groups
 from ..comparison.api import MOST_RESULTS, compare
-from ..comparison.joint_test import JointComparison
-from ..comparison.result import Comparison
 from ..curves.api import INTERVALS, checked_test
 from ..curves.result import Curve
 from .curve_set import CurveSet
@@ -42,7 +40,7 @@ def roc_curves(
     """The curves of one or more scores on the same subjects, compared, overall and by group.
 
     A group that lacks a class gets NaN and a note, and the rest is computed. Grouping changes no
-    overall figure: a row without a group stays among all rows. Among many groups
+    overall value: a row without a group stays among all rows. Among many groups
     some will differ by chance: the p-values are not adjusted for their number.
 
     Args:
@@ -66,7 +64,10 @@ def roc_curves(
     """
     named = named_scores(scores)
     if len(named) == 1 and (method or margin is not None):
-        raise InputError("method and margin are for comparing scores. Give two, or leave them out.")
+        raise InputError(
+            "method and margin are for comparing scores. Give two, or leave them out.",
+            argument="method" if method else "margin",
+        )
     drawing: dict[str, Any] = {"resamples": resamples, "seed": seed, "stratified": stratified}
     permuted = method in ("bootstrap", "venkatraman")
     own_drawing = drawing if interval in RESAMPLED or not permuted else {}
@@ -76,9 +77,8 @@ def roc_curves(
     comparing |= drawing if permuted else {}
     curves = {}
     split: dict[str, dict[str, Curve]] = {}
-    for (name, score), way in zip(
-        named.items(), each_direction(direction, len(named)), strict=True
-    ):
+    directions = each_direction(direction, len(named))
+    for (name, score), way in zip(named.items(), directions, strict=True):
         sample, groups = read_groups(
             truth,
             score,
@@ -111,18 +111,18 @@ def assembled(
     curves: Mapping[str, Curve],
     comparing: Mapping[str, Any],
     by: str | None = None,
-    split: Mapping[str, Mapping[str, Curve]] | None = None,
+    split: Mapping[str, Mapping[str, Curve]] = {},
 ) -> CurveSet:
     """Curves with their comparison, and the same for those of each group."""
     between = {}
-    for name in curves if split else ():
-        usable = {x: g[name] for x, g in (split or {}).items() if _comparable(g[name])}
+    for name in curves:
+        usable = {x: g[name] for x, g in split.items() if _comparable(g[name])}
         if 2 <= len(usable) <= MOST_RESULTS:
             between[name] = compare(*usable.values(), paired=False, names=list(usable))
-    comparison: Comparison | JointComparison | None = None
+    comparison = None
     if len(curves) > 1 and all(curve.n_positive and curve.n_negative for curve in curves.values()):
         comparison = compare(*curves.values(), paired=True, names=list(curves), **comparing)
-    within = {label: assembled(group, comparing) for label, group in (split or {}).items()}
+    within = {label: assembled(group, comparing) for label, group in split.items()}
     return CurveSet._of_curves(curves, comparison, by, within, between)
 
 
@@ -132,7 +132,10 @@ def named_scores(scores: str | Sequence[str] | Mapping[str, Any]) -> dict[str, A
         return {str(name): score for name, score in scores.items()}
     names = [scores] if isinstance(scores, str) else list(scores)
     if not names or not all(isinstance(name, str) for name in names):
-        raise InputError("scores must be names of columns, or a mapping such as {'model': values}.")
+        raise InputError(
+            "scores must be names of columns, or a mapping such as {'model': values}.",
+            argument="scores",
+        )
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"The score {twice[0]!r} is given twice. Give each once.")
     return {name: name for name in names}
@@ -142,7 +145,10 @@ def each_direction(direction: str | Sequence[str], count: int) -> list[str]:
     """One direction for each of `count` scores."""
     given = [direction] if isinstance(direction, str) else list(direction)
     if len(given) not in (1, count):
-        raise InputError(f"Got {len(given)} directions for {count} scores. Give one, or one each.")
+        raise InputError(
+            f"Got {len(given)} directions for {count} scores. Give one, or one each.",
+            argument="direction",
+        )
     return given * (count // len(given))
 
 

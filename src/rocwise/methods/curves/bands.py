@@ -1,6 +1,5 @@
 """Confidence bands around a curve."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,24 +7,17 @@ import numpy as np
 
 from ...core.caching import cached
 from ...core.columns import column
-from ...core.distributions import critical_value
 from ...core.errors import InputError
-from ...core.estimate import percent
 from ...core.options import RESAMPLES, checked_options
-from ...core.pivots import bisect
-from ...core.resampling import Resampler
-from ...core.tally import rates
 from ...kernels.arrays import Floats
-from ...kernels.ordering import cumulative_totals
 from ...view.bibliography import MILLER_1982
-from ...view.charts import Chart, Ribbon
 from ...view.content import Field, Method, Table, View
 from ..result import Charts
+from .band_limits import DEFAULT_GRID, band_limits, sensitivities
 from .derived import DerivedResult
-from .geometry import height, heights
+from .plots import with_band
 from .result import Curve, require_curve
-from .score_limits import OrientedCurve
-from .wording import design_line
+from .wording import band_kind, design_line
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,9 +35,7 @@ class Band(DerivedResult):
     @cached
     def tpr(self) -> Floats:
         """The observed sensitivity at each false-positive rate."""
-        if not self.curve.sample.has_both_classes:
-            return np.full(len(self.fpr), np.nan)
-        return height(self.curve.fpr, self.curve.tpr, self.fpr)
+        return sensitivities(self.curve.sample, self.fpr)
 
     @property
     def low(self) -> Floats:
@@ -91,61 +81,19 @@ class Band(DerivedResult):
         return Table("points", "The band", fields, shown=False)
 
     def charts(self) -> Charts:
-        return {"band": self._roc_chart}
-
-    def _roc_chart(self) -> Chart:
-        """The curve within its band."""
-        chart = self.curve._roc_chart()
-        caption = f"ROC curve with its {self._kind} confidence band (shaded)."
-        marks = [Ribbon(self.fpr, self.low, self.high), *chart.marks]
-        return replace(chart, marks=marks, caption=caption)
+        return {
+            "band": lambda: with_band(
+                self.curve._roc_chart(), self.fpr, self.low, self.high, self._kind
+            )
+        }
 
     @property
     def _kind(self) -> str:
-        return (
-            f"{'simultaneous' if self.simultaneous else 'pointwise'} {percent(self.options.level)}"
-        )
+        return band_kind(self.options.level, self.simultaneous)
 
     @cached
     def _limits(self) -> Floats:
-        sample, level = self.curve.sample, self.options.level
-        if not sample.has_spread:
-            return np.full((2, len(self.fpr)), np.nan)
-        if self.options.interval == "bootstrap":
-            limits = np.nanquantile(self._replicates(), [(1 - level) / 2, (1 + level) / 2], axis=0)
-        else:
-            oriented = OrientedCurve(sample, "specificity")
-            size = min(sample.effective_sizes)
-            deviate = (
-                _simultaneous_deviate(level, size) if self.simultaneous else critical_value(level)
-            )
-            sizes = oriented.sizes_at(self.fpr)
-            limits = np.array([oriented.limits(self.fpr, z, sizes) for z in (-deviate, deviate)])
-        return np.array([np.minimum(limits[0], self.tpr), np.maximum(limits[1], self.tpr)])
-
-    def _replicates(self) -> Floats:
-        def statistic(positives: Floats, negatives: Floats) -> Floats:
-            return heights(
-                rates(cumulative_totals(negatives)), rates(cumulative_totals(positives)), self.fpr
-            )
-
-        sample = self.curve.sample
-        resampler = Resampler(sample.rows, self.options, sample.positive, sample.order())
-        return sample.resampled(resampler, statistic)
-
-
-def _simultaneous_deviate(level: float, size: float) -> float:
-    """What a standardized Brownian bridge stays within, over rates from 1/size to 1 − 1/size.
-
-    This is Miller and Siegmund's (1982) approximation.
-    """
-    length = 2 * math.log(max(size - 1, 2))
-
-    def enough(z: float) -> bool:
-        density = math.exp(-z * z / 2) / math.sqrt(2 * math.pi)
-        return density * ((z - 1 / z) * length + 4 / z) <= 1 - level
-
-    return bisect(enough, max(critical_value(level), 1), 10)
+        return band_limits(self.curve.sample, self.fpr, self.options, self.simultaneous)
 
 
 def band(
@@ -182,7 +130,7 @@ def band(
     level = require_curve(curve, "band").options.level if level is None else level
     intervals = ("score",) if simultaneous else ("score", "bootstrap")
     options = checked_options(level, interval, intervals, resamples, seed, stratified)
-    grid = np.linspace(0, 1, 201) if fpr is None else np.sort(column(fpr, "fpr").numbers())
+    grid = DEFAULT_GRID if fpr is None else np.sort(column(fpr, "fpr").numbers())
     if not (len(grid) and grid[0] >= 0 and grid[-1] <= 1):
-        raise InputError("fpr must hold false-positive rates between 0 and 1.")
+        raise InputError("fpr must hold false-positive rates between 0 and 1.", argument="fpr")
     return Band(curve, options, grid, bool(simultaneous))

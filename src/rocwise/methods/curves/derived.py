@@ -1,10 +1,11 @@
-"""What partial areas, operating points and bands share: each is read off one curve."""
+"""The base of results that are read off one curve, such as partial areas and bands."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from ...core.errors import InputError
+from ...core.messages import Setting, either
 from ...core.options import Options
 from ...kernels.arrays import Array
 from ...view.bibliography import WILSON_1927
@@ -43,10 +44,11 @@ class DerivedResult(Result):
         return [own, *design_methods(self.curve.sample.rows)]
 
 
-def fixed_rate(specificity: Any, sensitivity: Any, example: str) -> tuple[str, Any]:
-    """Which one of the two rates the caller gave, and its value."""
+def fixed_rate(specificity: Any, sensitivity: Any, example: Any) -> tuple[str, Any]:
+    """The name and the value of the one rate that the caller gave."""
     if (specificity is None) == (sensitivity is None):
-        raise InputError(f"Give either specificity= or sensitivity=, as in specificity={example}.")
+        both = either([Setting("specificity"), Setting("sensitivity")])
+        raise InputError("Give either ", both, ", as in ", Setting("specificity", example), ".")
     return ("specificity", specificity) if sensitivity is None else ("sensitivity", sensitivity)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.labels import zero_one
 from ...core.sample import read_sample
-from ...engines.engine import engine_of
+from ...engines.dispatch import engine_of
 from ...kernels.pair_counts import concordant_fraction
 
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from ...core.caching import cached
 from ...core.estimate import Estimate
+from ...core.messages import Note
 from ...core.options import RESAMPLES, checked_options, fraction
 from ...core.pivots import UNIT
 from ...core.statistic import Statistic
-from ...core.tally import rates
 from ...kernels.arrays import Floats
-from ...kernels.ordering import cumulative_totals
 from ...view.charts import Chart, Points, roc_space
 from ...view.content import Fact, Method, View
 from ...view.wording import value_text
@@ -46,10 +45,11 @@ class OperatingPoint(DerivedResult):
         x, y = self._oriented.xy
         before = max(int(x.searchsorted(1 - self.at + ROUNDING, "right")) - 1, 0)
         if self._read.value > y[before] + ROUNDING:
-            yield (
+            yield Note(
+                "between-thresholds",
                 f"Scores are tied here, so this point lies between two thresholds. The nearest one "
                 f"that keeps the {self.fixed} gives a {other_rate(self.fixed)} of "
-                f"{value_text(y[before])} at a {self.fixed} of {value_text(1 - x[before])}."
+                f"{value_text(y[before])} at a {self.fixed} of {value_text(1 - x[before])}.",
             )
 
     def view(self) -> View:
@@ -94,12 +94,7 @@ class OperatingPoint(DerivedResult):
         sample, oriented, x = self.curve.sample, self._oriented, 1 - self.at
 
         def statistic(positives: Floats, negatives: Floats) -> Floats:
-            return heights(
-                *oriented.orient(
-                    rates(cumulative_totals(negatives)), rates(cumulative_totals(positives))
-                ),
-                x,
-            )
+            return heights(*oriented.of_masses(positives, negatives), x)
 
         return Statistic(
             label=f"{other_rate(self.fixed)} at {self._settings()}",
@@ -161,5 +156,5 @@ def operating_point(
     options = checked_options(level, interval, ("score", "bootstrap"), resamples, seed, stratified)
     if specificity is None and sensitivity is None:
         specificity = 0.9
-    fixed, at = fixed_rate(specificity, sensitivity, "0.9")
+    fixed, at = fixed_rate(specificity, sensitivity, 0.9)
     return OperatingPoint(curve, options, fixed, fraction(fixed, at, closed=True))

@@ -7,16 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...core.caching import cached
-from ...core.errors import InputError
+from ...core.errors import bad_value
 from ...core.estimate import Estimate
 from ...core.influence import Influence
+from ...core.messages import Note
 from ...core.options import RESAMPLES, checked_options, fraction
 from ...core.pivots import ExplicitLimits, Pivot, Wald
 from ...core.resampling import Resampler
 from ...core.statistic import Statistic
-from ...core.tally import rates
 from ...kernels.arrays import Floats
-from ...kernels.ordering import cumulative_totals
 from ...view.bibliography import MCCLISH_1989
 from ...view.charts import Chart, Region, roc_space
 from ...view.content import Fact, Method, View
@@ -49,7 +48,10 @@ class PartialArea(DerivedResult):
     def _notes(self) -> Iterator[str]:
         yield from super()._notes()
         if self.standardized.value < 0.5:
-            yield "The curve is under the diagonal here, so the standardized area is under 0.5."
+            yield Note(
+                "under-diagonal",
+                "The curve is under the diagonal here, so the standardized area is under 0.5.",
+            )
 
     def view(self) -> View:
         return View(
@@ -145,10 +147,7 @@ class PartialArea(DerivedResult):
         )
 
     def _areas(self, positives: Floats, negatives: Floats) -> Floats:
-        x, y = self._oriented.orient(
-            rates(cumulative_totals(negatives)), rates(cumulative_totals(positives))
-        )
-        return area_between(x, y, *self._ends)
+        return area_between(*self._oriented.of_masses(positives, negatives), *self._ends)
 
     @cached
     def _influence(self) -> Influence:
@@ -229,13 +228,13 @@ def partial_auc(
     options = checked_options(level, interval, intervals, resamples, seed, stratified)
     if specificity is None and sensitivity is None:
         specificity = (0.9, 1)
-    over, span = fixed_rate(specificity, sensitivity, "(0.9, 1)")
+    over, span = fixed_rate(specificity, sensitivity, (0.9, 1))
     return PartialArea(curve, options, over, checked_span(over, span))
 
 
 def checked_span(name: str, span: object) -> tuple[float, float]:
     """A range of a rate, from low to high."""
     if not isinstance(span, tuple | list | np.ndarray) or len(span) != 2 or span[0] == span[1]:
-        raise InputError(f"{name} is {span!r}. Give the two ends of a range, such as (0.9, 1).")
+        raise bad_value(name, span, "Give the two ends of a range, such as (0.9, 1).")
     low, high = sorted(fraction(name, end, closed=True) for end in span)
     return low, high

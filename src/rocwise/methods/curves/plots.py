@@ -1,10 +1,12 @@
 """The charts of one curve's scores and thresholds."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...core.tally import Tally
 from ...kernels.arrays import Floats
-from ...view.charts import Axis, Bars, Chart, Line, Mark, Points
+from ...view.charts import Axis, Bars, Chart, Line, Mark, Points, Ribbon
 
 # Enough points that no printer can show the ones left out.
 DRAWN_POINTS = 4000
@@ -14,6 +16,12 @@ def roc_line(tally: Tally, label: str) -> Line:
     """The curve as a mark."""
     points = tally.thinned(DRAWN_POINTS)
     return Line(tally.fpr[points], tally.tpr[points], label=label)
+
+
+def with_band(chart: Chart, fpr: Floats, low: Floats, high: Floats, kind: str) -> Chart:
+    """A curve's chart, with its confidence band behind it."""
+    caption = f"ROC curve with its {kind} confidence band (shaded)."
+    return replace(chart, marks=[Ribbon(fpr, low, high), *chart.marks], caption=caption)
 
 
 def threshold_chart(tally: Tally, name: str) -> Chart:

@@ -11,12 +11,11 @@ from ...core.caching import cached
 from ...core.cells import Cells
 from ...core.errors import not_a_curve
 from ...core.estimate import Estimate
+from ...core.messages import Note
 from ...core.options import RESAMPLED, Options
-from ...core.pivots import UNIT, Pivot, TransformedWald, Wald
 from ...core.protocols import JointEstimates
-from ...core.rows import Rows
+from ...core.row_totals import RowTotals
 from ...core.sample import Sample
-from ...core.score_intervals import auc_score_interval
 from ...core.scores import Scale
 from ...core.statistic import Statistic
 from ...core.tally import Tally
@@ -27,6 +26,8 @@ from ...view.content import Fact, Field, P, Table, View
 from ...view.wording import design_methods, shared_rows_note, threshold_field
 from ..result import Charts, Result
 from . import mann_whitney, plots, wording
+from .auc_statistic import auc_statistic
+from .band_limits import DEFAULT_GRID, band_limits
 from .score_limits import equal_error_interval
 
 _POINTS_IN_JSON = 2000
@@ -38,12 +39,12 @@ class Curve(Result):
 
     Its charts are `"curve"`, `"band"`, `"threshold"` and `"scores"`. Its frame is the points.
 
-    Of a lazy frame it holds only a summary. Every figure is exact, and so is every point, but the
+    Of a lazy frame it holds only a summary. Every statistic and every point is exact, but the
     points are thinned: those left out lie within 0.001 of a kept one, in sensitivity plus
     specificity. Whatever needs the rows themselves raises.
     """
 
-    _basis: Sample
+    _basis: Sample | Summary
     options: Options
     null: float = 0.5
     alternative: str = "two-sided"
@@ -55,7 +56,7 @@ class Curve(Result):
 
     @property
     def _summary(self) -> Summary | None:
-        """What the engine sent back, where the rows stay in one."""
+        """The engine's summary, where the rows stay in one."""
         return self._basis if isinstance(self._basis, Summary) else None
 
     @property
@@ -70,7 +71,7 @@ class Curve(Result):
 
     @property
     def _scale(self) -> Scale:
-        """How the scores are ordered, and how their thresholds print."""
+        """The scale on which the scores are ordered and their thresholds print."""
         return self._basis.scale
 
     @property
@@ -79,7 +80,7 @@ class Curve(Result):
         return self._basis.tally
 
     @property
-    def _design(self) -> Rows:
+    def _design(self) -> RowTotals:
         """The sizes, weights and rows left out. Unlike `sample`, it is known for every curve."""
         return self._basis.rows
 
@@ -158,7 +159,7 @@ class Curve(Result):
         """The number of rows left out."""
         return self._basis.rows.n_dropped
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from wording.curve_notes(self._basis, self.options)
         if not self._basis.rows.simple:
             yield wording.NO_RANK_TEST
@@ -210,13 +211,11 @@ class Curve(Result):
         return self._points(slice(None))
 
     def charts(self) -> Charts:
-        from .bands import band
-
         sizes = self.n_positive, self.n_negative
         labels = [f"{c} (n = {n:,})" for c, n in zip(self._class_names(), sizes, strict=True)]
         return {
             "curve": self._roc_chart,
-            "band": lambda: band(self)._roc_chart(),
+            "band": self._band_chart,
             "threshold": lambda: plots.threshold_chart(self._tally, self.name),
             "scores": lambda: plots.scores_chart(
                 self._rows_for("A histogram").tally, self.name, (labels[0], labels[1])
@@ -228,6 +227,12 @@ class Curve(Result):
         line = plots.roc_line(self._tally, f"{self.name}: AUC {self.auc}")
         return roc_space([line], "ROC curve. The dotted diagonal is a test that guesses.")
 
+    def _band_chart(self) -> Chart:
+        options = Options(self.options.level)
+        low, high = band_limits(self._rows_for("band"), DEFAULT_GRID, options, False)
+        kind = wording.band_kind(options.level, False)
+        return plots.with_band(self._roc_chart(), DEFAULT_GRID, low, high, kind)
+
     def _metrics(self) -> Sequence[str]:
         return ("auc",)
 
@@ -237,7 +242,7 @@ class Curve(Result):
     def _restricted(self, keep: Array) -> Self:
         return self._on(self.sample.where(keep))
 
-    def _on(self, sample: Sample) -> Self:
+    def _on(self, sample: Sample | Summary) -> Self:
         """The same analysis of other rows."""
         return replace(self, _basis=sample)
 
@@ -247,8 +252,8 @@ class Curve(Result):
 
     def _rows_for(self, purpose: str) -> Sample:
         """The rows, or an error that says how to collect them for `purpose`."""
-        if self._summary:
-            raise self._summary.scan.handle.refusal(purpose)
+        if isinstance(self._basis, Summary):
+            raise self._basis.scan.handle.refusal(purpose)
         return self._basis
 
     def _scored(self) -> Sample:
@@ -257,13 +262,11 @@ class Curve(Result):
     def _joint(
         self, results: Sequence[Any], metric: str, paired: bool | None
     ) -> JointEstimates | None:
-        if not any(curve._summary for curve in results):
+        if not (paired and any(curve._summary for curve in results)):
             return None
         from ...engines.paired_delong import paired_summaries
 
-        found = paired_summaries([curve._basis for curve in results], paired)
-        if found is None:
-            return None
+        found = paired_summaries([curve._basis for curve in results])
         shared = [curve._on(each) for curve, each in zip(results, found.summaries, strict=True)]
         n = found.summaries[0].rows.count()
         fewer = n < max(curve.n_positive + curve.n_negative for curve in results)
@@ -280,7 +283,9 @@ class Curve(Result):
 
     def _cells_at(self, threshold: Any) -> Cells:
         if self._summary:
-            return self._summary.cells_at(threshold)
+            from ...engines.threshold_query import cells_at
+
+            return cells_at(self._summary, threshold)
         return self._basis.cells(self._basis.tally.point(threshold))
 
     def _class_names(self) -> tuple[str, str]:
@@ -289,8 +294,7 @@ class Curve(Result):
 
     @cached
     def _auc(self) -> Statistic:
-        statistic = auc_statistic(self._basis, self.options)
-        return replace(statistic, replicates=None) if self._summary else statistic
+        return auc_statistic(self._basis, self.options)
 
     def _points(self, chosen: Ints | slice) -> Table:
         tally = self._tally
@@ -302,39 +306,6 @@ class Curve(Result):
             Field("fp", "False positives", tally.fp[chosen]),
         ]
         return Table("points", "Points of the curve", fields, shown=False)
-
-
-def auc_statistic(sample: Sample, options: Options) -> Statistic:
-    """The AUC of a sample, with every interval that `roc` offers."""
-
-    def by_delong(kind: type[Pivot], method: str) -> Pivot:
-        return kind(sample.auc, math.sqrt(sample.auc_variance), method=method, bounds=UNIT)
-
-    return Statistic(
-        label="AUC",
-        value=sample.auc,
-        options=options,
-        rows=sample.rows,
-        bounds=UNIT,
-        own=lambda: auc_score_interval(sample.auc, sample.auc_variance, *sample.effective_sizes),
-        others={
-            "delong": lambda: by_delong(Wald, "delong"),
-            "logit": lambda: by_delong(TransformedWald, "logit"),
-            "hanley-mcneil": lambda: _hanley_mcneil(sample),
-        },
-        influence=sample.auc_influence,
-        replicates=sample.auc_replicates,
-        classes=sample.positive,
-        order=sample.order,
-        test="delong",
-    )
-
-
-def _hanley_mcneil(sample: Sample) -> Pivot:
-    auc, (m, n) = sample.auc, sample.effective_sizes
-    shape = 1 + (m - 1) * (1 - auc) / (2 - auc) + (n - 1) * auc / (1 + auc)
-    se = math.sqrt(auc * (1 - auc) * shape / (m * n)) if sample.has_spread else math.nan
-    return Wald(auc, se, method="hanley-mcneil", bounds=UNIT)
 
 
 def require_curve(curve: object, function: str, *, rows: bool = True) -> Curve:

@@ -12,16 +12,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.caching import cached
+from ...core.cells import Cells
 from ...core.estimate import Estimate
+from ...core.metrics import FN, FP, TN, TP
 from ...core.pivots import UNIT, ExplicitLimits, InvertedTest, Pivot
-from ...core.sample import Sample
 from ...core.score_intervals import shrunken_variance_ratio, wilson_limit
-from ...kernels.arrays import Bools, Floats
+from ...core.tallied import Tallied
+from ...core.tally import rates
+from ...kernels.arrays import Floats
+from ...kernels.ordering import cumulative_totals
 from .geometry import ROUNDING, height, swap_classes
 
 _ANGLES = np.linspace(0, np.pi / 2, 33)[:, None]
 _STRIPS = 64
-# How many overlapping rows the binomial variance counts for, against an observed one below it.
+# The prior weight of the binomial variance, in overlapping rows, against a lower observed one.
 _PRIOR = 4
 # The least share of its binomial standard error that each x slides by.
 _LEAST_SLIDE = 0.5
@@ -34,7 +38,7 @@ class OrientedCurve:
     For `fixed="specificity"` that is the usual curve. For `"sensitivity"` the classes swap.
     """
 
-    sample: Sample
+    sample: Tallied
     fixed: str
 
     @cached
@@ -45,6 +49,10 @@ class OrientedCurve:
     def orient(self, fpr: Floats, tpr: Floats) -> tuple[Floats, Floats]:
         """x and y of any curve, or batch of curves."""
         return (fpr, tpr) if self.fixed == "specificity" else swap_classes(fpr, tpr)
+
+    def of_masses(self, positives: Floats, negatives: Floats) -> tuple[Floats, Floats]:
+        """x and y of a batch of resamples, from each class's masses per level."""
+        return self.orient(rates(cumulative_totals(negatives)), rates(cumulative_totals(positives)))
 
     def by_level(self, along_y: Floats, along_x: Floats) -> tuple[Floats, Floats]:
         """Values for each class along the curve, as the tally's positives and negatives."""
@@ -62,11 +70,10 @@ class OrientedCurve:
             m, n = self.class_sizes()
             return np.full(len(at), float(m)), np.full(len(at), float(n))
         points = np.minimum(x.searchsorted(at + ROUNDING, "right") - 1, len(x) - 1)
-        read = sample.positive
-        if self.fixed == "sensitivity":
-            points, read = len(x) - 1 - points, ~read
-        sizes = np.array([[self._size(c, sample.level < p) for p in points] for c in (read, ~read)])
-        return sizes[0], sizes[1]
+        swapped = self.fixed == "sensitivity"
+        tables = map(sample.cells, len(x) - 1 - points if swapped else points)
+        positives, negatives = np.array([self._effective_sizes(cells) for cells in tables]).T
+        return (negatives, positives) if swapped else (positives, negatives)
 
     def limits(self, at: Floats, deviate: float, sizes: tuple[Floats, Floats]) -> Floats:
         """The confidence limit of y at each x: the lower one where `deviate` is negative."""
@@ -130,21 +137,21 @@ class OrientedCurve:
 
         return ExplicitLimits(mean, math.sqrt(total), limit, method="score", bounds=UNIT)
 
-    def _size(self, member: Bools, called: Bools) -> float:
-        rows = self.sample.rows
-        mass = rows.masses @ member
-        rate = rows.masses @ (member & called) / mass
-        squares = rows.products(((called - rate) * member / mass)[None])[0, 0]
-        kish = rows.effective_size(member)
-        if not ROUNDING < rate < 1 - ROUNDING:
-            return kish
-        units = rows.units(member)
-        observed = kish * squares * units / (units - 1) / (rate * (1 - rate))
-        overlap = 4 * kish * rate * (1 - rate)
-        return float(kish / shrunken_variance_ratio(observed, overlap, _PRIOR))
+    def _effective_sizes(self, cells: Cells) -> list[float]:
+        """For the rate of each class: Kish's size over the shrunken design effect."""
+        sizes = list(self.sample.effective_sizes)
+        for place, (called, member) in enumerate([(TP, TP + FN), (FP, FP + TN)]):
+            mass, kish, units = member @ cells.mass, sizes[place], self.sample.class_units[place]
+            rate = called @ cells.mass / mass
+            if ROUNDING < rate < 1 - ROUNDING:
+                variance = cells.squares((called - rate * member) / mass) * units / (units - 1)
+                binomial = rate * (1 - rate)
+                ratio = kish * variance / binomial
+                sizes[place] /= float(shrunken_variance_ratio(ratio, 4 * kish * binomial, _PRIOR))
+        return sizes
 
 
-def equal_error_interval(sample: Sample, level: float) -> Estimate:
+def equal_error_interval(sample: Tallied, level: float) -> Estimate:
     """The equal error rate: every e for which the point (e, 1 − e) is consistent with the data."""
     if not sample.has_both_classes:
         return Estimate(math.nan, level=level, method="score")
@@ -159,7 +166,9 @@ def equal_error_interval(sample: Sample, level: float) -> Estimate:
         near = sample.tally.thinned(2000)
         px, py = x[near] * math.sqrt(n), y[near] * math.sqrt(m)
         dx, dy = np.diff(px), np.diff(py)
-        corner = 0.35 / math.sqrt(m + n)  # the nearest point is an outer corner: see `slid`
+        corner = 0.35 / math.sqrt(
+            m + n
+        )  # the nearest point is an outer corner: see `shifted_height`
 
         def statistic(e: float) -> float:
             ex, ey = e * math.sqrt(n) - px[:-1], (1 - e) * math.sqrt(m) - py[:-1]

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.errors import listing
+from ...core.estimate import percent
 from ...core.messages import Note
 from ...core.options import Options
-from ...core.sample import Sample
+from ...core.tallied import Tallied
 from ...view.bibliography import DELONG_1988, HANLEY_1982, NEWCOMBE_2006
 from ...view.content import Method
 from ...view.wording import NO_OVERLAP, coarse_notes, interval_method, reversed_notes
@@ -34,7 +35,7 @@ _USEFUL_SENSITIVITY = 0.8
 
 
 def auc_methods(options: Options) -> tuple[Method, ...]:
-    """How the AUC and its interval were computed."""
+    """The Methods sentences on the AUC and its interval."""
     estimate = Method(
         "Discrimination was measured by the area under the empirical receiver operating "
         "characteristic curve (AUC), with ties counted as one half.",
@@ -43,15 +44,15 @@ def auc_methods(options: Options) -> tuple[Method, ...]:
     return estimate, interval_method("the AUC", options, _AUC_INTERVALS)
 
 
-def limit_methods(sample: Sample) -> Iterator[Method]:
-    """How results past a limit of measurement were treated, where there are any."""
+def limit_methods(sample: Tallied) -> Iterator[Method]:
+    """The Methods sentence on results past a limit of measurement, where there are any."""
     if limits := listing(sample.scale.limits.values(), "or"):
         yield Method(
             f"Results of {sample.name} given as {limits} were kept, as ties at either end."
         )
 
 
-def design_line(sample: Sample) -> str:
+def design_line(sample: Tallied) -> str:
     """The classes with their sizes, and the direction."""
     positive, negative = (f" ({text})" if text else "" for text in sample.labels.texts())
     return (
@@ -60,17 +61,24 @@ def design_line(sample: Sample) -> str:
     )
 
 
-def size_notes(sample: Sample) -> Iterator[str]:
-    """Why figures or intervals are undefined, where they are."""
-    unit = "row" if sample.rows.cluster is None else "cluster"
+def band_kind(level: float, simultaneous: bool) -> str:
+    """As in "pointwise 95%"."""
+    return f"{'simultaneous' if simultaneous else 'pointwise'} {percent(level)}"
+
+
+def size_notes(sample: Tallied) -> Iterator[Note]:
+    """A note where a class has too few rows for an AUC, or for its interval."""
+    unit = "cluster" if sample.rows.clustered else "row"
     if not sample.has_both_classes:
-        yield "There is only one class here, so there is no curve and no AUC."
+        yield Note("one-class", "There is only one class here, so there is no curve and no AUC.")
     elif not sample.has_spread:
-        yield f"One class has a single {unit}, so intervals and tests are undefined."
+        yield Note(
+            "single-unit", f"One class has a single {unit}, so intervals and tests are undefined."
+        )
 
 
-def interpretation_notes(sample: Sample, options: Options) -> Iterator[str]:
-    """What could mislead a reader of anything that is made from this curve."""
+def interpretation_notes(sample: Tallied, options: Options) -> Iterator[Note]:
+    """The notes that every result made from this curve shares."""
     yield from sample.rows.notes()
     yield from size_notes(sample)
     yield from reversed_notes(sample.auc, sample.scale.direction)
@@ -78,8 +86,8 @@ def interpretation_notes(sample: Sample, options: Options) -> Iterator[str]:
         yield NO_OVERLAP
 
 
-def curve_notes(sample: Sample, options: Options) -> Iterator[str]:
-    """What could mislead a reader of this curve."""
+def curve_notes(sample: Tallied, options: Options) -> Iterator[Note]:
+    """The shared notes, and those on coarse scores and on a rare condition."""
     yield from interpretation_notes(sample, options)
     if not sample.has_both_classes:
         return
@@ -89,7 +97,8 @@ def curve_notes(sample: Sample, options: Options) -> Iterator[str]:
     if prevalence <= _RARE and auc > 0.7:
         point = int(np.searchsorted(tally.tpr, _USEFUL_SENSITIVITY))
         precision = tally.tp[point] / (tally.tp[point] + tally.fp[point])
-        yield (
+        yield Note(
+            "rare-condition",
             f"Only {100 * prevalence:.2g}% of rows are positive, which the AUC does not show: at a "
-            f"sensitivity of {tally.tpr[point]:.0%}, the precision is {100 * precision:.3g}%."
+            f"sensitivity of {tally.tpr[point]:.0%}, the precision is {100 * precision:.3g}%.",
         )

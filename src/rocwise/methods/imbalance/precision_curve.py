@@ -135,9 +135,7 @@ class PrecisionRecall(PrevalenceDependent):
         summaries = [each.curve._summary for each in results if each.curve._summary]
         if not summaries:
             return None
-        from ...engines.paired_delong import are_paired
-
-        if are_paired([each._sizes for each in results]) if paired is None else paired:
+        if paired:
             raise summaries[0].scan.handle.refusal("Pairing precision-recall curves")
         variances = [each._measure(metric).estimate.se ** 2 for each in results]
         n = sum(each.curve._design.count() for each in results)
@@ -225,7 +223,8 @@ def _summarised(summary: Summary, options: Options) -> Statistic:
         label="average precision",
         value=value,
         options=options,
-        rows=summary.rows,
+        rows=None,
+        totals=summary.rows,
         bounds=UNIT,
         own=lambda: precision_interval(value, variance, *summary.effective_sizes),
         test="mover",

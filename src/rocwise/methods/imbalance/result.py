@@ -11,9 +11,9 @@ from ...core.estimate import percent
 from ...core.influence import Influence
 from ...core.options import Options, checked_options, fraction
 from ...core.pivots import Pivot
-from ...core.resampling import Resampler
-from ...core.sample import Sample
+from ...core.resampling import Resampler, refuse_stratified
 from ...core.statistic import Statistic
+from ...core.tallied import Tallied
 from ...kernels.arrays import Floats
 from ...view.bibliography import WILSON_1927
 from ...view.content import Method
@@ -42,15 +42,17 @@ class PrevalenceDependent(DerivedResult):
         """The share of positives, which is the precision of a score that guesses."""
         if self.stated is not None:
             return self.stated
-        return float(np.average(self._sizes.positive, weights=self._sizes.rows.mass))
+        if summary := self.curve._summary:
+            return float(summary.masses[0].sum() / summary.masses.sum())
+        return float(np.average(self.curve.sample.positive, weights=self.curve.sample.rows.mass))
 
     def _settings(self) -> str:
         return self._population
 
     @property
-    def _sizes(self) -> Sample:
+    def _sizes(self) -> Tallied:
         """The rows or their summary: either knows the sizes of the classes."""
-        return self.curve._summary or self.curve.sample
+        return self.curve._basis
 
     @property
     def _population(self) -> str:
@@ -170,5 +172,5 @@ def checked_population(
     level = curve.options.level if level is None else level
     options = checked_options(level, interval, INTERVALS, *resampling)  # type: ignore[arg-type]
     if prevalence is None:
-        Resampler(curve._design, options)  # refuses stratified=True now, and not at first use
+        refuse_stratified(options)  # now, and not at first use
     return curve, options, None if prevalence is None else fraction("prevalence", prevalence)

@@ -16,7 +16,7 @@ from ...core.metrics import ALIASES, METRICS, Metric, Proportion, f_beta, reweig
 from ...core.options import Options
 from ...core.pivots import Pivot
 from ...core.protocols import settings_of
-from ...core.rows import Rows
+from ...core.row_totals import RowTotals
 from ...core.statistic import Statistic
 from ...core.table_intervals import table_estimate, table_pivot
 from ...kernels.arrays import Array
@@ -73,7 +73,7 @@ class TwoByTwo(Result):
     rule: str | None = None
     threshold: Any = None
     indeterminate: Indeterminate | None = None
-    rows: Rows | None = None
+    rows: RowTotals | None = None
     _calls: Calls | None = None
 
     def __getattr__(self, key: str) -> Estimate:

@@ -1,0 +1,62 @@
+"""The base of a sample in memory and of an engine's summary."""
+
+from abc import ABC, abstractmethod
+
+from .caching import Record, cached
+from .cells import Cells
+from .labels import Labels
+from .row_totals import RowTotals
+from .scores import Scale
+from .tally import Tally
+
+
+class Tallied(Record, ABC):
+    """One score's tally with the classes' sizes. Code that needs single rows takes a `Sample`.
+
+    Attributes:
+        effective_sizes: The Kish size of the positives and of the negatives.
+        auc_variance: DeLong's variance, or its form for weights and clusters.
+    """
+
+    rows: RowTotals
+    scale: Scale
+    labels: Labels
+    name: str
+    tally: cached[Tally]
+    n_positive: cached[int]
+    effective_sizes: cached[tuple[float, float]]
+    auc_variance: cached[float]
+
+    @cached
+    def n_negative(self) -> int:
+        """The number of rows without the condition."""
+        return self.rows.count() - self.n_positive
+
+    @cached
+    def class_units(self) -> tuple[int, int]:
+        """The number of independent units with a positive row, and with a negative one."""
+        return self.n_positive, self.n_negative
+
+    @property
+    def has_both_classes(self) -> bool:
+        """Whether there is a curve at all. One group or fold of many may lack a class."""
+        return self.n_positive > 0 and self.n_negative > 0
+
+    @property
+    def has_spread(self) -> bool:
+        """Whether each class has the two independent units that a variance needs."""
+        return min(self.class_units) > 1
+
+    @cached
+    def auc(self) -> float:
+        """The area under the curve."""
+        return self.tally.auc
+
+    @cached
+    def average_precision(self) -> float:
+        """The mean of the precision at each positive's own score."""
+        return self.tally.average_precision
+
+    @abstractmethod
+    def cells(self, point: int) -> Cells:
+        """The table at a point of the tally."""

@@ -1,0 +1,50 @@
+"""The AUC as a statistic, with every interval that `roc` offers."""
+
+import math
+from dataclasses import replace
+
+from ...core.options import Options
+from ...core.pivots import UNIT, Pivot, TransformedWald, Wald
+from ...core.sample import Sample
+from ...core.score_intervals import auc_score_interval
+from ...core.statistic import Statistic
+from ...core.tallied import Tallied
+
+
+def auc_statistic(sample: Tallied, options: Options) -> Statistic:
+    """The AUC. It has influence values and replicates only where the rows are in memory."""
+
+    def by_delong(kind: type[Pivot], method: str) -> Pivot:
+        return kind(sample.auc, math.sqrt(sample.auc_variance), method=method, bounds=UNIT)
+
+    statistic = Statistic(
+        label="AUC",
+        value=sample.auc,
+        options=options,
+        rows=None,
+        bounds=UNIT,
+        own=lambda: auc_score_interval(sample.auc, sample.auc_variance, *sample.effective_sizes),
+        others={
+            "delong": lambda: by_delong(Wald, "delong"),
+            "logit": lambda: by_delong(TransformedWald, "logit"),
+            "hanley-mcneil": lambda: _hanley_mcneil(sample),
+        },
+        test="delong",
+    )
+    if not isinstance(sample, Sample):
+        return replace(statistic, totals=sample.rows, class_sizes=sample.class_units)
+    return replace(
+        statistic,
+        rows=sample.rows,
+        influence=sample.auc_influence,
+        replicates=sample.auc_replicates,
+        classes=sample.positive,
+        order=sample.order,
+    )
+
+
+def _hanley_mcneil(sample: Tallied) -> Pivot:
+    auc, (m, n) = sample.auc, sample.effective_sizes
+    shape = 1 + (m - 1) * (1 - auc) / (2 - auc) + (n - 1) * auc / (1 + auc)
+    se = math.sqrt(auc * (1 - auc) * shape / (m * n)) if sample.has_spread else math.nan
+    return Wald(auc, se, method="hanley-mcneil", bounds=UNIT)

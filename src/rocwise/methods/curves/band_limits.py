@@ -1,0 +1,55 @@
+"""Confidence limits of the sensitivity along a curve, pointwise or simultaneous."""
+
+import math
+
+import numpy as np
+
+from ...core.caching import read_only
+from ...core.distributions import critical_value
+from ...core.options import Options
+from ...core.pivots import bisect
+from ...core.resampling import Resampler
+from ...core.sample import Sample
+from ...kernels.arrays import Floats
+from .geometry import height, heights
+from .score_limits import OrientedCurve
+
+DEFAULT_GRID: Floats = read_only(np.linspace(0, 1, 201))
+
+
+def sensitivities(sample: Sample, fpr: Floats) -> Floats:
+    """The observed sensitivity at each false-positive rate."""
+    if not sample.has_both_classes:
+        return np.full(len(fpr), np.nan)
+    return height(sample.tally.fpr, sample.tally.tpr, fpr)
+
+
+def band_limits(sample: Sample, fpr: Floats, options: Options, simultaneous: bool) -> Floats:
+    """The lower and the upper limit at each false-positive rate (2 × rates)."""
+    if not sample.has_spread:
+        return np.full((2, len(fpr)), np.nan)
+    oriented, level = OrientedCurve(sample, "specificity"), options.level
+    if options.interval == "bootstrap":
+        resampler = Resampler(sample.rows, options, sample.positive, sample.order())
+        replicates = sample.resampled(resampler, lambda *x: heights(*oriented.of_masses(*x), fpr))
+        low, high = np.nanquantile(replicates, [(1 - level) / 2, (1 + level) / 2], axis=0)
+    else:
+        size, sizes = min(sample.effective_sizes), oriented.sizes_at(fpr)
+        deviate = _simultaneous_deviate(level, size) if simultaneous else critical_value(level)
+        low, high = (oriented.limits(fpr, z, sizes) for z in (-deviate, deviate))
+    tpr = sensitivities(sample, fpr)
+    return np.array([np.minimum(low, tpr), np.maximum(high, tpr)])
+
+
+def _simultaneous_deviate(level: float, size: float) -> float:
+    """The `level` quantile of max |B(t)|/√(t(1 − t)) for a Brownian bridge B.
+
+    t runs from 1/size to 1 − 1/size. This is Miller and Siegmund's (1982) approximation.
+    """
+    length = 2 * math.log(max(size - 1, 2))
+
+    def enough(z: float) -> bool:
+        density = math.exp(-z * z / 2) / math.sqrt(2 * math.pi)
+        return density * ((z - 1 / z) * length + 4 / z) <= 1 - level
+
+    return bisect(enough, max(critical_value(level), 1), 10)
