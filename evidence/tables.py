@@ -15,7 +15,9 @@ def meets_aim(findings: Sequence[Finding]) -> bool:
 
 
 def summary(by_statistic: Mapping[str, Sequence[Finding]]) -> str:
-    lines = ["| Figure | Measure | Median | Worst | Settings within aim | Width | Runs | Holds |"]
+    lines = [
+        "| Statistic | Measure | Median | Worst | Settings within aim | Width | Runs | Holds |"
+    ]
     lines.append("|---" * 8 + "|")
     for statistic, every in by_statistic.items():
         findings = [finding for finding in every if finding.runs]

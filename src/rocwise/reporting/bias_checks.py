@@ -9,7 +9,7 @@ from ..methods.comparison.contrast import Contrast
 from ..methods.curves.result import Curve
 from ..methods.cutoffs import Cutpoint, GreyZone
 from ..methods.folds import CrossValidated
-from ..methods.risk import Calibration
+from ..methods.risk.calibration_result import Calibration
 from ..methods.tables import TwoByTwo
 from .document import Block, Items, Text
 from .ingredients import Ingredients

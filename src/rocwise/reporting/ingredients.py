@@ -8,7 +8,7 @@ from ..core.scores import Scale
 from ..core.tallied import Tallied
 from ..methods.curves.result import Curve
 from ..methods.folds import CrossValidated
-from ..methods.readers import ReaderStudy
+from ..methods.readers.result import ReaderStudy
 from ..methods.result import Result
 from ..methods.tables import Agreement
 

@@ -58,3 +58,14 @@ def test_reversing_the_scores_and_the_order_mirrors():
 def test_bad_input_names_its_cause(arguments, message):
     with pytest.raises(rw.InputError, match=message):
         rw.pooled_auc(**{"auc": AUCS} | arguments)
+
+
+def test_studies_of_one_name_stay_apart_in_the_tidy_frame_and_unnamed_in_a_shared_note():
+    pooled = rw.pooled_auc([0.7, 0.8, 0.85], se=[0.02, 0.03, 0.04], study=["Ua", "Ub", "Ua"])
+    tidy = pooled.to_pandas("tidy")
+    aucs = tidy[tidy.figure == "auc"].set_index("group").value.to_dict()
+    assert aucs == pytest.approx({"": pooled.auc.value, "Ua (1)": 0.7, "Ub": 0.8, "Ua (3)": 0.85})
+    assert tidy.set_index("figure").p.dropna().to_dict() == {"q": pooled.heterogeneity_p}
+    (note,) = pooled.notes
+    assert "Ua" in note
+    assert "Ua" not in note.shared

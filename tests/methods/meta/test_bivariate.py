@@ -334,3 +334,20 @@ def test_each_funnel_line_has_the_slope_that_the_table_and_the_text_give_it():
         assert str(facts[key]) in view.summary
     reach = stats.t.ppf(0.975, 11) * funnel.deeks.se
     assert facts["deeks_slope"].high == pytest.approx(funnel.deeks.slope + reach)
+
+
+def test_the_tidy_frame_groups_by_study_and_covariate_and_keeps_each_p_with_its_estimate():
+    cells = simulated(8, 15)
+    count = len(cells["tp"])
+    names = [str(place) for place in range(count)]
+    found = rw.meta_analysis(**cells, study=names, covariate=[names[i % 2] for i in range(count)])
+    tidy = found.to_pandas("tidy").set_index(["group", "figure"])
+    assert tidy.index.is_unique
+    tp, fn = cells["tp"][1], cells["fn"][1]
+    assert tidy.value["1", "sensitivity"] == tp / (tp + fn)
+    assert tidy.value["1", "regression.sensitivity"] == found.regression.groups["1"][0].value
+    assert tidy.p.dropna().to_dict() == {
+        ("", "regression.statistic"): found.regression.p,
+        ("", "funnel.slope"): found.funnel.p,
+        ("", "funnel.deeks_slope"): found.funnel.deeks.p,
+    }

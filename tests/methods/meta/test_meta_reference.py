@@ -119,7 +119,7 @@ def test_a_subcommand_pools_aucs_and_counts_the_gaps(cli, tmp_path):
         ("--se tp", "--se cannot apply without --auc"),
         ("--auc tp --method normal", "--method cannot apply to AUCs"),
         ("--estimator reml", "--estimator 'reml' cannot apply"),
-        ("--auc tp", "Give one of: --se; --low and --high"),
+        ("--auc tp", "Give one of: --se COLUMN; --low COLUMN and --high COLUMN"),
     ],
 )
 def test_a_subcommand_ignores_no_option(cli, tmp_path, options, message):

@@ -263,3 +263,16 @@ def test_the_subcommand_gives_the_librarys_figures(cli, tmp_path):
     expected = study(rows[:120], modality=None, algorithm=2)
     assert shown["difference"]["low"] == pytest.approx(expected.difference.low)
     assert "--reader COLUMN and --case COLUMN" in cli("readers", file, *OPTIONS[:4]).err
+
+
+def test_the_tidy_frame_gives_each_pair_its_own_p_and_the_joint_one_to_the_statistic():
+    modality, reader, case = np.indices((3, 4, 30)).reshape(3, -1)
+    score = np.random.default_rng(0).normal(case % 2)
+    found = rw.reader_study(case % 2, score, reader=reader, modality=modality, case=case)
+    tidy = found.to_pandas("tidy").set_index(["group", "figure"])
+    assert tidy.index.is_unique
+    for pair in found.pairs:
+        row = tidy.loc[" − ".join(pair.names), "difference"]
+        assert (row.value, row.p) == (pair.difference.value, pair.p)
+    assert tidy.p["", "statistic"] == found.p
+    assert tidy.value["2", "auc"] == found.modalities["2"].auc.value

@@ -233,3 +233,10 @@ def test_scores_that_are_not_risks_raise(function, score, options, message):
 def test_bad_options_raise(options):
     with pytest.raises(rw.InputError, match=next(iter(options))):
         rw.calibration(FOUND.curve, **options)
+
+
+def test_the_tidy_frame_has_spiegelhalters_p_beside_its_statistic():
+    found = rw.calibration(rw.roc([1, 0, 1, 0], [0.1, 0.1, 0.4, 0.4], counts=[20, 80, 60, 40]))
+    tested = found.to_pandas("tidy").dropna(subset="p")[["figure", "value", "p"]]
+    expected = ["spiegelhalter_z", found.spiegelhalter_z, found.spiegelhalter_p]
+    assert tested.to_numpy().tolist() == [expected]

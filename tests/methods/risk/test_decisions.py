@@ -140,3 +140,11 @@ def test_at_the_implied_threshold_both_choices_cost_the_same():
     assert risk * 70 == pytest.approx((1 - risk) * 3)
     with pytest.raises(rw.InputError, match="cost_fp"):
         rw.risk_threshold(cost_fn=1, cost_fp=0)
+
+
+def test_the_tidy_frame_has_each_threshold_once_as_a_group():
+    curve = rw.roc([1, 0, 1, 0], [0.1, 0.1, 0.6, 0.6], counts=[10, 90, 60, 40])
+    tidy = rw.decision_curve(curve, thresholds=[0.2, 0.5, 0.2]).to_pandas("tidy")
+    benefit = tidy[tidy.figure == "net_benefit"]
+    assert benefit.group.tolist() == ["0.2", "0.5"]
+    assert benefit.value.tolist() == pytest.approx([(60 - 40 / 4) / 200, (60 - 40) / 200])

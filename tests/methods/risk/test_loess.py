@@ -4,7 +4,7 @@ from scipy.special import expit
 
 import rocwise as rw
 from rocwise.methods.risk import loess
-from rocwise.methods.risk.predicted_risks import Outcomes
+from rocwise.methods.risk.outcomes import Outcomes
 
 SHAPES = {
     "even": lambda random, n: random.random(n),

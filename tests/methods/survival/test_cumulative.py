@@ -120,3 +120,15 @@ def test_a_perfect_ppv_allows_for_the_heavy_survivor_who_may_have_been_missed():
     counts, time, event, score = [20, 40, 10], [1, 2, 4], [1, 0, 0], [1, 0, 0]
     ppv = rw.at_threshold(rw.time_roc(time, event, score, counts=counts, horizon=3), 1).ppv
     assert ppv.low == pytest.approx(rw.two_by_two(tp=20 // 5, fn=0, fp=0, tn=10).ppv.low)
+
+
+def test_the_tidy_frame_has_each_horizon_as_a_group_with_its_own_test():
+    data = [2, 3, 5, 8, 9, 12, 13], [1, 1, 0, 1, 1, 0, 0], [9, 5, 4, 6, 2, 1, 3]
+    tidy = rw.time_roc(*data, horizon=[4, 8.5]).to_pandas("tidy").set_index(["group", "figure"])
+    for horizon in (4, 8.5):
+        alone = rw.time_roc(*data, horizon=horizon)
+        row = tidy.loc[str(horizon), "auc"]
+        assert (row.value, row.low, row.p) == (alone.auc.value, alone.auc.low, alone.p)
+        assert set(alone.to_pandas("tidy").group) == {str(horizon)}
+    incident = rw.incident_roc(*data, horizon=4).to_pandas("tidy").set_index("figure").group
+    assert (incident["auc"], incident["concordance"]) == ("4", "")

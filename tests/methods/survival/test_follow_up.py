@@ -89,3 +89,20 @@ def test_changing_an_array_later_changes_no_result(function):
     for values in data.values():
         values[:] = 0
     assert found.to_dict() == expected
+
+
+@pytest.mark.parametrize("cause", ["positive", ["dead", "positive"], []])
+def test_an_unknown_cause_is_quoted_as_given_beside_the_labels_as_they_are(cause):
+    event = ["alive", "dead", "false positive", "alive", "dead"]
+    with pytest.raises(rw.InputError, match="'false positive'") as caught:
+        rw.concordance(**(GOOD | {"event": event}), cause=cause, negative="alive")
+    assert caught.value.argument == "cause"
+    assert f"cause={'positive' if cause else []!r}" in str(caught.value)
+
+
+def test_the_advice_on_a_third_label_can_be_followed():
+    given = GOOD | {"event": [0, 1, 2, 0, 1]}
+    with pytest.raises(rw.InputError) as caught:
+        rw.concordance(**given)
+    remedy = {setting.name: setting.value for setting in caught.value.remedies}
+    assert rw.concordance(**given, **remedy).n_events == 2

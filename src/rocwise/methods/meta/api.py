@@ -4,11 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from ...core.columns import column
-from .model import checked_model
-from .regression import regress
+from ...core.columns import Column, column
+from ...core.errors import InputError, plural
+from ...core.groups import groups
+from .model import BivariateModel, checked_model
+from .regression import MetaRegression, StudyCovariate
 from .result import MetaAnalysis
-from .studies import read_studies
+from .studies import Studies, read_studies
+
+_MOST_GROUPS = 20
 
 
 def meta_analysis(
@@ -30,17 +34,16 @@ def meta_analysis(
     """Pool the two-by-two tables of three or more independent studies of one test.
 
     The studies' logits of sensitivity and specificity are taken as bivariate normal. The pooled
-    figures describe the median study: for what to expect in a new setting, read the prediction
+    estimates describe the median study: for what to expect in a new setting, read the prediction
     intervals. Where studies used different thresholds, the summary point belongs to none of them,
     and the curve says more. With under five studies, or a fit on the boundary, the correlation is
-    set to 0 and a note says so.
+    set to 0 and a note says so. `data` and `level` are as in [`roc`][rocwise.roc].
 
     Args:
         tp: Each study's true positives: a list, array or series, or a column's name in `data`.
         fn: Its false negatives.
         fp: Its false positives.
         tn: Its true negatives.
-        data: A pandas, Polars or Arrow frame, or a dict of columns.
         study: Each study's name.
         covariate: A feature of each study, for `regression`. Numbers with three or more different
             values get a slope; anything else forms groups.
@@ -51,7 +54,6 @@ def meta_analysis(
             cell is empty: `"zero-studies"` (the default) or `"all-studies"`.
         missing: `"raise"`, or `"drop"` to leave out and count studies with a missing count. A
             study without the covariate is then left out of `regression` alone.
-        level: The confidence level.
         interval: `"t"`, or `"wald"` as lme4 and mada give, which is too narrow with few studies.
 
     Raises:
@@ -72,4 +74,40 @@ def meta_analysis(
     studies = read_studies({"tp": tp, "fn": fn, "fp": fp, "tn": tn}, study, data, missing, also)
     model.require_finite_logits(studies, np.ones(len(studies), bool))
     fit = model.fitted(studies, np.ones((len(studies), 1)))
-    return MetaAnalysis(studies, model, fit, regress(studies, model, also[0]) if also else None)
+    return MetaAnalysis(studies, model, fit, _regression(studies, model, also[0]) if also else None)
+
+
+def _regression(pooled: Studies, model: BivariateModel, given: Column) -> MetaRegression:
+    """Check a covariate, and fit the model with it to the studies that have it."""
+    studies = pooled
+    if given.missing is not None:
+        studies = pooled.where(~pooled.rows.take(given.missing), f"missing {given}")
+    covariate = _read_covariate(studies, given)
+    if len(studies) < (needed := covariate.design.shape[1] + 2):
+        raise InputError(
+            f"{given} needs at least {needed} studies, and {len(studies)} have it. "
+            "Merge groups, or leave the covariate out.",
+            argument="covariate",
+        )
+    model.require_finite_logits(studies, np.ones(len(studies), bool), f" that has {given}")
+    for place, name in enumerate(covariate.groups):
+        model.require_finite_logits(studies, covariate.values == place, f" of the group {name!r}")
+    fit = model.fitted(studies, covariate.design)
+    return MetaRegression(studies, model, covariate, fit, len(pooled) - len(studies))
+
+
+def _read_covariate(studies: Studies, given: Column) -> StudyCovariate:
+    name, kept = given.name or "the covariate", studies.rows.take(given.values)
+    if given.categories is None and kept.dtype.kind in "iuf" and len(np.unique(kept)) > 2:
+        studies.refuse(~np.isfinite(kept), f"{given} is infinite", "Give finite numbers.")
+        return StudyCovariate(name, kept.astype(float))
+    members = {label: member for label, member in groups(given, studies.rows) if member.any()}
+    if not 2 <= len(members) <= _MOST_GROUPS:
+        raise InputError(
+            f"{given} has {plural(len(members), 'different value')}. Give numbers that vary, or "
+            f"labels of 2 to {_MOST_GROUPS} groups.",
+            argument="covariate",
+        )
+    return StudyCovariate(
+        name, np.argmax(list(members.values()), axis=0).astype(float), tuple(members)
+    )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,13 @@ from ...core.caching import cached
 from ...core.distributions import chi_square_p, critical_value
 from ...core.errors import InputError, listing
 from ...core.estimate import Estimate, percent
+from ...core.messages import Message, Note, Setting, either
 from ...core.options import choice, fraction
 from ...core.score_intervals import newcombe_variance
 from ...kernels.arrays import Floats
 from ...view.bibliography import DERSIMONIAN_1986, HARTUNG_2001, HIGGINS_2009, NEWCOMBE_2006
 from ...view.charts import Chart
-from ...view.content import Fact, Field, Method, P, Table, View
+from ...view.content import Fact, Field, Method, P, Table, TidyRow, View
 from ..result import Charts, Result
 from . import plots, wording
 from .intervals import PredictionInterval, SamplingDistribution
@@ -79,7 +81,7 @@ class PooledAuc(Result):
     @cached
     def q(self) -> float:
         """Cochran's statistic of heterogeneity."""
-        return _squares(self.logits, 1 / self.variances)
+        return _weighted_squares(self.logits, 1 / self.variances)
 
     @cached
     def heterogeneity_p(self) -> float:
@@ -100,7 +102,7 @@ class PooledAuc(Result):
         predicted = f"{percent(self.level)} prediction interval"
         fields = [
             Field("study", "Study", self._studies.names),
-            Field("auc", "AUC", self._each),
+            Field("auc", "AUC", self._study_aucs),
             Field("weight", "Weight", self._weights * self._variance),
         ]
         settings = ("estimator", "interval", "n_studies", "n_dropped")
@@ -149,26 +151,38 @@ class PooledAuc(Result):
         count = self.n_studies
         if self.interval == "wald":
             return SamplingDistribution(self.level, self.interval, count)
-        se_inflation = math.sqrt(_squares(self.logits, self._weights) / (count - 1))
+        se_inflation = math.sqrt(_weighted_squares(self.logits, self._weights) / (count - 1))
         floor = 1.0 if self.interval == "t" else 0.0
         return SamplingDistribution(
             self.level, self.interval, count, count - 1, max(se_inflation, floor)
         )
 
     @cached
-    def _each(self) -> list[Estimate]:
+    def _study_aucs(self) -> list[Estimate]:
         rate = SamplingDistribution(self.level, "logit", 1).rate
         return list(map(rate, self.logits, np.sqrt(self.variances)))
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from self._studies.notes()
         if self.tau2 == 0:
-            yield (
+            yield Note(
+                "no-heterogeneity",
                 "The studies differ no more than by chance, so the between-study variance is 0: "
-                "a fixed effect."
+                "a fixed effect.",
             )
         if self.interval == "hartung-knapp" and self._sampling.se_inflation < 1:
-            yield "The Hartung-Knapp factor is under 1, which narrows the interval."
+            yield Note(
+                "narrow-hartung-knapp",
+                "The Hartung-Knapp factor is under 1, which narrows the interval.",
+            )
+
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        row = partial(TidyRow.of, self.view().title)
+        yield from (row(key, getattr(self, key)) for key in ("auc", "tau2", "i2"))
+        yield row("prediction", Estimate(self.auc.value, *self.prediction))
+        yield row("q", self.q, self.heterogeneity_p)
+        for study, auc in zip(self._studies.distinct_names, self._study_aucs, strict=True):
+            yield row("auc", auc)._replace(group=study)
 
     def _methods(self) -> Iterator[Method]:
         yield Method(
@@ -190,7 +204,7 @@ class PooledAuc(Result):
     def _chart(self) -> Chart:
         names = self._studies.names
         return replace(
-            plots.pooled_forest("AUC", names, self._each, self.auc, self.prediction),
+            plots.pooled_forest("AUC", names, self._study_aucs, self.auc, self.prediction),
             caption="Each study's AUC with its interval on the logit scale, the pooled AUC, and "
             "the prediction interval for a new study.",
         )
@@ -214,8 +228,8 @@ def pooled_auc(
     """Pool the AUCs or C statistics of three or more independent studies, on the logit scale.
 
     An AUC depends on the mix of patients as well as on the test, so studies often differ, and the
-    prediction interval says more than the pooled figure. Give the studies' precision in one way:
-    `se`; `low` and `high`; or `n_positive` and `n_negative`.
+    prediction interval says more than the pooled estimate. Give the studies' precision in one way:
+    `se`; `low` and `high`; or `n_positive` and `n_negative`. `data` and `level` are as in `roc`.
 
     Args:
         auc: Each study's AUC: a list, array or series, or a column's name in `data`.
@@ -224,16 +238,11 @@ def pooled_auc(
         high: Its published upper 95% limit.
         n_positive: Its subjects with the condition, for Newcombe's (2006) approximate variance.
         n_negative: Its subjects without it.
-        data: A pandas, Polars or Arrow frame, or a dict of columns.
         study: Each study's name.
         estimator: Of the between-study variance: `"reml"` or `"dersimonian-laird"`.
         missing: `"raise"`, or `"drop"` to leave out and count studies with a missing value.
-        level: The confidence level.
         interval: `"t"`, which is Hartung and Knapp's with its factor kept at 1 or more;
             `"hartung-knapp"`; or `"wald"`. The last two predict as Higgins et al. (2009) do.
-
-    Raises:
-        InputError: If the input cannot be used as it is. The message gives the remedy.
 
     Examples:
         >>> import rocwise as rw
@@ -253,9 +262,10 @@ def pooled_auc(
     }
     given = {role: values for role, values in offered.items() if values is not None}
     if tuple(given) not in _PRECISIONS:
+        se, limits, sizes = (either(map(Setting, names), "and") for names in _PRECISIONS)
         raise InputError(
-            f"The studies' precision is given by {listing(given) or 'nothing'}. Give one of: se=; "
-            "low= and high=; n_positive= and n_negative=."
+            f"The studies' precision is given by {listing(given) or 'nothing'}. Give one of: ",
+            Message(se, "; ", limits, "; ", sizes, "."),
         )
     studies, numbers = read_study_list({"auc": auc, **given}, study, data, missing)
     areas = numbers["auc"]
@@ -270,15 +280,15 @@ def pooled_auc(
 
 def _logit_variances(studies: StudyList, numbers: Mapping[str, Floats]) -> Floats:
     areas = numbers["auc"]
-    slope = 1 / (areas * (1 - areas))
+    gradient = 1 / (areas * (1 - areas))
     if "se" in numbers:
         se = numbers["se"]
         studies.refuse((se < 1e-9) | (se > 0.5), "se is not above 0 and at most 0.5", "Correct it.")
-        return (slope * se) ** 2
+        return (gradient * se) ** 2
     if "n_positive" in numbers:
         for role in ("n_positive", "n_negative"):
             require_counts(studies, role, numbers[role], least=1)
-        return slope**2 * newcombe_variance(areas, numbers["n_positive"], numbers["n_negative"])
+        return gradient**2 * newcombe_variance(areas, numbers["n_positive"], numbers["n_negative"])
     low, high = numbers["low"], numbers["high"]
     studies.refuse(
         ~((low > 0) & (low <= areas) & (areas <= high) & (high <= 1) & (low < high)),
@@ -288,11 +298,10 @@ def _logit_variances(studies: StudyList, numbers: Mapping[str, Floats]) -> Float
     # A limit of 1 was cut there, so the lower one alone tells the error.
     studies.refuse((high == 1) & (low == areas), "low equals the AUC", "Give more digits.")
     width = np.where(high < 1, high - low, 2 * (areas - low))
-    found: Floats = (slope * width / (2 * critical_value(0.95))) ** 2
-    return found
+    return (gradient * width / (2 * critical_value(0.95))) ** 2
 
 
-def _squares(logits: Floats, weights: Floats) -> float:
+def _weighted_squares(logits: Floats, weights: Floats) -> float:
     return float(weights @ (logits - np.average(logits, weights=weights)) ** 2)
 
 
@@ -302,7 +311,9 @@ def _reml(logits: Floats, variances: Floats) -> float:
 
     def deviance(tau2: float) -> float:
         weights = 1 / (variances + tau2)
-        return float(np.log(weights.sum()) - np.log(weights).sum()) + _squares(logits, weights)
+        return float(np.log(weights.sum()) - np.log(weights).sum()) + _weighted_squares(
+            logits, weights
+        )
 
     most = np.ptp(logits) ** 2 + variances.max()
     grid = np.concatenate([[0], np.geomspace(variances.min() / 1000, most, 30)])

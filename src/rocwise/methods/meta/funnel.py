@@ -1,4 +1,4 @@
-"""Whether small studies report other accuracy than large ones."""
+"""Tests of funnel asymmetry: the trend of accuracy with study size."""
 
 import math
 from collections.abc import Iterator
@@ -10,11 +10,12 @@ import numpy as np
 from ...core.caching import cached
 from ...core.distributions import p_value
 from ...core.estimate import Estimate
+from ...core.messages import Note
 from ...core.pivots import Wald
 from ...kernels.arrays import Floats
 from ...view.bibliography import DEEKS_2005
 from ...view.charts import Axis, Chart, Line, Points
-from ...view.content import Fact, Method, P, View
+from ...view.content import Fact, Method, P, TidyRow, View
 from ...view.wording import p_text
 from ..result import Charts, Result
 from .maximum_likelihood import fit
@@ -73,7 +74,7 @@ class FunnelTest(Result):
         df = len(self._studies) - 2
         if not self._sizes_differ:
             return Deeks(math.nan, math.nan, math.nan, math.nan, df, math.nan)
-        x, y = self._smallness, self._log_odds_ratios
+        x, y = self._inverse_root_sizes, self._log_odds_ratios
         (slope, intercept), covariance = np.polyfit(x, y, 1, w=1 / x, cov=True)
         se = math.sqrt(covariance[0, 0])
         statistic = float(slope / se) if np.ptp(y) > 1e-12 and se else math.nan
@@ -114,7 +115,7 @@ class FunnelTest(Result):
         return {"funnel": self._chart}
 
     @cached
-    def _smallness(self) -> Floats:
+    def _inverse_root_sizes(self) -> Floats:
         found: Floats = np.sqrt((1 / self._studies.sizes).sum(axis=0)) / 2
         return found
 
@@ -125,7 +126,7 @@ class FunnelTest(Result):
 
     @property
     def _sizes_differ(self) -> bool:
-        return bool(np.ptp(self._smallness) > 1e-9 * self._smallness.max())
+        return bool(np.ptp(self._inverse_root_sizes) > 1e-9 * self._inverse_root_sizes.max())
 
     @cached
     def _least_squares(self) -> _Trend:
@@ -135,7 +136,7 @@ class FunnelTest(Result):
 
     @cached
     def _binomial(self) -> _Trend:
-        x, studies = self._smallness, self._studies
+        x, studies = self._inverse_root_sizes, self._studies
         undefined = _Trend(math.nan, Estimate(math.nan, level=self.level), math.nan)
         if not self._sizes_differ:
             return undefined
@@ -148,21 +149,35 @@ class FunnelTest(Result):
         intercept = float(found.coefficients[:, 0].sum() - slope * x.mean())
         return _Trend(intercept, sampling.linear(slope, se), sampling.p(slope, se))
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         if not self._sizes_differ:
-            yield "Funnel asymmetry is undefined: every study has the same effective size."
+            yield Note(
+                "undefined-test",
+                "Funnel asymmetry is undefined: every study has the same effective size.",
+            )
         elif math.isnan(self.p):
-            yield "The funnel's slope is undefined: the binomial model has no maximum with it."
+            yield Note(
+                "undefined-slope",
+                "The funnel's slope is undefined: the binomial model has no maximum with it.",
+            )
         elif len(self._studies) < 10:
-            yield "With under 10 studies, the funnel test would miss most publication bias."
+            yield Note(
+                "few-studies",
+                "With under 10 studies, the funnel test would miss most publication bias.",
+            )
         if (self.p < 0.05) != (self.deeks.p < 0.05) and not math.isnan(self.p + self.deeks.p):
-            yield (
+            yield Note(
+                "tests-disagree",
                 "The two funnel tests disagree. Prefer the binomial model's: least squares weighs "
-                "a large study heavily even if a cell of it is small, and finds a trend too often."
+                "a large study heavily even if a cell of it is small, and finds a trend too often.",
             )
 
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        for key, trend in (("slope", self._binomial), ("deeks_slope", self._least_squares)):
+            yield TidyRow.of(self.view().title, key, trend.slope, trend.p)
+
     def _chart(self) -> Chart:
-        x = self._smallness
+        x = self._inverse_root_sizes
         ends = np.array([x.min(), x.max()])
 
         def line(

@@ -12,7 +12,7 @@ from ...kernels.arrays import Floats
 
 
 class PredictionInterval(NamedTuple):
-    """The range of the true figure in a new study like those pooled."""
+    """The range of the true value in a new study like those pooled."""
 
     low: float
     high: float
@@ -24,12 +24,12 @@ class PredictionInterval(NamedTuple):
 
 @dataclass(frozen=True)
 class SamplingDistribution:
-    """How far an estimate may lie from its truth, in units of the model's standard error.
+    """Student's t or the normal, for an estimate's error over the model's standard error.
 
     Attributes:
         count: The number of studies.
         df: The studies less the terms fitted, or infinity for Wald's intervals.
-        stretch: The factor on standard errors that makes up for their shortfall.
+        se_inflation: The factor on standard errors that makes up for their shortfall.
     """
 
     level: float
@@ -39,8 +39,8 @@ class SamplingDistribution:
     se_inflation: float = 1.0
 
     @property
-    def reach(self) -> float:
-        """The half-width of an interval."""
+    def multiplier(self) -> float:
+        """The half-width of an interval, in standard errors."""
         return self.se_inflation * critical_value(self.level, self.df)
 
     def p(self, value: float, se: float) -> float:
@@ -48,20 +48,20 @@ class SamplingDistribution:
         return p_value(value / (se * self.se_inflation), df=self.df)
 
     def linear(self, value: float, se: float) -> Estimate:
-        """A figure on the model's own scale."""
-        return self._estimate(*self._spanned(value, se), se=se)
+        """An estimate on the model's own scale."""
+        return self._estimate(*self._with_limits(value, se), se=se)
 
     def ratio(self, log: float, se: float) -> Estimate:
         """A ratio from its logarithm."""
         with np.errstate(over="ignore"):
-            value, low, high = np.exp(self._spanned(log, se))
+            value, low, high = np.exp(self._with_limits(log, se))
         return self._estimate(value, low, high, value * se)
 
     def rate(self, logit: float, se: float) -> Estimate:
         """A proportion from its logit."""
         from scipy.special import expit
 
-        value, low, high = expit(self._spanned(logit, se))
+        value, low, high = expit(self._with_limits(logit, se))
         return self._estimate(value, low, high, value * (1 - value) * se)
 
     def _new_variance(self, between: float, variance: float) -> float:
@@ -70,22 +70,24 @@ class SamplingDistribution:
         The between-study variance is often estimated as 0 when it is not, so the default takes
         its root mean square: its own error is about √(2k) × `variance` among k studies.
         """
-        doubt = math.sqrt(2 * self.count) * variance if self.method == "t" else 0.0
-        return math.hypot(between, doubt) + variance
+        between_se = math.sqrt(2 * self.count) * variance if self.method == "t" else 0.0
+        return math.hypot(between, between_se) + variance
 
     def prediction(self, logit: float, between: float, variance: float) -> PredictionInterval:
         """The prediction interval: by default as above, else by Higgins et al. (2009)."""
         from scipy.special import expit
 
         if self.method == "t":
-            reach = self.reach * math.sqrt(self._new_variance(between, variance))
+            half_width = self.multiplier * math.sqrt(self._new_variance(between, variance))
         else:
             spread = math.sqrt(between + self.se_inflation**2 * variance)
-            reach = critical_value(self.level, self.count - 2) * spread
-        return PredictionInterval(float(expit(logit - reach)), float(expit(logit + reach)))
+            half_width = critical_value(self.level, self.count - 2) * spread
+        return PredictionInterval(
+            float(expit(logit - half_width)), float(expit(logit + half_width))
+        )
 
     def _radius(self) -> float:
-        """The radius of a region for two figures: by Hotelling's T², or by chi-square."""
+        """The radius of a region for two estimates: by Hotelling's T², or by chi-square."""
         square = -2 * math.log1p(-self.level)
         if self.df < math.inf:
             square = self.df * math.expm1(square / (self.df - 1))
@@ -113,5 +115,5 @@ class SamplingDistribution:
     def _estimate(self, value: float, low: float, high: float, se: float) -> Estimate:
         return Estimate(value, low, high, self.se_inflation * se, self.level, self.method)
 
-    def _spanned(self, value: float, se: float) -> tuple[float, float, float]:
-        return value, value - self.reach * se, value + self.reach * se
+    def _with_limits(self, value: float, se: float) -> tuple[float, float, float]:
+        return value, value - self.multiplier * se, value + self.multiplier * se

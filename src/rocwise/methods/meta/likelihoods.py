@@ -6,7 +6,7 @@ to that, and `[::-1]` gives the other rate's entry.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,17 +26,7 @@ class LikelihoodTerms(NamedTuple):
     by_covariance: Floats
 
 
-class Likelihood(Protocol):
-    """A model of the studies' results, given their logits' distribution."""
-
-    @property
-    def logits(self) -> Floats:
-        """Rough logits (2 × studies), to start from."""
-
-    def __call__(self, mean: Floats, variance: Floats, covariance: Floats) -> LikelihoodTerms: ...
-
-
-class _Blend:
+class _Marginal:
     """The 2 × 2 algebra of Σ with the diagonal precision W of a study's own data."""
 
     def __init__(self, weight: Floats, variance: Floats, covariance: Floats) -> None:
@@ -95,8 +85,8 @@ class BinomialLikelihood:
         mode = self.logits[:, None]
         for taken in range(_MOST_STEPS):
             p, q = expit(mode), expit(-mode)
-            blend = _Blend((right + wrong) * p * q, variance, covariance)
-            residual = blend.solve(blend.weight * (mode - mean) + right * q - wrong * p)
+            marginal = _Marginal((right + wrong) * p * q, variance, covariance)
+            residual = marginal.solve(marginal.weight * (mode - mean) + right * q - wrong * p)
             step = mean + variance * residual + covariance * residual[::-1] - mode
             length = np.abs(step).max(axis=0) + 1e-300
             # A Newton step cut to log(1 + length) cannot overshoot a logistic likelihood.
@@ -106,9 +96,9 @@ class BinomialLikelihood:
         else:
             mode = mode * np.nan
         log_density = self._log_coefficients + right * log_expit(mode) + wrong * log_expit(-mode)
-        spread = variance + blend.weight[::-1] * (variance[0] * variance[1] - covariance**2)
-        drift = blend.solve(spread / blend.determinant * blend.weight * (p - q) / 2)
-        return blend.terms(log_density - residual * (mode - mean) / 2, residual, drift)
+        spread = variance + marginal.weight[::-1] * (variance[0] * variance[1] - covariance**2)
+        drift = marginal.solve(spread / marginal.determinant * marginal.weight * (p - q) / 2)
+        return marginal.terms(log_density - residual * (mode - mean) / 2, residual, drift)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,16 +115,20 @@ class NormalLikelihood:
 
     def __call__(self, mean: Floats, variance: Floats, covariance: Floats) -> LikelihoodTerms:
         weight, gap = 1 / self.variances[:, None], self.logits[:, None] - mean
-        blend = _Blend(weight, variance, covariance)
-        residual = blend.solve(weight * gap)
-        terms = blend.terms((np.log(weight / (2 * np.pi)) - residual * gap) / 2, residual)
+        marginal = _Marginal(weight, variance, covariance)
+        residual = marginal.solve(weight * gap)
+        terms = marginal.terms((np.log(weight / (2 * np.pi)) - residual * gap) / 2, residual)
         design = self.restricted_to
-        return terms if design is None else _restricted(terms, blend, design)
+        return terms if design is None else _restricted(terms, marginal, design)
 
 
-def _restricted(terms: LikelihoodTerms, blend: _Blend, design: Floats) -> LikelihoodTerms:
+# Each has rough `logits` (2 × studies) to start from, and is called with μ and Σ.
+Likelihood = BinomialLikelihood | NormalLikelihood
+
+
+def _restricted(terms: LikelihoodTerms, marginal: _Marginal, design: Floats) -> LikelihoodTerms:
     """The terms with −½ log|XᵀMX| added, where M is each study's precision."""
-    (first, second), off = blend.precision()
+    (first, second), off = marginal.precision()
     rows = np.einsum("ijbs,sp->bsijp", np.array([[first, off], [off, second]]), design)
     rows = rows.reshape(*rows.shape[:3], -1)  # MX: batch × studies × 2 × coefficients
     information = np.einsum("sp,bsiq->bipq", design, rows).reshape(len(rows), rows.shape[-1], -1)

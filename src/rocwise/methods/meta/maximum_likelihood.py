@@ -61,7 +61,7 @@ def fit(likelihood: Likelihood, design: Floats) -> BivariateFit | None:
 
 
 def has_room_for_correlation(design: Floats) -> bool:
-    """Whether there are studies enough to estimate it."""
+    """True with `FEWEST_FOR_CORRELATION` or more studies beyond the terms of the design."""
     return bool(len(design) - design.shape[1] >= FEWEST_FOR_CORRELATION)
 
 
@@ -88,12 +88,10 @@ def maximum(likelihood: Likelihood, design: Floats, *, correlated: bool) -> Biva
     if not (np.isfinite(value) and np.linalg.eigvalsh(hessian)[0] > 0):
         return None
     covariance, count = np.linalg.inv(hessian).astype(np.float64), 2 * design.shape[1]
-    reach = max(np.abs(point).max(), np.sqrt(covariance.diagonal()[:count].max()))
-    if gradient @ covariance @ gradient > 1e-7 or reach > _UNBOUNDED:
+    largest = max(np.abs(point).max(), np.sqrt(covariance.diagonal()[:count].max()))
+    if gradient @ covariance @ gradient > 1e-7 or largest > _UNBOUNDED:
         return None
-    if isinstance(
-        likelihood, NormalLikelihood
-    ):  # generalised least squares, as is usual for this model
+    if isinstance(likelihood, NormalLikelihood):  # generalised least squares, as is usual there
         covariance[:count], covariance[:, :count] = 0, 0
         covariance[:count, :count] = np.linalg.inv(hessian[:count, :count])
     root = point[count:].copy()

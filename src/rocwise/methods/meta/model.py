@@ -6,12 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.errors import InputError
+from ...core.messages import Given, Message, Setting
 from ...core.options import choice, fraction
 from ...kernels.arrays import Bools, Floats
 from .intervals import SamplingDistribution
 from .likelihoods import BinomialLikelihood, Likelihood, NormalLikelihood
 from .maximum_likelihood import BivariateFit, fit
 from .studies import RATES, Studies
+
+_NORMAL = Message(Setting("method", "normal"), ", which adds 0.5 to empty cells.")
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class BivariateModel:
     level: float
 
     def corrected(self, studies: Studies) -> Bools:
-        """Which studies get 0.5 added to their cells."""
+        """The studies that get 0.5 added to their cells."""
         if self.correction == "zero-studies":
             return studies.has_zero
         return np.full(len(studies), self.correction is not None and studies.has_zero.any())
@@ -43,7 +46,8 @@ class BivariateModel:
         if found is None:
             raise InputError(
                 "The likelihood has no maximum, even without a correlation, as happens when "
-                "nearly every rate is 0 or 1. Try method='normal', which adds 0.5 to empty cells."
+                "nearly every rate is 0 or 1. Try ",
+                _NORMAL,
             )
         return found
 
@@ -66,8 +70,8 @@ class BivariateModel:
                 if not each[among].any():
                     raise InputError(
                         f"{cell} is 0 in every study{whose}, so the {rate} is {value} and has no "
-                        "logit to model. Give the summed counts to a two-by-two table, or use "
-                        "method='normal', which adds 0.5 to empty cells."
+                        "logit to model. Give the summed counts to a two-by-two table, or use ",
+                        _NORMAL,
                     )
 
 
@@ -84,9 +88,14 @@ def checked_model(
         )
         return BivariateModel(method, estimator, correction, interval, level)
     if correction is not None or estimator not in (None, "ml"):
-        given = f"estimator={estimator!r}" if correction is None else f"correction={correction!r}"
+        given = (
+            Given("estimator", estimator) if correction is None else Given("correction", correction)
+        )
         raise InputError(
-            f"{given} cannot apply: the binomial model is fitted to the raw counts by maximum "
-            "likelihood. Leave it out, or ask for method='normal'."
+            given,
+            " cannot apply: the binomial model is fitted to the raw counts by maximum likelihood. "
+            "Leave it out, or ask for ",
+            Setting("method", "normal"),
+            ".",
         )
     return BivariateModel(method, "ml", None, interval, level)

@@ -26,7 +26,7 @@ def pooled_forest(
     pooled: Estimate,
     prediction: PredictionInterval,
 ) -> Chart:
-    """The studies, and beneath them the pooled figure and the prediction interval."""
+    """The studies, and beneath them the pooled estimate and the prediction interval."""
     # By place, since studies may share a name.
     chart = forest({str(i): x for i, x in enumerate(estimates)}, label, [pooled.value])
     row, whisker = len(names) + 0.3, ([pooled.low], [pooled.high])

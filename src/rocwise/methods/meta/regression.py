@@ -1,21 +1,21 @@
 """The bivariate model with a study-level covariate."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.caching import Record, cached
-from ...core.columns import Column
 from ...core.distributions import chi_square_p
-from ...core.errors import InputError, plural
+from ...core.errors import plural
 from ...core.estimate import Estimate
-from ...core.groups import groups
+from ...core.messages import Note
 from ...kernels.arrays import Floats
 from ...view.charts import Axis, Chart, Line, Mark, Points, Region, roc_space
-from ...view.content import Fact, Method, P, Table, View
+from ...view.content import Fact, Method, P, Table, TidyRow, View
 from ...view.wording import p_text
 from ..result import Charts, Result
 from . import plots, wording
@@ -23,11 +23,9 @@ from .maximum_likelihood import BivariateFit, has_room_for_correlation, maximum
 from .model import BivariateModel
 from .studies import RATES, Studies
 
-_MOST_GROUPS = 20
-
 
 class RatePair(NamedTuple):
-    """A figure of each rate."""
+    """An estimate for each rate."""
 
     sensitivity: Estimate
     specificity: Estimate
@@ -81,11 +79,8 @@ class MetaRegression(Result):
     def groups(self) -> dict[str, RatePair]:
         """Each group's pooled rates. Empty for a numeric covariate."""
         names, rate = self._covariate.groups, self._model.sampling(self._covariate.design).rate
-        points = map(self._fit.at, self._covariate.rows(np.arange(len(names), dtype=float)))
-        return {
-            name: RatePair(*map(rate, logits, np.sqrt(covariance.diagonal())))
-            for name, (logits, covariance) in zip(names, points, strict=True)
-        }
+        rows = self._covariate.rows(np.arange(len(names), dtype=float))
+        return {name: self._at(row, rate) for name, row in zip(names, rows, strict=True)}
 
     @cached
     def effects(self) -> dict[str, RatePair]:
@@ -94,12 +89,8 @@ class MetaRegression(Result):
         linear = self._model.sampling(covariate.design).linear
         names = [f"{name} − {covariate.groups[0]}" for name in covariate.groups[1:]]
         rows = np.eye(covariate.design.shape[1])[1:] / (1 if names else covariate.values.std())
-        return {
-            name: RatePair(*map(linear, logits, np.sqrt(covariance.diagonal())))
-            for name, (logits, covariance) in zip(
-                names or ["Each unit"], map(self._fit.at, rows), strict=True
-            )
-        }
+        terms = names or ["Each unit"]
+        return {term: self._at(row, linear) for term, row in zip(terms, rows, strict=True)}
 
     @property
     def between(self) -> Floats:
@@ -168,6 +159,19 @@ class MetaRegression(Result):
     def charts(self) -> Charts:
         return {"covariate": self._groups_chart if self.groups else self._trend_chart}
 
+    def _at(self, row: Floats, estimate: Callable[[float, float], Estimate]) -> RatePair:
+        """`estimate(logit, se)` of each rate, at a row of the design."""
+        logits, covariance = self._fit.at(row)
+        return RatePair(*map(estimate, logits, np.sqrt(covariance.diagonal())))
+
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        row = partial(TidyRow.of, self.view().title)
+        yield from (row("statistic", self.statistic, self.p), row("df", self.df))
+        for scale, pairs in (("", self.groups), ("logit_", self.effects)):
+            for group, pair in pairs.items():
+                for rate, estimate in pair._asdict().items():
+                    yield row(scale + rate, estimate)._replace(group=group)
+
     def _tables(self) -> Iterator[Table]:
         if self.groups:
             sizes = np.bincount(self._covariate.values.astype(int)).tolist()
@@ -177,16 +181,21 @@ class MetaRegression(Result):
         labels = {"term": "Change in"} | {f"logit_{x}": f"logit {x}" for x in RATES}
         yield Table.of_rows("effects", "", labels, ((x, *pair) for x, pair in self.effects.items()))
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         if self.n_dropped:
-            yield (
+            yield Note(
+                "missing-covariate",
                 f"The meta-regression leaves out {plural(self.n_dropped, 'study', 'studies')} "
-                f"without a value of {self._covariate.name}. The overall figures use all "
-                f"{self.n_studies + self.n_dropped:,}."
+                f"without a value of {self._covariate.name}. The overall estimates use all "
+                f"{self.n_studies + self.n_dropped:,}.",
             )
-        yield from (f"With {self._covariate.name}: {x}" for x in wording.fit_notes(self._fit))
+        subject = f"With {self._covariate.name}"
+        yield from (Note.about(subject, note) for note in wording.fit_notes(self._fit))
         if math.isnan(self.statistic):
-            yield "The covariate's test is undefined: one of its two models has no maximum."
+            yield Note(
+                "undefined-test",
+                "The covariate's test is undefined: one of its two models has no maximum.",
+            )
 
     def _groups_chart(self) -> Chart:
         covariate, rates = self._covariate, self._studies.rates
@@ -220,37 +229,3 @@ class MetaRegression(Result):
             ]
         caption = f"Each study's rates against {self._covariate.name}, with the fitted trends."
         return Chart(Axis(self._covariate.name), Axis("Rate", (0, 1)), marks, caption=caption)
-
-
-def regress(pooled: Studies, model: BivariateModel, given: Column) -> MetaRegression:
-    """Check a covariate, and fit the model with it to the studies that have it."""
-    studies = pooled
-    if given.missing is not None:
-        studies = pooled.where(~pooled.rows.take(given.missing), f"missing {given}")
-    covariate = _read_covariate(studies, given)
-    if len(studies) < (needed := covariate.design.shape[1] + 2):
-        raise InputError(
-            f"{given} needs at least {needed} studies, and {len(studies)} have it. "
-            "Merge groups, or leave the covariate out."
-        )
-    model.require_finite_logits(studies, np.ones(len(studies), bool), f" that has {given}")
-    for place, name in enumerate(covariate.groups):
-        model.require_finite_logits(studies, covariate.values == place, f" of the group {name!r}")
-    fit = model.fitted(studies, covariate.design)
-    return MetaRegression(studies, model, covariate, fit, len(pooled) - len(studies))
-
-
-def _read_covariate(studies: Studies, given: Column) -> StudyCovariate:
-    name, kept = given.name or "the covariate", studies.rows.take(given.values)
-    if given.categories is None and kept.dtype.kind in "iuf" and len(np.unique(kept)) > 2:
-        studies.refuse(~np.isfinite(kept), f"{given} is infinite", "Give finite numbers.")
-        return StudyCovariate(name, kept.astype(float))
-    members = {label: member for label, member in groups(given, studies.rows) if member.any()}
-    if not 2 <= len(members) <= _MOST_GROUPS:
-        raise InputError(
-            f"{given} has {plural(len(members), 'different value')}. Give numbers that vary, or "
-            f"labels of 2 to {_MOST_GROUPS} groups."
-        )
-    return StudyCovariate(
-        name, np.argmax(list(members.values()), axis=0).astype(float), tuple(members)
-    )

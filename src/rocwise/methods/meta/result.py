@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,9 +12,10 @@ from ...core.caching import cached
 from ...core.columns import column
 from ...core.errors import InputError
 from ...core.estimate import Estimate, percent
+from ...core.messages import Note
 from ...kernels.arrays import Floats
 from ...view.charts import Chart, Line, Panels, Points, Region, roc_space
-from ...view.content import Fact, Field, Table, View
+from ...view.content import Fact, Field, Table, TidyRow, View
 from ..result import Charts, Result
 from . import plots, sroc, wording
 from .funnel import FunnelTest
@@ -34,7 +36,7 @@ _LABELS = {
 
 
 class Heterogeneity(NamedTuple):
-    """How one rate varies between studies.
+    """The variation of one rate between studies.
 
     Attributes:
         sd: The between-study standard deviation of its logit.
@@ -118,7 +120,7 @@ class MetaAnalysis(Result):
 
     @cached
     def heterogeneity(self) -> dict[str, Heterogeneity]:
-        """How `"sensitivity"` and `"specificity"` vary between studies."""
+        """The variation between studies of `"sensitivity"` and of `"specificity"`."""
         found = {}
         for i, rate in enumerate(RATES):
             logit, between = float(self.logits[i]), float(self.between[i, i])
@@ -137,7 +139,7 @@ class MetaAnalysis(Result):
 
     @cached
     def funnel(self) -> FunnelTest:
-        """Whether small studies report other accuracy than large ones."""
+        """The tests of funnel asymmetry: do small studies report other accuracy?"""
         return FunnelTest(self._studies, self._model.level)
 
     @cached
@@ -145,8 +147,7 @@ class MetaAnalysis(Result):
         """False-positive rates along the summary curve, over the studies' range alone."""
         start, end = sroc.span(self._fit, self._studies.rates)
         # Closer together near 0, where the curve is steep.
-        found: Floats = start + (end - start) * np.linspace(0, 1, 101) ** 2
-        return found
+        return start + (end - start) * np.linspace(0, 1, 101) ** 2
 
     @cached
     def tpr(self) -> Floats:
@@ -221,11 +222,9 @@ class MetaAnalysis(Result):
         return {"sroc": self._sroc_chart, "forest": self._forest_chart, **theirs}
 
     @property
-    def _parts(self) -> dict[str, Result]:
-        return {
-            **({"regression": self.regression} if self.regression else {}),
-            "funnel": self.funnel,
-        }
+    def _parts(self) -> dict[str, MetaRegression | FunnelTest]:
+        parts: dict[str, Any] = {"regression": self.regression, "funnel": self.funnel}
+        return {key: part for key, part in parts.items() if part is not None}
 
     @cached
     def _sampling(self) -> SamplingDistribution:
@@ -234,18 +233,43 @@ class MetaAnalysis(Result):
     def _ratio(self, log: float, gradient: list[float]) -> Estimate:
         return self._sampling.ratio(log, math.sqrt(np.dot(gradient, self.covariance @ gradient)))
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from self._studies.notes()
         yield from wording.correction_notes(self._model, self._studies)
         yield from wording.fit_notes(self._fit)
         if not self.between.diagonal().all():
-            yield "The summary curve's shape cannot be estimated, so it is drawn symmetric."
+            yield Note(
+                "symmetric-curve",
+                "The summary curve's shape cannot be estimated, so it is drawn symmetric.",
+            )
         if self.dor.value < 1:
-            yield "The pooled test does worse than chance. Check that no two columns are swapped."
+            yield Note(
+                "worse-than-chance",
+                "The pooled test does worse than chance. Check that no two columns are swapped.",
+            )
         if np.isnan(self._studies.odds_ratios).any():
-            yield "A study that called everyone positive, or everyone negative, has no odds ratio."
+            yield Note(
+                "undefined-odds-ratio",
+                "A study that called everyone positive, or everyone negative, has no odds ratio.",
+            )
         for part in self._parts.values():
-            yield from part.notes
+            yield from part._notes()
+
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        studies, title = self._studies, self.view().title
+        row = partial(TidyRow.of, title)
+        yield from (row(key, getattr(self, key)) for key in (*_LABELS, "correlation"))
+        for place, (rate, (sd, i2, prediction)) in enumerate(self.heterogeneity.items()):
+            yield from (row(f"{rate}_sd", sd), row(f"{rate}_i2", i2))
+            yield row(f"{rate}_prediction", Estimate(getattr(self, rate).value, *prediction))
+            own = zip(
+                studies.distinct_names, studies.estimates(place, self._model.level), strict=True
+            )
+            yield from (row(rate, estimate)._replace(group=study) for study, estimate in own)
+        for key, part in self._parts.items():
+            yield from (
+                x._replace(result=title, figure=f"{key}.{x.figure}") for x in part._tidy_rows()
+            )
 
     def _spread_table(self) -> Table:
         labels = {"rate": "", "sd": "SD of logits", "i2": "I²"}
@@ -302,7 +326,7 @@ class MetaAnalysis(Result):
             for i, rate in enumerate(RATES)
         )
         caption = (
-            "Each study's sensitivity and specificity with Wilson's intervals, the pooled figures, "
-            "and the prediction intervals for a new study."
+            "Each study's sensitivity and specificity with Wilson's intervals, the pooled "
+            "estimates, and the prediction intervals for a new study."
         )
         return Panels([left, right], 2, caption)

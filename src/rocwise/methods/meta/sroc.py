@@ -71,19 +71,19 @@ def area(fit: BivariateFit, sampling: SamplingDistribution) -> Estimate:
     """
     from scipy.special import expit
 
-    logits, shape, reach = fit.coefficients[:, 0], _shape(fit), sampling.reach
+    logits, shape, z = fit.coefficients[:, 0], _shape(fit), sampling.multiplier
     covariance, with_shape, shape_variance = _covariances(fit)
-    ends = shape + reach * math.sqrt(shape_variance) * np.array([-1, 1])
+    ends = shape + z * math.sqrt(shape_variance) * np.array([-1, 1])
     ends = np.clip(ends, min(shape, -_FLATTEST), max(shape, _FLATTEST))
     shifts = np.concatenate([[0], np.linspace(ends[0], ends[1], 81) - shape])
-    pull = with_shape / shape_variance
-    centres, gradients = _logit_areas(logits[:, None] + np.outer(pull, shifts), shape + shifts)
-    given_shape = covariance - np.outer(pull, with_shape)
+    by_shape = with_shape / shape_variance
+    centres, gradients = _logit_areas(logits[:, None] + np.outer(by_shape, shifts), shape + shifts)
+    given_shape = covariance - np.outer(by_shape, with_shape)
     variances = np.einsum("is,ij,js->s", gradients, given_shape, gradients)
-    widths = np.sqrt(variances * np.maximum(reach**2 - shifts**2 / shape_variance, 0))
+    widths = np.sqrt(variances * np.maximum(z**2 - shifts**2 / shape_variance, 0))
     low, high = (centres - widths).min(), (centres + widths).max()
     value = float(expit(centres[0]))
-    se = value * (1 - value) * (high - low) * sampling.se_inflation / (2 * reach)
+    se = value * (1 - value) * (high - low) * sampling.se_inflation / (2 * z)
     return Estimate(value, expit(low), expit(high), se, sampling.level, sampling.method)
 
 

@@ -1,7 +1,7 @@
 """The studies of a meta-analysis, checked: one row each."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
@@ -13,6 +13,7 @@ from ...core.columns import Column, column
 from ...core.errors import InputError, listing, plural
 from ...core.estimate import Estimate
 from ...core.labels import label_text
+from ...core.messages import Note
 from ...core.rows import Rows, select_rows
 from ...core.score_intervals import wilson
 from ...kernels.arrays import Array, Bools, Floats
@@ -36,15 +37,22 @@ class StudyList(Record):
         if names := [repr(self.names[place]) for place in np.flatnonzero(wrong)]:
             raise InputError(f"{fault} in {listing(names)}. {remedy}")
 
-    def notes(self) -> tuple[str, ...]:
-        """What a reader should know of the rows."""
-        if not (repeated := [repr(x) for x, times in Counter(self.names).items() if times > 1]):
-            return self.rows.notes()
-        return (
-            *self.rows.notes(),
-            f"Several rows are named {listing(repeated)}. They count as independent studies: if "
-            "they share patients, the intervals are too narrow, so keep one row of each.",
-        )
+    @cached
+    def distinct_names(self) -> tuple[str, ...]:
+        """The names, with its place after each one that several studies share."""
+        times = Counter(self.names)
+        return tuple(x if times[x] == 1 else f"{x} ({i})" for i, x in enumerate(self.names, 1))
+
+    def notes(self) -> Iterator[Note]:
+        """Notes on the rows left out, and on repeated names."""
+        yield from self.rows.notes()
+        if repeated := [repr(x) for x, times in Counter(self.names).items() if times > 1]:
+            advice = (
+                "They count as independent studies: if they share patients, the intervals are too "
+                "narrow, so keep one row of each."
+            )
+            named = f"Several rows are named {listing(repeated)}. {advice}"
+            yield Note("repeated-studies", named, shared=f"Several rows share a name. {advice}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +86,7 @@ class Studies(StudyList):
 
     @cached
     def has_zero(self) -> Bools:
-        """Which studies have an empty cell."""
+        """The studies with an empty cell."""
         found: Bools = np.any(self.right * self.wrong == 0, axis=0)
         return found
 

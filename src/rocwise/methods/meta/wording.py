@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.errors import listing, plural
+from ...core.messages import Note
 from ...view.bibliography import CHU_2006, HARBORD_2007, HIGGINS_2009, REITSMA_2005, RUTTER_2001
 from ...view.content import Method
 from .maximum_likelihood import BivariateFit
@@ -26,31 +27,34 @@ _WHY_SIMPLIFIED = {
 _WILD_SD = 3.0
 
 
-def fit_notes(fit: BivariateFit) -> Iterator[str]:
-    """Which simpler model was fitted and why, and when a fit is not to be relied on."""
+def fit_notes(fit: BivariateFit) -> Iterator[Note]:
+    """Notes on a correlation set to 0, and on between-study variances of 0 or of great size."""
     if fit.simplified:
         why = _WHY_SIMPLIFIED[fit.simplified]
-        yield f"The between-study correlation was set to 0, since {why}."
+        yield Note("no-correlation", f"The between-study correlation was set to 0, since {why}.")
     sds = np.sqrt(fit.between.diagonal())
     if flat := [rate for rate, sd in zip(RATES, sds, strict=True) if sd == 0]:
-        yield (
+        yield Note(
+            "no-heterogeneity",
             f"The studies differ in {listing(flat)} no more than by chance, so the between-study "
-            "variance is 0 there: a fixed effect."
+            "variance is 0 there: a fixed effect.",
         )
     if wild := [rate for rate, sd in zip(RATES, sds, strict=True) if sd > _WILD_SD]:
-        yield (
-            f"The studies differ so widely in {listing(wild)} that the pooled figure describes "
-            "few of them, and its interval is unreliable. Read the forest plot instead."
+        yield Note(
+            "extreme-heterogeneity",
+            f"The studies differ so widely in {listing(wild)} that the pooled estimate describes "
+            "few of them, and its interval is unreliable. Read the forest plot instead.",
         )
 
 
-def correction_notes(model: BivariateModel, studies: Studies) -> Iterator[str]:
-    """What was added to empty cells."""
+def correction_notes(model: BivariateModel, studies: Studies) -> Iterator[Note]:
+    """The note on a continuity correction."""
     if count := int(model.corrected(studies).sum()):
-        yield (
+        yield Note(
+            "continuity-correction",
             f"Because of empty cells, 0.5 was added to every cell of "
             f"{plural(count, 'study', 'studies')}. That pulls high rates down; the binomial model "
-            "needs no correction."
+            "needs no correction.",
         )
 
 
@@ -71,10 +75,10 @@ def methods(model: BivariateModel, studies: Studies, fit: BivariateFit) -> Itera
         text = "Confidence intervals were Wald intervals on the logit or log scale"
         yield Method(f"{text}, and prediction intervals followed Higgins et al.", [HIGGINS_2009])
     else:
-        stretched = ", with variances multiplied by k/(k − 1)" if model.estimator == "ml" else ""
+        inflated = ", with variances multiplied by k/(k − 1)" if model.estimator == "ml" else ""
         yield Method(
             "Confidence intervals used Student's t on k − 1 degrees of freedom for k studies, on "
-            f"the logit or log scale{stretched}. Prediction intervals also allowed for error in "
+            f"the logit or log scale{inflated}. Prediction intervals also allowed for error in "
             "the between-study variance, as implemented in rocwise."
         )
     shape = "" if fit.between.diagonal().all() else ", taken as symmetric"

@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 
 from ...core.distributions import critical_value
-from ...core.estimate import percent
+from ...core.messages import Note
 from ...kernels.arrays import Floats
 from ...view.bibliography import BUDERER_1996, WILSON_1927
 from ...view.content import Exact, Fact, Method
-from .goal import Goal, least_size, rounded_up
+from .goal import WidthGoal, least_size, rounded_up
 
 RATES = ("sensitivity", "specificity")
 # In standard deviations: a class's size strays further from its mean too rarely to matter.
@@ -20,7 +20,7 @@ _STRAY = 7
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class RateWidth(Goal):
+class RateWidth(WidthGoal):
     """To give each rate a Wilson interval whose half-width is at most the effect.
 
     Attributes:
@@ -31,9 +31,8 @@ class RateWidth(Goal):
 
     rates: Mapping[str, float]
     prevalence: float | None
-    level: float
 
-    def chance(self, m: float, n: float) -> float:
+    def power(self, m: float, n: float) -> float:
         """The exact chance that every interval is narrow enough, whatever the method."""
         if self.prevalence is None:
             return float(self._narrow(round(m), round(n)))
@@ -51,7 +50,7 @@ class RateWidth(Goal):
         return found
 
     def _narrow_for(self, rate: float, size: Any) -> Floats:
-        """Wilson's interval is narrow enough where the count lies near enough to either end."""
+        """The binomial chance of a count so near 0 or `size` that Wilson's interval is narrow."""
         z2, count = critical_value(self.level) ** 2, np.maximum(size, 1.0)
         largest = (self.effect**2 * (count + z2) ** 2 / z2 - z2 / 4) / count
         edge = np.floor(count * (0.5 - np.sqrt(np.maximum(0.25 - largest, 0))))
@@ -72,7 +71,7 @@ class RateWidth(Goal):
         if self.method == "buderer":
             total = max(map(self.buderer, self.rates))
         else:
-            total = round(least_size(lambda size: self.chance(size, 0) >= power))
+            total = round(least_size(lambda size: self.power(size, 0) >= power))
         return total * self.prevalence, total * (1 - self.prevalence)
 
     def _class_size(self, name: str, power: float) -> float:
@@ -100,17 +99,8 @@ class RateWidth(Goal):
         return replace(self, effect=max(math.sqrt(unit.buderer(x) / sizes[x]) for x in self.rates))
 
     @property
-    def effect_name(self) -> tuple[str, str]:
-        return "half_width", "half-width"
-
-    @property
-    def effects(self) -> tuple[float, float]:
-        return 0.0, 0.5
-
-    @property
     def aim(self) -> str:
-        within = f"within ±{self.effect:.3g} ({percent(self.level)} interval)"
-        return f"estimate {' and '.join(self.rates)} to {within}"
+        return f"estimate {' and '.join(self.rates)} to {self.within}"
 
     def facts(self) -> Iterator[Fact]:
         for name, kind in zip(RATES, ("positives", "negatives"), strict=True):
@@ -126,11 +116,12 @@ class RateWidth(Goal):
         fixed = "class by class" if self.prevalence is None else "in one cohort"
         yield Fact("sampling", "Sampling", f"of independent subjects, {fixed}")
 
-    def notes(self, m: int, n: int) -> Iterator[str]:
+    def notes(self, m: int, n: int) -> Iterator[Note]:
         if self.method == "buderer":
-            yield (
+            yield Note(
+                "average-study",
                 "Buderer's formula is for an average study. The chance that Wilson's intervals "
-                f"are this narrow is {self.chance(m, n):.0%}; the default method makes it likely."
+                f"are this narrow is {self.power(m, n):.0%}; the default method makes it likely.",
             )
 
     def sentence(self) -> Method:

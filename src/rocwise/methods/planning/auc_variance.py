@@ -55,9 +55,9 @@ class VarianceComponents(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class VarianceMoments:
-    """How DeLong's variance of an AUC, or of the first AUC minus the second, itself varies.
+    """The moments of DeLong's variance estimate, of an AUC or of the first minus the second.
 
-    It is worked out from that variance's influence function, on a grid of each class's scores.
+    They are worked out from that variance's influence function, on a grid of each class's scores.
     """
 
     curves: Sequence[Binormal]
@@ -79,13 +79,15 @@ class VarianceMoments:
         parts = []
         for kind in (0, 1):
             cross = np.zeros(_GRID.shape)
-            for score, (sign, bar) in enumerate(zip((1, -1), self._bars(kind, 0), strict=False)):
+            for score, (sign, cutoff) in enumerate(
+                zip((1, -1), self._cutoffs(kind, 0), strict=False)
+            ):
                 others = np.sum(_GRID * self._placements(1 - kind, score), axis=1)
-                cross += sign * np.interp(bar, _MAIN, others / 2 - np.cumsum(others))
+                cross += sign * np.interp(cutoff, _MAIN, others / 2 - np.cumsum(others))
             parts.append((self._placements(kind, 0), cross))
         return parts
 
-    def _bars(self, kind: int, main: int) -> list[Floats]:
+    def _cutoffs(self, kind: int, main: int) -> list[Floats]:
         """For each score, the deviate past which a row of the other class is ranked rightly.
 
         The grid's first axis is the deviate of the score `main`.
@@ -99,6 +101,6 @@ class VarianceMoments:
     def _placements(self, kind: int, main: int) -> Floats:
         from scipy.special import ndtr
 
-        first, *second = (ndtr(-bar) for bar in self._bars(kind, main))
+        first, *second = (ndtr(-cutoff) for cutoff in self._cutoffs(kind, main))
         found: Floats = first - sum(second)
         return found - float(np.sum(_GRID * found))

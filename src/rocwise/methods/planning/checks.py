@@ -4,34 +4,54 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
-from ...core.errors import InputError, listing
+from ...core.errors import InputError, bad_value, listing
+from ...core.messages import Given, Setting
 from ...core.numeric_checks import positive_number
-from ...core.options import fraction
+from ...core.options import fraction, whole_number
 from ..comparison.result import AT_A_MARGIN
 from ..curves.partial_area import checked_span
 from .accuracy_width import RATES, RateWidth
-from .result import checked_size
+from .goal import LEAST_SUBJECTS, MOST_SUBJECTS, rounded_up
 from .two_aucs import AssumedDifference
 
 
 def refuse(reason: str, **given: bool) -> None:
     """Raise if any of these arguments, which cannot apply for `reason`, was given."""
     if names := [name for name, was_given in given.items() if was_given]:
-        them = "it" if len(names) == 1 else "them"
-        raise InputError(f"{listing(names)} cannot apply: {reason}. Leave {them} out.")
+        remedy = f"Leave {'it' if len(names) == 1 else 'them'} out."
+        raise InputError(f"{listing(names)} cannot apply: {reason}. {remedy}", argument=names[0])
+
+
+def checked_sizes(
+    n_positive: int | None, n_negative: int | None, ratio: float | None, usual: float = 1.0
+) -> tuple[tuple[int, int] | None, float]:
+    """Both sizes, if either was given, and the negatives for each positive."""
+    m, n = checked_size("n_positive", n_positive), checked_size("n_negative", n_negative)
+    refuse("both sizes are given", ratio=bool(m and n) and ratio is not None)
+    ratio = usual if ratio is None else positive_number("ratio", ratio)
+    if not (m or n):
+        return None, ratio
+    sizes = m or rounded_up(n / ratio), n or rounded_up(m * ratio)
+    return (checked_size("n_positive", sizes[0]), checked_size("n_negative", sizes[1])), ratio
+
+
+def checked_size(name: str, size: int | None) -> int:
+    """A number of subjects, or 0 where none was given."""
+    return 0 if size is None else whole_number(name, size, LEAST_SUBJECTS, MOST_SUBJECTS)
 
 
 def checked_alpha(alpha: float) -> float:
     """A significance level."""
     if fraction("alpha", alpha) >= 0.5:
-        raise InputError(f"alpha is {alpha:g}. Give a significance level, such as 0.05.")
+        raise bad_value("alpha", float(alpha), "Give a significance level, such as 0.05.")
     return float(alpha)
 
 
 def checked_half_width(half_width: float | None) -> float:
     """A half-width, or the widest there is where it is yet to be found."""
     if half_width is not None and fraction("half_width", half_width) >= 0.5:
-        raise InputError(f"half_width is {half_width:g}, which any study reaches. Try 0.05.")
+        text = f"half_width is {half_width:g}, which any study reaches. Try 0.05."
+        raise InputError(text, argument="half_width")
     return 0.5 if half_width is None else float(half_width)
 
 
@@ -44,7 +64,7 @@ def checked_margin(alternative: str, margin: float | None) -> float | None:
 
 
 def check_effect(effect: float, alternative: str, margin: float | None, name: str) -> None:
-    """Raise where the assumed truth is the very thing that the test would reject."""
+    """Raise where the assumed effect lies within the null hypothesis."""
     leads = {
         "two-sided": abs(effect),
         "greater": effect,
@@ -54,8 +74,9 @@ def check_effect(effect: float, alternative: str, margin: float | None, name: st
     }
     if leads[alternative] < 1e-12:
         raise InputError(
-            f"{name} is {effect:.3g}, so no study could show alternative={alternative!r}. "
-            "Change the assumed values, or the alternative."
+            f"{name} is {effect:.3g}, so no study could show ",
+            Given("alternative", alternative),
+            ". Change the assumed values, or the alternative.",
         )
 
 
@@ -74,14 +95,19 @@ def assumed(
         raise InputError("Give the true AUCs as numbers, or two pilot curves from rw.roc.")
     aucs = [fraction("An AUC", x) for x in aucs]
     if specificity is not None and (test["method"] != "obuchowski" or len(aucs) < 2):
-        raise InputError("specificity needs two AUCs and method='obuchowski'. Or leave it out.")
+        raise InputError(
+            "specificity needs two AUCs and ",
+            Setting("method", "obuchowski"),
+            ". Or leave it out.",
+            argument="specificity",
+        )
     if difference is not None and specificity is None:
         refuse("the two AUCs give it", difference=len(aucs) == 2)
         aucs = [aucs[0] + difference, aucs[0]] if first is None else [aucs[0], aucs[0] - difference]
         aucs = [fraction("The AUC that difference implies", x) for x in aucs]
     correlations = _pair("correlation", 0.0 if correlation is None else correlation)
     if not all(isinstance(x, Real) and -1 < float(x) < 1 for x in correlations):
-        raise InputError(f"correlation is {correlation!r}. Give a number between -1 and 1.")
+        raise bad_value("correlation", correlation, "Give a number between -1 and 1.")
     ratios = _pair("sd_ratio", 1.0 if sd_ratio is None else sd_ratio)
     goal = AssumedDifference(
         effect=0.0,
@@ -115,5 +141,5 @@ def recruited(
 def _pair(name: str, given: Any) -> tuple[Any, Any]:
     values = list(given) if isinstance(given, tuple | list) else [given]
     if len(values) not in (1, 2):
-        raise InputError(f"{name} has {len(values)} values. Give one or two.")
+        raise InputError(f"{name} has {len(values)} values. Give one or two.", argument=name)
     return values[0], values[-1]

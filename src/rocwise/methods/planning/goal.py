@@ -1,13 +1,15 @@
-"""What a study sets out to do, and its chance of doing so at a given size."""
+"""The goal of a planned study, and its power at a given size."""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import ClassVar, Self
 
 from ...core.caching import Record
 from ...core.errors import InputError
+from ...core.estimate import percent
+from ...core.messages import Note
 from ...core.pivots import bisect
 from ...view.content import Fact, Method
 
@@ -22,19 +24,16 @@ class Goal(Record, ABC):
     Attributes:
         effect: The AUC, difference or half-width that the goal turns on.
         method: The formula for the chance.
+        effect_name: The effect's key in JSON and its label.
     """
 
+    effect_name: ClassVar[tuple[str, str]]
     effect: float
     method: str
 
     @abstractmethod
-    def chance(self, m: float, n: float) -> float:
-        """The chance of success with m positives and n negatives."""
-
-    @property
-    @abstractmethod
-    def effect_name(self) -> tuple[str, str]:
-        """The effect's key in JSON and its label."""
+    def power(self, m: float, n: float) -> float:
+        """The chance of reaching the goal with m positives and n negatives."""
 
     @property
     @abstractmethod
@@ -52,20 +51,20 @@ class Goal(Record, ABC):
 
     @abstractmethod
     def sentence(self) -> Method:
-        """How the chance was computed."""
+        """The Methods sentence on the power."""
 
-    def notes(self, m: int, n: int) -> Iterator[str]:
-        """What a reader should know of a study of this size."""
+    def notes(self, m: int, n: int) -> Iterator[Note]:
+        """The notes on a study of m positives and n negatives."""
         yield from ()
 
     def facts(self) -> Iterator[Fact]:
-        """Further figures to show beside the sizes."""
+        """Further statistics to show beside the sizes."""
         yield from ()
 
     def sizes(self, power: float, ratio: float) -> tuple[float, float]:
         """The positives and negatives that give `power`, before rounding."""
         least = LEAST_SUBJECTS / min(ratio, 1)
-        m = least_size(lambda m: self.chance(m, ratio * m) >= power, least)
+        m = least_size(lambda m: self.power(m, ratio * m) >= power, least)
         return m, ratio * m
 
     def rounded(self, m: float, n: float) -> tuple[int, int]:
@@ -77,7 +76,7 @@ class Goal(Record, ABC):
         hardest, easiest = self.effects
 
         def falls_short(effect: float) -> bool:
-            return not replace(self, effect=effect).chance(m, n) >= power
+            return not replace(self, effect=effect).power(m, n) >= power
 
         if falls_short(easiest):
             raise InputError(
@@ -85,6 +84,23 @@ class Goal(Record, ABC):
                 f"power of {power:g}. Give larger sizes, or a lower power."
             )
         return replace(self, effect=bisect(falls_short, easiest, hardest))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class WidthGoal(Goal):
+    """Intervals at `level` whose half-width is at most the effect."""
+
+    effect_name = "half_width", "half-width"
+    level: float
+
+    @property
+    def effects(self) -> tuple[float, float]:
+        return 0.0, 0.5
+
+    @property
+    def within(self) -> str:
+        """The wanted width, as a phrase."""
+        return f"within ±{self.effect:.3g} ({percent(self.level)} interval)"
 
 
 def least_size(enough: Callable[[float], bool], least: float = LEAST_SUBJECTS) -> float:

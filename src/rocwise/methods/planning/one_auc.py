@@ -3,16 +3,17 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from ...core.binormal import Binormal
 from ...core.distributions import quantile, upper_tail
-from ...core.estimate import percent
+from ...core.messages import Note
 from ...core.score_intervals import auc_score_interval, newcombe_variance, variance_scale
 from ...view.bibliography import DELONG_1988, HANLEY_1982, NEWCOMBE_2006, OBUCHOWSKI_2004
 from ...view.content import Exact, Fact, Method
 from ..comparison.contrast import welch_df
 from .auc_variance import VarianceComponents, VarianceMoments
-from .goal import Goal
+from .goal import Goal, WidthGoal
 
 NEAR_PERFECT = 0.9999
 _ROUNDS = 4
@@ -22,6 +23,7 @@ _ROUNDS = 4
 class HypothesisGoal(Goal):
     """A goal that is a significant test."""
 
+    default_method: ClassVar[str]
     alpha: float
     alternative: str
 
@@ -39,23 +41,27 @@ class HypothesisGoal(Goal):
         yield Fact("alpha", "Significance level", Exact(self.alpha))
         yield Fact("alternative", "Alternative", self.alternative)
 
-    def notes(self, m: int, n: int) -> Iterator[str]:
-        default = self._by_default() if self.method == "obuchowski" else None
-        if default and abs((own := default.chance(m, n)) - self.chance(m, n)) > 0.02:
-            yield f"By the default method, which models rocwise's own test, the power is {own:.2f}."
-
-    def _by_default(self) -> Goal | None:
-        return None
+    def notes(self, m: int, n: int) -> Iterator[Note]:
+        if self.method == self.default_method:
+            return
+        own = replace(self, method=self.default_method).power(m, n)
+        if abs(own - self.power(m, n)) > 0.02:
+            yield Note(
+                "default-method-differs",
+                f"By the default method, which models rocwise's own test, the power is {own:.2f}.",
+            )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class AucTest(HypothesisGoal):
     """To show that an AUC differs from `null`. The effect is the true AUC."""
 
+    effect_name = "auc", "AUC"
+    default_method = "score"
     null: float
     sd_ratio: float
 
-    def chance(self, m: float, n: float) -> float:
+    def power(self, m: float, n: float) -> float:
         return self._obuchowski(m, n) if self.method == "obuchowski" else self._score(m, n)
 
     def _score(self, m: float, n: float) -> float:
@@ -66,17 +72,17 @@ class AucTest(HypothesisGoal):
         if auc < null:
             auc, null = 1 - auc, 1 - null
         # The test scales its variance to the data, and Student's t allows for that scale's noise.
-        reach = quantile(1 - self.tail, degrees_of_freedom(m, n))
-        bar = null
+        t = quantile(1 - self.tail, degrees_of_freedom(m, n))
+        cutoff = null
         for _ in range(_ROUNDS):
-            variance = self._spread(min(bar, NEAR_PERFECT)).estimated(m, n)
-            scale = float(variance_scale(min(bar, NEAR_PERFECT), variance, m, n))
-            bar = null + reach * math.sqrt(scale * newcombe_variance(null, m, n))
+            variance = self._components(min(cutoff, NEAR_PERFECT)).estimated(m, n)
+            scale = float(variance_scale(min(cutoff, NEAR_PERFECT), variance, m, n))
+            cutoff = null + t * math.sqrt(scale * newcombe_variance(null, m, n))
         # A beta distribution with the estimate's exact mean and variance has its skew too.
-        size = auc * (1 - auc) / self._spread(auc).variance(m, n) - 1
-        return float(betainc(size * (1 - auc), size * auc, max(1 - bar, 0)))
+        size = auc * (1 - auc) / self._components(auc).variance(m, n) - 1
+        return float(betainc(size * (1 - auc), size * auc, max(1 - cutoff, 0)))
 
-    def _spread(self, auc: float) -> VarianceComponents:
+    def _components(self, auc: float) -> VarianceComponents:
         curve = Binormal.of(auc, 1 / self.sd_ratio)
         return VarianceComponents.shared(curve, curve)
 
@@ -87,15 +93,8 @@ class AucTest(HypothesisGoal):
             a2 = (1.414 * quantile(auc)) ** 2
             return math.sqrt(0.0099 * math.exp(-a2 / 2) * ((5 * a2 + 8) / m + (a2 + 8) / n))
 
-        bar = quantile(1 - self.tail) * sd(self.null)
-        return upper_tail((bar - abs(self.effect - self.null)) / sd(self.effect))
-
-    def _by_default(self) -> Goal:
-        return replace(self, method="score")
-
-    @property
-    def effect_name(self) -> tuple[str, str]:
-        return "auc", "AUC"
+        cutoff = quantile(1 - self.tail) * sd(self.null)
+        return upper_tail((cutoff - abs(self.effect - self.null)) / sd(self.effect))
 
     @property
     def effects(self) -> tuple[float, float]:
@@ -122,14 +121,13 @@ class AucTest(HypothesisGoal):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class AucWidth(Goal):
+class AucWidth(WidthGoal):
     """To estimate an AUC with a score interval whose half-width is at most the effect."""
 
     auc: float
-    level: float
     sd_ratio: float
 
-    def chance(self, m: float, n: float) -> float:
+    def power(self, m: float, n: float) -> float:
         """The width varies as the root of DeLong's variance, which is taken as gamma."""
         from scipy.special import gammainc
 
@@ -141,16 +139,8 @@ class AucWidth(Goal):
         return float(gammainc(shape, shape * (2 * self.effect / (high - low)) ** 2))
 
     @property
-    def effect_name(self) -> tuple[str, str]:
-        return "half_width", "half-width"
-
-    @property
-    def effects(self) -> tuple[float, float]:
-        return 0.0, 0.5
-
-    @property
     def aim(self) -> str:
-        return f"estimate the AUC to within ±{self.effect:.3g} ({percent(self.level)} interval)"
+        return f"estimate the AUC to {self.within}"
 
     def assumptions(self) -> Iterator[Fact]:
         yield Fact("auc", "True AUC", Exact(self.auc))
@@ -172,5 +162,5 @@ def normal_scores(sd_ratio: float | str) -> Iterator[Fact]:
 
 
 def degrees_of_freedom(m: float, n: float) -> float:
-    """Those of a variance to which a row of either class adds alike."""
+    """Welch's degrees of freedom, where both classes have the same variance."""
     return welch_df([1 / m, 1 / n], [round(m), round(n)])

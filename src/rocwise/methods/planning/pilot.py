@@ -8,11 +8,11 @@ import numpy as np
 
 from ...core.errors import InputError
 from ...core.influence import covariance
+from ...core.messages import Given, Note, Setting
 from ...kernels.arrays import Floats
 from ...view.content import Fact
 from ..comparison.api import compare
 from ..curves.result import Curve, require_curve
-from .goal import Goal
 from .two_aucs import DifferenceTest
 
 
@@ -23,7 +23,7 @@ class PilotDifference(DifferenceTest):
     Attributes:
         parts: The two AUCs' covariance in the pilot, from its positives and from its negatives.
         pilot: The pilot's positives and negatives.
-        worth: Their effective numbers, given weights and clusters.
+        effective: Their effective numbers, given weights and clusters.
         second: The second score's AUC.
         description: The pilot's scores, difference and design, in words.
         observed: Whether the effect is the pilot's own difference.
@@ -31,7 +31,7 @@ class PilotDifference(DifferenceTest):
 
     parts: Floats
     pilot: tuple[int, int]
-    worth: tuple[float, float]
+    effective: tuple[float, float]
     second: float
     description: str
     observed: bool
@@ -45,10 +45,7 @@ class PilotDifference(DifferenceTest):
         return matrix
 
     def _effective(self, m: float, n: float) -> tuple[float, float]:
-        return m * self.worth[0] / self.pilot[0], n * self.worth[1] / self.pilot[1]
-
-    def _by_default(self) -> Goal:
-        return replace(self, method="delong")
+        return m * self.effective[0] / self.pilot[0], n * self.effective[1] / self.pilot[1]
 
     @property
     def effects(self) -> tuple[float, float]:
@@ -58,12 +55,15 @@ class PilotDifference(DifferenceTest):
         yield Fact("pilot", "Variances as in the pilot", self.description)
         yield from super().assumptions()
 
-    def notes(self, m: int, n: int) -> Iterator[str]:
+    def notes(self, m: int, n: int) -> Iterator[Note]:
         yield from super().notes(m, n)
         if self.observed:
-            yield (
+            yield Note(
+                "pilot-difference",
                 "The pilot's difference is taken as the truth, and a study that is sized on a "
-                "lucky pilot falls short. Give the smallest difference= that matters instead."
+                "lucky pilot falls short. Give the smallest ",
+                Setting("difference"),
+                " that matters instead.",
             )
 
 
@@ -95,8 +95,9 @@ def from_pilot(
         raise InputError("These pilot curves have different truths. Give two scores of one truth.")
     if sample.rows.cluster is not None and not keeps_ratio:
         raise InputError(
-            "A clustered pilot fixes the ratio of the classes. Leave out ratio=, and give at most "
-            "one size."
+            "A clustered pilot fixes the ratio of the classes. Leave out ",
+            Given("ratio"),
+            ", and give at most one size.",
         )
     by_positives = covariance([replace(x, values=x.values * sample.positive) for x in influences])
     sizes = sample.n_positive, sample.n_negative
@@ -105,7 +106,7 @@ def from_pilot(
         effect=comparison.difference.value if difference is None else difference,
         parts=np.array([by_positives, contrast.covariance - by_positives]),
         pilot=sizes,
-        worth=sample.effective_sizes,
+        effective=sample.effective_sizes,
         second=samples[1].auc,
         description=f"{one} minus {other}, {sizes[0]:,} v {sizes[1]:,} rows{design}",
         observed=difference is None,

@@ -7,13 +7,13 @@ import numpy as np
 
 from ...core.caching import cached
 from ...core.errors import InputError, listing
-from ...core.numeric_checks import positive_number
-from ...core.options import fraction, whole_number
+from ...core.messages import Note
+from ...core.options import fraction
 from ...view.charts import Axis, Chart, Line, Points, Rule
-from ...view.content import Fact, Field, Table, View
+from ...view.content import Fact, Table, View
 from ...view.wording import capitalized, value_text
 from ..result import Charts, Result
-from .goal import LEAST_SUBJECTS, MOST_SUBJECTS, Goal, rounded_up
+from .goal import Goal, rounded_up
 
 POWER = 0.8
 _FEW = 10
@@ -48,7 +48,7 @@ class StudySize(Result):
     @cached
     def power(self) -> float:
         """The chance, at these sizes, of a significant test or of an interval that narrow."""
-        return self._goal.chance(self.n_positive, self.n_negative)
+        return self._goal.power(self.n_positive, self.n_negative)
 
     @property
     def effect(self) -> float:
@@ -93,32 +93,29 @@ class StudySize(Result):
         )
 
     def frame(self) -> Table:
-        m, n, power = self._others
-        fields = [
-            Field("n_positive", "With the condition", m),
-            Field("n_negative", "Without it", n),
-            Field("power", "Power", power),
-        ]
-        return Table("sizes", "Power at other sizes", fields)
+        labels = {"n_positive": "With the condition", "n_negative": "Without it", "power": "Power"}
+        return Table.of_rows("sizes", "Power at other sizes", labels, self._others)
 
     def charts(self) -> Charts:
         return {"power": self._chart}
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from self._goal.notes(self.n_positive, self.n_negative)
         if any(0 < size < _FEW for size in (self.n_positive, self.n_negative)):
-            yield f"A class of under {_FEW} subjects says little about a test, whatever the power."
+            yield Note(
+                "small-class",
+                f"A class of under {_FEW} subjects says little about a test, whatever the power.",
+            )
 
     @cached
-    def _others(self) -> tuple[list[int], list[int], list[float]]:
+    def _others(self) -> list[tuple[int, int, float]]:
         """Sizes from a tenth of these to twice them, with their power."""
         own = self.n_positive, self.n_negative
         scaled = {tuple(rounded_up(k * size / 20) for size in own) for k in np.arange(2, 41)}
-        m, n = zip(*sorted(pair for pair in scaled if 1 not in pair), strict=True)
-        return list(m), list(n), list(map(self._goal.chance, m, n))
+        return [(m, n, self._goal.power(m, n)) for m, n in sorted(scaled) if 1 not in (m, n)]
 
     def _chart(self) -> Chart:
-        m, n, power = self._others
+        m, n, power = zip(*self._others, strict=True)
         label = f"{self.n_positive:,} with the condition and {self.n_negative:,} without"
         marks = [
             *([] if self.wanted is None else [Rule(y=self.wanted, series=None)]),
@@ -150,29 +147,12 @@ def planned(
         return StudySize(goal, *sizes, "power")
     wanted = POWER if power is None else fraction("power", power)
     if wanted < 0.5:
-        raise InputError(f"power is {wanted:g}, so the study would most likely fail. Try 0.8.")
+        raise InputError(
+            f"power is {wanted:g}, so the study would most likely fail. Try 0.8.", argument="power"
+        )
     if sizes is not None:
         return StudySize(goal.detectable(wanted, *sizes), *sizes, "effect", wanted)
     if not has_effect:
         raise InputError(f"Give the {name} to find a size, or a size to find the {name}.")
     unrounded = goal.sizes(wanted, ratio)
     return StudySize(goal, *goal.rounded(*unrounded), "size", wanted, unrounded)
-
-
-def checked_sizes(
-    n_positive: int | None, n_negative: int | None, ratio: float | None, usual: float = 1.0
-) -> tuple[tuple[int, int] | None, float]:
-    """Both sizes, if either was given, and the negatives for each positive."""
-    m, n = checked_size("n_positive", n_positive), checked_size("n_negative", n_negative)
-    if m and n and ratio is not None:
-        raise InputError("ratio cannot apply: both sizes are given. Leave it out.")
-    ratio = usual if ratio is None else positive_number("ratio", ratio)
-    if not (m or n):
-        return None, ratio
-    sizes = m or rounded_up(n / ratio), n or rounded_up(m * ratio)
-    return (checked_size("n_positive", sizes[0]), checked_size("n_negative", sizes[1])), ratio
-
-
-def checked_size(name: str, size: int | None) -> int:
-    """A number of subjects, or 0 where none was given."""
-    return 0 if size is None else whole_number(name, size, LEAST_SUBJECTS, MOST_SUBJECTS)

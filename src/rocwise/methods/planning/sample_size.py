@@ -8,26 +8,20 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
-from ...core.errors import InputError
+from ...core.errors import InputError, bad_value
+from ...core.messages import Setting
 from ...core.numeric_checks import positive_number
 from ...core.options import choice, fraction
 from ..comparison.api import ALTERNATIVES
 from ..comparison.result import AT_A_MARGIN
 from ..curves.api import checked_test
 from ..curves.result import Curve
+from . import checks
 from .accuracy_width import RATES, RateWidth
-from .checks import (
-    assumed,
-    check_effect,
-    checked_alpha,
-    checked_half_width,
-    checked_margin,
-    recruited,
-    refuse,
-)
+from .checks import refuse
 from .one_auc import AucTest, AucWidth
 from .pilot import from_pilot
-from .result import StudySize, checked_sizes, planned
+from .result import StudySize, planned
 from .two_aucs import DifferenceTest
 
 __all__ = ["accuracy", "auc", "difference"]
@@ -73,14 +67,14 @@ def auc(
         >>> plan.n_positive, plan.n_negative
         (95, 190)
     """
-    sizes, ratio = checked_sizes(n_positive, n_negative, ratio)
+    sizes, ratio = checks.checked_sizes(n_positive, n_negative, ratio)
     choice("method", method, ("score", "obuchowski"))
     sd_ratio = positive_number("sd_ratio", sd_ratio)
     if half_width is not None or level is not None:
         tested = {"null": null != 0.5, "alpha": alpha != 0.05, "method": method != "score"}
         refuse("a width is not a test", **tested, alternative=alternative != "two-sided")
         width = AucWidth(
-            effect=checked_half_width(half_width),
+            effect=checks.checked_half_width(half_width),
             method=method,
             auc=fraction("auc", auc),
             level=fraction("level", 0.95 if level is None else level),
@@ -92,13 +86,13 @@ def auc(
     test = AucTest(
         effect=null if auc is None else fraction("auc", auc),
         method=method,
-        alpha=checked_alpha(alpha),
+        alpha=checks.checked_alpha(alpha),
         alternative=alternative,
         null=null,
         sd_ratio=sd_ratio,
     )
     if auc is not None:
-        check_effect(test.effect - null, alternative, None, f"auc minus null ({null:g})")
+        checks.check_effect(test.effect - null, alternative, None, f"auc minus null ({null:g})")
     return planned(test, auc is not None, power, sizes, ratio)
 
 
@@ -149,32 +143,38 @@ def difference(
     """
     test: dict[str, Any] = {
         "method": choice("method", method, ("delong", "obuchowski")),
-        "alpha": checked_alpha(alpha),
+        "alpha": checks.checked_alpha(alpha),
         "alternative": choice("alternative", alternative, ALTERNATIVES),
-        "margin": checked_margin(alternative, margin),
+        "margin": checks.checked_margin(alternative, margin),
     }
     refuse("that formula has no margin", margin=method == "obuchowski" and margin is not None)
     if difference is not None and not (isinstance(difference, Real) and -1 < difference < 1):
-        raise InputError(f"difference is {difference!r}. Give a number between -1 and 1.")
+        raise bad_value("difference", difference, "Give a number between -1 and 1.")
     goal: DifferenceTest
     if isinstance(first, Curve) and isinstance(second, Curve):
         model = {"correlation": correlation, "sd_ratio": sd_ratio, "specificity": specificity}
         refuse("the pilot gives the variances", **{k: v is not None for k, v in model.items()})
         keeps_ratio = ratio is None and None in (n_positive, n_negative)
         goal = from_pilot(first, second, difference, paired, keeps_ratio, **test)
-        sizes, ratio = checked_sizes(n_positive, n_negative, ratio, goal.pilot[1] / goal.pilot[0])
+        sizes, ratio = checks.checked_sizes(
+            n_positive, n_negative, ratio, goal.pilot[1] / goal.pilot[0]
+        )
         has_effect = difference is not None or sizes is None or power is None
         goal = replace(goal, observed=goal.observed and has_effect)
     else:
         refuse("it is for pilot curves", paired=paired is not None)
-        goal, has_effect = assumed(
+        goal, has_effect = checks.assumed(
             first, second, difference, correlation, sd_ratio, specificity, test
         )
-        sizes, ratio = checked_sizes(n_positive, n_negative, ratio)
+        sizes, ratio = checks.checked_sizes(n_positive, n_negative, ratio)
     if has_effect:
-        check_effect(goal.effect, alternative, goal.margin, "The difference, first minus second,")
+        checks.check_effect(
+            goal.effect, alternative, goal.margin, "The difference, first minus second,"
+        )
     elif alternative in AT_A_MARGIN:
-        raise InputError(f"{alternative} needs the true difference, such as difference=0.")
+        raise InputError(
+            f"{alternative} needs the true difference, such as ", Setting("difference", 0), "."
+        )
     return planned(goal, has_effect, power, sizes, ratio)
 
 
@@ -222,7 +222,7 @@ def accuracy(
     if not (rates := {name: fraction(name, rate) for name, rate in given if rate is not None}):
         raise InputError("Give the sensitivity, the specificity or both that you expect.")
     goal = RateWidth(
-        effect=checked_half_width(half_width),
+        effect=checks.checked_half_width(half_width),
         method=choice("method", method, ("wilson", "buderer")),
         rates=rates,
         prevalence=None if prevalence is None else fraction("prevalence", prevalence),
@@ -230,6 +230,6 @@ def accuracy(
     )
     refuse("Buderer's formula has no power", power=method == "buderer" and power is not None)
     plan = planned(
-        goal, half_width is not None, power, recruited(goal, n_total, n_positive, n_negative)
+        goal, half_width is not None, power, checks.recruited(goal, n_total, n_positive, n_negative)
     )
     return replace(plan, wanted=None) if method == "buderer" else plan

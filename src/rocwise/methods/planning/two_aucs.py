@@ -3,20 +3,20 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...core.binormal import Binormal
 from ...core.caching import cached
 from ...core.distributions import quantile, upper_tail
+from ...core.messages import Note, Setting
 from ...core.pivots import bisect, mover
 from ...core.score_intervals import auc_score_interval
 from ...kernels.arrays import Floats
 from ...view.bibliography import DELONG_1988, OBUCHOWSKI_MCCLISH_1997
 from ...view.content import Exact, Fact, Method
 from .auc_variance import VarianceComponents, VarianceMoments
-from .goal import Goal
 from .one_auc import NEAR_PERFECT, HypothesisGoal, degrees_of_freedom, normal_scores
 
 
@@ -24,6 +24,8 @@ from .one_auc import NEAR_PERFECT, HypothesisGoal, degrees_of_freedom, normal_sc
 class DifferenceTest(HypothesisGoal):
     """To show a difference, or its absence to within `margin`. The effect is first minus second."""
 
+    effect_name = "difference", "difference"
+    default_method = "delong"
     margin: float | None
 
     @property
@@ -40,20 +42,20 @@ class DifferenceTest(HypothesisGoal):
         return _of_difference(self._covariance(m, n))
 
     def _effective(self, m: float, n: float) -> tuple[float, float]:
-        """The independent subjects that so many rows are worth."""
+        """The effective sizes of m positives and n negatives."""
         return m, n
 
-    def _noise(self, m: float, n: float) -> tuple[float, float]:
+    def _moments(self, m: float, n: float) -> tuple[float, float]:
         """The variance of the test's own variance, and its covariance with the difference."""
         return 0.0, 0.0
 
-    def chance(self, m: float, n: float) -> float:
+    def power(self, m: float, n: float) -> float:
         """The chance that the estimate clears each bound by z of its standard errors."""
         matrix, true, z = self._covariance(m, n), self._variance(m, n), quantile(1 - self.tail)
         if self.method == "obuchowski":  # whose null hypothesis gives both the first's variance
-            bar = z * math.sqrt(max(2 * (matrix[0, 0] - matrix[0, 1]), 0))
-            return upper_tail((bar - abs(self.effect)) / math.sqrt(true))
-        taken, (noise, lean) = _of_difference(matrix), self._noise(m, n)
+            cutoff = z * math.sqrt(max(2 * (matrix[0, 0] - matrix[0, 1]), 0))
+            return upper_tail((cutoff - abs(self.effect)) / math.sqrt(true))
+        taken, (noise, covariance) = _of_difference(matrix), self._moments(m, n)
         # Student's t allows for what a large-sample account of the standard error leaves out.
         se, df = math.sqrt(taken), degrees_of_freedom(*self._effective(m, n))
         if self.margin is not None and noise > 0:
@@ -61,21 +63,23 @@ class DifferenceTest(HypothesisGoal):
         failures, t = 0.0, quantile(1 - self.tail, df)
         for side, bound in self._bounds:
             # The estimate and its standard error vary together. A gain from that is not banked.
-            spread = math.sqrt(true + max(z * z * noise / (4 * taken) - side * z * lean / se, 0))
+            spread = math.sqrt(
+                true + max(z * z * noise / (4 * taken) - side * z * covariance / se, 0)
+            )
             lead = side * (self.effect - bound) - t * se
-            often, reach = self._widening(matrix, m, n, -side * z)
-            failures += (1 - often) * upper_tail(lead / spread)
-            failures += often * upper_tail((lead - max(reach - z * se, 0)) / spread)
+            widened, reach = self._widening(matrix, m, n, -side * z)
+            failures += (1 - widened) * upper_tail(lead / spread)
+            failures += widened * upper_tail((lead - max(reach - z * se, 0)) / spread)
         return max(1 - failures, 0)
 
     def _widening(self, matrix: Floats, m: float, n: float, deviate: float) -> tuple[float, float]:
-        """How often few rows overlap, so that `compare` widens its interval, and to what reach."""
+        """The chance that `compare` widens its interval by MOVER, and MOVER's half-width."""
         if self.margin is None:
             return 0.0, 0.0
         sizes, variances = self._effective(m, n), np.diag(matrix).tolist()
         own = [auc_score_interval(a, v, *sizes) for a, v in zip(self.aucs, variances, strict=True)]
-        scant_from = bisect(lambda auc: auc_score_interval(auc, 0, *sizes).small_sample, 0.5, 1)
-        gaps = [(scant_from - max(x.value, 1 - x.value)) / (x.se or 1e-300) for x in own]
+        small_from = bisect(lambda auc: auc_score_interval(auc, 0, *sizes).small_sample, 0.5, 1)
+        gaps = [(small_from - max(x.value, 1 - x.value)) / (x.se or 1e-300) for x in own]
         combined = mover(own[0], own[1], matrix[0, 1] / (own[0].se * own[1].se or math.inf))
         return min(sum(map(upper_tail, gaps)), 1), abs(combined.limit(deviate) - combined.value)
 
@@ -85,10 +89,6 @@ class DifferenceTest(HypothesisGoal):
         if self.margin is None:
             return [(1 if self.effect >= 0 else -1, 0.0)]
         return [(1, -self.margin), (-1, self.margin)][: 1 + (self.alternative == "equivalence")]
-
-    @property
-    def effect_name(self) -> tuple[str, str]:
-        return "difference", "difference"
 
     @property
     def aim(self) -> str:
@@ -166,15 +166,12 @@ class AssumedDifference(DifferenceTest):
             return super()._variance(m, n)
         return VarianceComponents.of_difference(*self.curves, self.correlations).variance(m, n)
 
-    def _noise(self, m: float, n: float) -> tuple[float, float]:
-        return self._model_noise.moments(m, n)
+    def _moments(self, m: float, n: float) -> tuple[float, float]:
+        return self._model.moments(m, n)
 
     @cached
-    def _model_noise(self) -> VarianceMoments:
+    def _model(self) -> VarianceMoments:
         return VarianceMoments(self.curves, self.correlations)
-
-    def _by_default(self) -> Goal | None:
-        return None if self.specificity else replace(self, method="delong")
 
     @property
     def effects(self) -> tuple[float, float]:
@@ -193,12 +190,16 @@ class AssumedDifference(DifferenceTest):
             self.sd_ratios[0] if equal else "{:g} and {:g}".format(*self.sd_ratios)
         )
 
-    def notes(self, m: int, n: int) -> Iterator[str]:
-        yield from super().notes(m, n)
+    def notes(self, m: int, n: int) -> Iterator[Note]:
+        if not self.specificity:  # the default method has no partial areas
+            yield from super().notes(m, n)
         if not any(self.correlations):
-            yield (
+            yield Note(
+                "uncorrelated-scores",
                 "The scores are taken as uncorrelated, as in two separate samples of this size "
-                "each. If every subject takes both tests, giving correlation= saves subjects."
+                "each. If every subject takes both tests, giving ",
+                Setting("correlation"),
+                " saves subjects.",
             )
 
 

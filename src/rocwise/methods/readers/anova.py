@@ -54,7 +54,7 @@ class Anova(Record):
         return np.array([[sample.auc for sample in row] for row in self.readings.samples])
 
     def components(self, places: Sequence[int]) -> CovarianceComponents:
-        """Those of the modalities at `places`."""
+        """The covariance components of the modalities at `places`."""
         if self.cases == "fixed":
             return CovarianceComponents(*[math.nan] * 4)
         blocks = self._blocks[list(places)][:, list(places)]
@@ -79,8 +79,8 @@ class Anova(Record):
                 df = square_df * (total / mean_square) ** 2
         return ErrorTerm(total / readers if total > _NEGLIGIBLE + 1e-12 * variance else 0.0, df)
 
-    def gain(self, place: int) -> float:
-        """How many independent readings of each case a modality's readers are worth together."""
+    def effective_readers(self, place: int) -> float:
+        """R/(1 + (R − 1)ρ), for a modality's R readers whose AUCs have the correlation ρ."""
         variance, _, cov2, _ = np.nan_to_num(self.components([place])).tolist()
         readers = len(self.readings.readers)
         if variance <= _NEGLIGIBLE:

@@ -1,4 +1,4 @@
-"""How the readings' AUCs vary together from one sample of cases to the next."""
+"""The covariance matrix of the readings' AUCs over samples of cases."""
 
 import math
 from collections.abc import Callable, Sequence

@@ -10,6 +10,7 @@ import numpy as np
 from ...core.caching import cached
 from ...core.errors import InputError
 from ...core.estimate import Estimate
+from ...core.messages import Note
 from ...core.options import Options
 from ...core.pivots import UNIT, Pivot, Wald
 from ...core.protocols import JointEstimates
@@ -18,7 +19,7 @@ from ...core.score_intervals import auc_score_interval
 from ...core.statistic import Statistic
 from ...kernels.arrays import Array, Floats
 from ...view.charts import Line, Mark, roc_space
-from ...view.content import Fact, Field, Table, View
+from ...view.content import Fact, Field, Table, TidyRow, View
 from ..curves.plots import DRAWN_POINTS, roc_line
 from ..curves.result import Curve
 from ..result import Charts, Result
@@ -149,8 +150,13 @@ class Modality(Result):
             pooled=True,
         )
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         return wording.notes(self._anova, [self._place])
+
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        yield from super()._tidy_rows()
+        for reader, curve in self.curves.items():
+            yield TidyRow.of(self.name, "auc", curve.auc)._replace(group=reader)
 
     @property
     def _samples(self) -> Sequence[Sample]:
@@ -166,9 +172,9 @@ class Modality(Result):
 
         def score() -> Pivot:
             m, n = self._anova.readings.cases.effective_sizes
-            gain = self._anova.gain(self._place)
-            pivot = auc_score_interval(value, self._error.variance, gain * m, gain * n)
-            # Not scant, so that `compare` leaves Obuchowski and Rockette's interval as it is.
+            readers = self._anova.effective_readers(self._place)
+            pivot = auc_score_interval(value, self._error.variance, readers * m, readers * n)
+            # Never a small sample: `compare` must not widen Obuchowski and Rockette's interval.
             return replace(pivot, df=self.df, small_sample=False)
 
         def wald() -> Pivot:
@@ -196,8 +202,6 @@ class Modality(Result):
         sums = np.unique(np.concatenate([fpr + tpr for fpr, tpr in curves]))
         if len(sums) > DRAWN_POINTS // 2:
             sums = np.linspace(0, 2, DRAWN_POINTS // 2)
-        total = sum(
-            np.array([np.interp(sums, x + y, x), np.interp(sums, x + y, y)]) for x, y in curves
-        )
-        mean: Floats = np.asarray(total) / len(curves)
+        points = [[np.interp(sums, x + y, x), np.interp(sums, x + y, y)] for x, y in curves]
+        mean: Floats = np.mean(points, axis=0)
         return mean

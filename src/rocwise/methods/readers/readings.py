@@ -11,6 +11,7 @@ from ...core.caching import Record
 from ...core.columns import Column, column
 from ...core.errors import InputError, listing, plural
 from ...core.labels import label_text
+from ...core.messages import Given, Message, Setting
 from ...core.rows import Rows, select_rows
 from ...core.sample import Sample
 from ...kernels.arrays import Ints
@@ -64,8 +65,8 @@ class _Factor:
     def place(self, argument: str, label: Any) -> int:
         if label not in self.labels:
             raise InputError(
-                f"{argument}={label!r} is no {self.role} here. Give one of "
-                f"{listing(map(repr, self.labels), 'or')}."
+                Given(argument, label),
+                f" is no {self.role} here. Give one of {listing(map(repr, self.labels), 'or')}.",
             )
         return self.labels.index(label)
 
@@ -121,10 +122,11 @@ def _grid(factors: Sequence[_Factor]) -> Ints:
         first = listing(
             f.named(code) for f, code in zip(factors, codes[:, repeats[0]], strict=True)
         )
-        hint = "" if len(factors) > 2 else ", or say which column tells them apart: modality="
+        hint = Message(", or say which column tells them apart: ", Setting("modality"))
         raise InputError(
             f"{plural(len(repeats), 'row repeats', 'rows repeat')} a reading, the first that of "
-            f"{first}. Keep one row for each{hint or '.'}"
+            f"{first}. Keep one row for each",
+            "." if len(factors) > 2 else hint,
         )
     if lacking := np.prod([len(f.labels) for f in factors], dtype=object) - len(order):
         gaps = list(islice(_gaps(factors), _MOST_GAPS_NAMED + 1))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ...core.errors import listing, plural
+from ...core.messages import Note
 from ...view.bibliography import DELONG_1988, HILLIS_2007, NEWCOMBE_2006, OBUCHOWSKI_1995
 from ...view.content import Method
 from ..curves.wording import design_line
@@ -28,7 +29,7 @@ def sources(anova: Anova) -> tuple[str, ...]:
 
 
 def methods(anova: Anova, interval: str) -> Iterator[Method]:
-    """The analysis as it was done."""
+    """The Methods sentences on the model, the covariances and the intervals."""
     design = "readers and cases as random, and Hillis' degrees of freedom"
     if anova.readers != anova.cases:
         design = f"readers as {anova.readers} and cases as {anova.cases}"
@@ -46,27 +47,31 @@ def methods(anova: Anova, interval: str) -> Iterator[Method]:
         )
 
 
-def notes(anova: Anova, places: Sequence[int]) -> Iterator[str]:
-    """What could mislead a reader of the modalities at `places`."""
+def notes(anova: Anova, places: Sequence[int]) -> Iterator[Note]:
+    """Notes on fixed factors, and on reversed or two-valued scores, at `places`."""
     readings = anova.readings
     yield from readings.rows.notes()
     for kind in ("readers", "cases"):
         if getattr(anova, kind) == "fixed":
-            yield f"With fixed {kind}, the findings hold for these {kind} alone."
+            yield Note(
+                "fixed-effects", f"With fixed {kind}, the findings hold for these {kind} alone."
+            )
     named = {
         _reading(anova, place, reader): sample
         for place in places
         for reader, sample in zip(readings.readers, readings.samples[place], strict=True)
     }
     if wrong := [name for name, sample in named.items() if sample.auc < 0.5]:
-        yield (
+        yield Note(
+            "reversed-score",
             f"The AUC is under 0.5 for {listing(wrong)}. Check that every reader used the scale "
-            "the same way round: the direction is never chosen from the data."
+            "the same way round: the direction is never chosen from the data.",
         )
     if coarse := [name for name, sample in named.items() if len(sample.tally.keys) <= 2]:
-        yield (
+        yield Note(
+            "two-valued-score",
             f"The scores of {listing(coarse)} have at most two values, like decisions. Such an AUC "
-            "is the balanced accuracy, and is unfairly low beside that of graded scores."
+            "is the balanced accuracy, and is unfairly low beside that of graded scores.",
         )
 
 

@@ -9,7 +9,7 @@ from ...core.caching import cached
 from ...core.distributions import critical_value
 from ...core.sample import Sample
 from ...kernels.arrays import Floats, Ints
-from .predicted_risks import Outcomes
+from .outcomes import Outcomes
 
 _DRAWS = 300
 _CANDIDATES = np.linspace(-1.5, 1.5, 9)
@@ -88,8 +88,7 @@ class CalibrationBand:
     def _floored(self, rates: Floats) -> Floats:
         """Rates kept half an event from 0 and 1, where they would have no noise."""
         least = np.minimum(0.5 / self.groups.total, 0.5)
-        floored: Floats = np.clip(rates, least, 1 - least)
-        return floored
+        return np.clip(rates, least, 1 - least)
 
     def _variance(self, rates: Floats) -> Floats:
         return (rates * (1 - rates)) @ self._squares.T

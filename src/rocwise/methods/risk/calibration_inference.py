@@ -1,4 +1,4 @@
-"""The calibration figures with their intervals."""
+"""The calibration statistics with their intervals."""
 
 import math
 from dataclasses import dataclass
@@ -17,12 +17,17 @@ from ...core.score_intervals import wilson
 from ...core.statistic import Statistic
 from ...kernels.arrays import Array, Floats
 from .calibration_band import CalibrationBand
-from .calibration_fit import GAP_QUANTILES, GAPS, LINE, NODES, CalibrationFit
+from .calibration_fit import GAP_QUANTILES, GAPS, LINE, CalibrationFit
+from .loess import Loess
+from .outcomes import quantiles
 from .overall_measures import OVERALL_MEASURES
 from .skew_correction import skew_corrected_interval
 
 # With this many in the smaller class, a variance that the line implies counts for a half.
-_HALF_TRUST = 100
+_PRIOR_SIZE = 100
+# The band is read at this many risks spread evenly over the rows, and as many over the axis.
+_NODES = 40
+_GROUPS = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +44,13 @@ class CalibrationInference:
         return {}
 
     def statistic(self, name: str) -> Statistic:
-        """A figure of `LINE` or `OVERALL_MEASURES`."""
+        """A statistic of `LINE` or `OVERALL_MEASURES`."""
         if name not in self._statistics:
             self._statistics[name] = self._statistic(name)
         return self._statistics[name]
 
     def gap(self, name: str) -> Estimate:
-        """A figure of `GAPS`. None has influence values where the model is calibrated."""
+        """A statistic of `GAPS`. None has influence values where the model is calibrated."""
         value, level = self.fit.value(name), self.options.level
 
         def resampled() -> tuple[float, float, float]:
@@ -57,7 +62,7 @@ class CalibrationInference:
         return Estimate._deferred(value, partial(self._gap_limits, name, value), level, "score")
 
     def paired_difference(self, other: "CalibrationInference", name: str) -> Pivot | None:
-        """A figure minus another model's for the same rows, by a t test. None where none varies."""
+        """A statistic minus another model's, by a paired t test; None without a variance."""
         first, second = self.statistic(name), other.statistic(name)
         assert first.influence is not None
         assert second.influence is not None
@@ -69,13 +74,31 @@ class CalibrationInference:
 
     @cached
     def curve_band(self) -> CalibrationBand:
-        """The error of the loess curve."""
-        return self.fit.curve_band(self.sample)
+        """The sampling error of the loess curve, from a few hundred groups of risks.
+
+        Its first `_NODES` points stand for equal shares of the rows.
+        """
+        outcomes, smoothing = self.fit.outcomes, self.fit.smoothing
+        edges = risk = outcomes.risk
+        if len(risk) > 2 * _GROUPS:
+            even = np.linspace(0, 1, _GROUPS)
+            by_rows = quantiles(risk, outcomes.mass, even)
+            edges = np.union1d(by_rows, risk[0] + even * (risk[-1] - risk[0]))
+        group, groups = outcomes.grouped(edges)
+        middles = (np.arange(_NODES) + 0.5) / _NODES * groups.total
+        along = groups.risk.searchsorted(np.linspace(risk[0], risk[-1], _NODES))
+        points = np.r_[np.cumsum(groups.mass).searchsorted(middles), along]
+        points = np.minimum(points, len(groups.risk) - 1)
+        kernel = Loess(groups, smoothing.span, smoothing.degree).kernel(points)
+        rate = np.interp(groups.risk, risk, self.fit.smoothed)
+        return CalibrationBand(self.sample, group, groups, rate, points, kernel)
 
     @cached
     def bin_band(self) -> CalibrationBand:
-        """The error of the bins' rates."""
-        return self.fit.bin_band(self.sample)
+        """The sampling error of the bins' event rates."""
+        group, bins = self.fit.binned
+        rate, every = bins.events / bins.mass, np.arange(len(bins.risk))
+        return CalibrationBand(self.sample, group, bins, rate, every, np.diag(1 / bins.mass))
 
     @cached
     def spiegelhalter_z(self) -> float:
@@ -85,26 +108,27 @@ class CalibrationInference:
         terms = (1 - 2 * p) * np.array([1 - p, -p])
         total = outcomes.events @ terms[0] + outcomes.others @ terms[1]
         variance = outcomes.mass @ ((1 - 2 * p) ** 2 * p * (1 - p))
-        if not rows.simple and (plain := self._squares(terms, outcomes.events / outcomes.mass)):
+        rate = outcomes.events / outcomes.mass
+        if not rows.simple and (plain := self._binomial_variance(terms, rate)):
             variance *= self._influence(terms).variance() / plain
         return float(total / math.sqrt(variance)) if variance > 0 else math.nan
 
     def _statistic(self, name: str) -> Statistic:
-        sample, value, score = self.sample, self.fit.value(name), OVERALL_MEASURES.get(name)
-        bounds = score.bounds if score else UNBOUNDED
+        sample, value, measure = self.sample, self.fit.value(name), OVERALL_MEASURES.get(name)
+        bounds = measure.bounds if measure else UNBOUNDED
 
-        def slopes() -> Floats:
+        def gradients() -> Floats:
             if math.isfinite(value) and sample.has_spread:
-                return self.fit.source(name).slopes(name)
+                return self.fit.source(name).gradients(name)
             return np.full((2, len(self.fit.outcomes.risk)), np.nan)
 
         def own() -> Pivot:
-            found = slopes()
+            found = gradients()
             influence, inflation = self._influence(found), self._inflation(found)
             if bounds == UNIT and influence.variance() < 1e-30:
                 # Every row adds the same. No mean of numbers from 0 to 1 varies more than a share.
                 return wilson(value, sample.rows.effective_size())
-            if score:
+            if measure:
                 return skew_corrected_interval(value, influence, bounds, inflation, self._df)
             # The logit scale has already taken the skewness out of a regression coefficient.
             se = math.sqrt(influence.variance())
@@ -112,49 +136,53 @@ class CalibrationInference:
                 value, se, Wald(value, se * math.sqrt(inflation)).limit, method="score"
             )
 
-        def printed() -> Pivot:
+        def model_based() -> Pivot:
             return Wald(value, self.fit.line.model_se(name), method="wald")
 
         return Statistic(
-            label=score.label if score else LINE[name],
+            label=measure.label if measure else LINE[name],
             value=value,
             options=self.options,
             rows=sample.rows,
             bounds=bounds,
             own=own,
-            others={"wald": printed} if name in LINE and sample.rows.simple else {},
-            influence=lambda: self._influence(slopes()),
+            others={"wald": model_based} if name in LINE and sample.rows.simple else {},
+            influence=lambda: self._influence(gradients()),
             replicates=lambda resampler: self._replicates(resampler, name)[:, 0],
             order=self._order,
-            higher_is_better=score.higher_is_better if score else True,
+            higher_is_better=measure.higher_is_better if measure else True,
         )
 
     @property
     def _df(self) -> float:
-        """The smaller class makes most of a variance, so its size says how well that is known."""
+        """The smaller class's effective size less 1, since that class makes most of a variance."""
         return max(min(self.sample.effective_sizes) - 1, 1)
 
     def _order(self) -> tuple[Array, Array]:
         return self.sample.key, self.sample.positive
 
-    def _influence(self, slopes: Floats) -> Influence:
-        return self.sample.influence(*slopes[:, ::-1], stratified=False)
+    def _influence(self, gradients: Floats) -> Influence:
+        return self.sample.influence(*gradients[:, ::-1], stratified=False)
 
-    def _squares(self, slopes: Floats, rate: Floats) -> float:
+    def _binomial_variance(self, gradients: Floats, rate: Floats) -> float:
         """The variance, were the masses plain counts with this share of events at each risk."""
-        return float(self.fit.outcomes.mass @ (rate * slopes[0] ** 2 + (1 - rate) * slopes[1] ** 2))
+        return float(
+            self.fit.outcomes.mass @ (rate * gradients[0] ** 2 + (1 - rate) * gradients[1] ** 2)
+        )
 
-    def _inflation(self, slopes: Floats) -> float:
-        """A small sample may lack the rare, confident errors that make most of the variance.
+    def _inflation(self, gradients: Floats) -> float:
+        """The factor, 1 or more, that draws a variance towards the calibration line's.
 
-        The calibration line says how often they happen, and is heeded where it gives more.
+        A small sample may lack the rare, confident errors that make most of the variance.
         """
         outcomes = self.fit.outcomes
-        observed = self._squares(slopes, outcomes.events / outcomes.mass)
+        observed = self._binomial_variance(gradients, outcomes.events / outcomes.mass)
         if not observed > 0:
             return 1.0
-        excess = max(self._squares(slopes, self.fit.line.recalibrated) / observed - 1, 0)
-        return 1 + excess * _HALF_TRUST / (_HALF_TRUST + min(self.sample.effective_sizes))
+        excess = max(
+            self._binomial_variance(gradients, self.fit.line.recalibrated) / observed - 1, 0
+        )
+        return 1 + excess * _PRIOR_SIZE / (_PRIOR_SIZE + min(self.sample.effective_sizes))
 
     def _gap_limits(self, name: str, value: float) -> tuple[float, float, float]:
         band = self.bin_band if name == "ece" else self.curve_band
@@ -162,8 +190,8 @@ class CalibrationInference:
         def size(gaps: Floats) -> Floats:
             if name not in GAP_QUANTILES:
                 return gaps @ band.shares
-            above = round(GAP_QUANTILES[name] * NODES)
-            ranked = np.sort(gaps[..., :NODES])
+            above = round(GAP_QUANTILES[name] * _NODES)
+            ranked = np.sort(gaps[..., :_NODES])
             return (ranked[..., above - 1] + ranked[..., above]) / 2
 
         return band.size_limits(value, size, self.options.level)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.caching import cached
 from ...kernels.arrays import Bools, Floats
-from .predicted_risks import Outcomes
+from .outcomes import Outcomes
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class CalibrationLine:
 
     @cached
     def usable(self) -> Bools:
-        """Which risks have a logit."""
+        """The risks that have a logit."""
         return (self.outcomes.risk > 0) & (self.outcomes.risk < 1)
 
     @cached
@@ -45,17 +45,17 @@ class CalibrationLine:
         return math.nan if fit is None else float(fit.coefficients[term])
 
     def model_se(self, name: str) -> float:
-        """The standard error that a logistic regression prints, which assumes its model."""
+        """The model-based standard error, from the inverse of the information."""
         fit, term = self._coefficient(name)
         return math.nan if fit is None else math.sqrt(fit.covariance[term, term])
 
-    def slopes(self, name: str) -> Floats:
+    def gradients(self, name: str) -> Floats:
         """The derivatives by the events and by the non-events at each risk (2 × risks)."""
         fit, term = self._coefficient(name)
         assert fit is not None
-        slopes = np.zeros((2, len(self.usable)))
-        slopes[:, self.usable] = fit.covariance[term] @ fit.terms * [1 - fit.fitted, -fit.fitted]
-        return slopes
+        gradients = np.zeros((2, len(self.usable)))
+        gradients[:, self.usable] = fit.covariance[term] @ fit.terms * [1 - fit.fitted, -fit.fitted]
+        return gradients
 
     def _coefficient(self, name: str) -> tuple[LogisticFit | None, int]:
         return (self._offset, 0) if name == "intercept" else (self._free, int(name == "slope"))
@@ -78,8 +78,8 @@ class CalibrationLine:
     @cached
     def _free(self) -> LogisticFit | None:
         logit, events, others = self._data
-        ill, well = logit[events > 0], logit[others > 0]
-        if not (len(ill) and len(well) and ill[0] < well[-1] and well[0] < ill[-1]):
+        event, other = logit[events > 0], logit[others > 0]
+        if not (len(event) and len(other) and event[0] < other[-1] and other[0] < event[-1]):
             return None  # without overlap the likelihood has no maximum
         start = np.array([math.log(events.sum() / others.sum()), 0])
         return _logistic(np.array([np.ones(len(logit)), logit]), 0.0, events, others, start)

@@ -10,19 +10,21 @@ import numpy as np
 from ...core.caching import cached, read_only
 from ...core.distributions import p_value
 from ...core.estimate import Estimate
+from ...core.messages import Note
 from ...core.options import RESAMPLES, choice, fraction, whole_number
 from ...core.pivots import Pivot
 from ...core.statistic import Statistic
 from ...kernels.arrays import Floats
-from ...view.content import Fact, Field, P, Table, View
+from ...view.content import Fact, Field, P, Table, TidyRow, View
 from ..curves.derived import DerivedResult
 from ..curves.result import Curve
 from ..result import Charts
 from . import plots, wording
 from .calibration_fit import LINE, CalibrationFit, Smoothing
 from .calibration_inference import CalibrationInference
+from .outcomes import Outcomes
 from .overall_measures import OVERALL_MEASURES
-from .predicted_risks import Outcomes, require_risks, risk_line, whole_row_options
+from .predicted_risks import require_risks, whole_row_options
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,7 +39,7 @@ class Calibration(DerivedResult):
 
     @property
     def intercept(self) -> Estimate:
-        """What every risk's logit lacks, with the slope held at 1. Above 0, risks are too low."""
+        """Calibration in the large, with the slope held at 1. Above 0, risks are too low."""
         return self._measure("intercept").estimate
 
     @property
@@ -79,7 +81,7 @@ class Calibration(DerivedResult):
     def eci(self) -> float:
         """The mean squared gap, relative to that of a flat curve at the event rate."""
         outcomes = self._fit.outcomes
-        flat = outcomes.mean((outcomes.risk - self._fit.scoring.means.y) ** 2)
+        flat = outcomes.mean((outcomes.risk - self._fit.overall.means.y) ** 2)
         return outcomes.mean(self._fit.gaps**2) / flat if flat > 1e-30 else math.nan
 
     @cached
@@ -165,13 +167,11 @@ class Calibration(DerivedResult):
     def view(self) -> View:
         facts = [Fact(k, label, getattr(self, k), ideal) for k, label, ideal in wording.FACTS]
         test = f"z = {self.spiegelhalter_z:z.2f}"
+        facts.append(Fact("spiegelhalter_p", "Spiegelhalter's p", P(self.spiegelhalter_p), test))
         return View(
             title=f"Calibration of {self.name}",
-            lead=risk_line(self.curve.sample),
-            facts=[
-                *facts,
-                Fact("spiegelhalter_p", "Spiegelhalter's p", P(self.spiegelhalter_p), test),
-            ],
+            lead=wording.risk_line(self.curve.sample),
+            facts=facts,
             tables=[self._table_of_curve, self._table_of_bins],
             data={
                 "name": self.name,
@@ -212,7 +212,15 @@ class Calibration(DerivedResult):
         yield from super()._notes()
         yield from wording.notes(self.curve.sample, self._fit)
         if math.isnan(self.spiegelhalter_z):
-            yield "All risks are 0, 0.5 or 1: Spiegelhalter's test and some limits are undefined."
+            yield Note(
+                "undefined-test",
+                "All risks are 0, 0.5 or 1: Spiegelhalter's test and some limits are undefined.",
+            )
+
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        for key in (*(key for key, _, _ in wording.FACTS), "joint_intercept", "eci"):
+            yield TidyRow.of(self.name, key, getattr(self, key))
+        yield TidyRow.of(self.name, "spiegelhalter_z", self.spiegelhalter_z, self.spiegelhalter_p)
 
     @cached
     def _fit(self) -> CalibrationFit:

@@ -11,6 +11,7 @@ from ...core.caching import cached
 from ...core.errors import InputError, listing
 from ...core.estimate import Estimate, number_text, percent
 from ...core.influence import Influence
+from ...core.messages import Note, Setting
 from ...core.numeric_checks import positive_number
 from ...core.options import choice
 from ...core.pivots import Pivot
@@ -18,12 +19,12 @@ from ...core.statistic import Statistic
 from ...kernels.arrays import Bools, Floats, Ints
 from ...view.bibliography import VICKERS_2006, WILSON_1927, ZOU_2008
 from ...view.charts import Axis, Chart, Line, Mark, Points, Ribbon
-from ...view.content import Exact, Field, Method, Table, View
+from ...view.content import Exact, Field, Method, Table, TidyRow, View
 from ...view.wording import design_methods, interval_method
 from ..curves.derived import DerivedResult
 from ..result import Charts
 from .net_benefit import MEASURES, NetBenefit
-from .predicted_risks import risk_line
+from .wording import risk_line
 
 LABELS = {
     "net_benefit": "Net benefit",
@@ -88,11 +89,11 @@ class DecisionCurve(DerivedResult):
 
     @cached
     def _benefit(self) -> NetBenefit:
-        """The tables behind the figures."""
+        """The tables behind the measures."""
         return NetBenefit(self.curve.sample, self.thresholds)
 
     def estimates(self, figure: str = "net_benefit") -> tuple[Estimate, ...]:
-        """A figure at each threshold, with its interval.
+        """A measure at each threshold, with its interval.
 
         Args:
             figure: `"net_benefit"`, `"standardized"`, `"over_treat_all"` (net benefit minus that
@@ -140,15 +141,16 @@ class DecisionCurve(DerivedResult):
     def _measure(self, metric: str) -> Statistic:
         if len(self.thresholds) > 1:
             raise InputError(
-                "compare takes net benefit at one threshold. Make each with, say, thresholds=0.1, "
-                "or for differences along the curve give both curves to decision_curve."
+                "compare takes net benefit at one threshold. Make each with, say, ",
+                Setting("thresholds", 0.1),
+                ", or for differences along the curve give both curves to decision_curve.",
             )
         sample, benefit, value = self.curve.sample, self._benefit, float(self.net_benefit[0])
         weights = benefit.weights(metric)
 
         def influence() -> Influence:
-            worth = weights[0] @ sample.cell_derivatives(benefit.points[0])
-            return Influence(sample.rows, (worth - value) / sample.rows.masses.sum())
+            benefits = weights[0] @ sample.cell_derivatives(benefit.points[0])
+            return Influence(sample.rows, (benefits - value) / sample.rows.masses.sum())
 
         return Statistic(
             label=f"net benefit at a threshold of {self.thresholds[0]:g}",
@@ -171,7 +173,16 @@ class DecisionCurve(DerivedResult):
     def _notes(self) -> Iterator[str]:
         yield from super()._notes()
         if not self.thresholds.all():
-            yield "At a threshold of 0 everyone is treated, and interventions avoided is undefined."
+            yield Note(
+                "zero-threshold",
+                "At a threshold of 0 everyone is treated, and interventions avoided is undefined.",
+            )
+
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        by_threshold = {f"{threshold:.12g}": values for threshold, *values in self.frame().rows()}
+        for group, values in by_threshold.items():
+            for measure, value in zip(("treat_all", *MEASURES), values, strict=True):
+                yield TidyRow.of(self.name, measure, value)._replace(group=group)
 
     @cached
     def _estimates(self) -> dict[str, tuple[Estimate, ...]]:

@@ -14,7 +14,7 @@ import numpy as np
 
 from ...core.caching import cached
 from ...kernels.arrays import Floats, Ints
-from .predicted_risks import Outcomes
+from .outcomes import Outcomes
 
 _POWERS = 14  # up to u⁹ in the weight, times u⁴ in the normal equations
 _BATCH = 2048
@@ -62,7 +62,7 @@ class Loess:
         return fitted
 
     def kernel(self, points: Ints) -> Floats:
-        """What one event at each risk adds to the fit at each of `points` (points × risks)."""
+        """The equivalent kernel: each risk's weight in the fit at `points` (points × risks)."""
         x, mass, h = self.outcomes.risk, self.outcomes.mass, self.bandwidth[points, None]
         distance = x - x[points, None]
         u = np.divide(distance, h, out=np.sign(distance), where=np.abs(distance) < h)

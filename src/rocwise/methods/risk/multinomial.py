@@ -41,8 +41,8 @@ class CellProportions:
         together = np.kron(np.eye(totals), np.ones((cells // totals,) * 2))
         total = mass @ together
         share = mass / total
-        slopes = (np.eye(cells) - share[..., None] * together) / total[..., None]
-        covariance = slopes @ products @ slopes.transpose(0, 2, 1)
+        jacobian = (np.eye(cells) - share[..., None] * together) / total[..., None]
+        covariance = jacobian @ products @ jacobian.transpose(0, 2, 1)
         if tables[0].plain:
             return cls(share, covariance, total)
         kish = total**2 / _diagonal(together @ products @ together)
@@ -55,19 +55,19 @@ class CellProportions:
 
     def se(self, weights: Floats) -> Floats:
         """Its standard error."""
-        return _length(weights, self.covariance)
+        return _quadratic_root(weights, self.covariance)
 
     def limit(self, weights: Floats, deviate: float) -> Floats:
         """Its confidence limit, from each share's own Wilson limit (MOVER; Zou and Donner 2008)."""
         own = wilson_limit(self.share, self.size, deviate * np.sign(weights))
-        spread = np.sqrt(_diagonal(self.covariance))
-        scale = spread[..., None] * spread[:, None]
-        unit = np.broadcast_to(np.eye(spread.shape[1]), scale.shape).copy()
-        varies = (self.share > 0) & (self.share < 1 - 1e-12) & (spread > 0)
+        se = np.sqrt(_diagonal(self.covariance))
+        scale = se[..., None] * se[:, None]
+        unit = np.broadcast_to(np.eye(se.shape[1]), scale.shape).copy()
+        varies = (self.share > 0) & (self.share < 1 - 1e-12) & (se > 0)
         known = varies[..., None] & varies[:, None]
         correlation = np.divide(self.covariance, scale, out=unit, where=known)
-        reach = _length(weights * np.abs(own - self.share), correlation)
-        return self.value(weights) + np.copysign(reach, deviate)
+        half_width = _quadratic_root(weights * np.abs(own - self.share), correlation)
+        return self.value(weights) + np.copysign(half_width, deviate)
 
     def pivot(
         self, weights: Floats, value: float | None = None, bounds: tuple[float, float] = UNBOUNDED
@@ -88,6 +88,6 @@ def _diagonal(matrices: Floats) -> Floats:
     return np.maximum(np.diagonal(matrices, axis1=1, axis2=2), 0)
 
 
-def _length(vectors: Floats, matrices: Floats) -> Floats:
+def _quadratic_root(vectors: Floats, matrices: Floats) -> Floats:
     squares = np.sum(vectors[..., None] * matrices * vectors[..., None, :], axis=(1, 2))
     return np.sqrt(np.maximum(squares, 0))  # type: ignore[no-any-return]

@@ -23,14 +23,14 @@ _EVENTS = np.array([1.0, 1.0, 0.0, 0.0])
 
 @dataclass(frozen=True, eq=False)
 class NetBenefit:
-    """One model's tables (TP, FN, FP, TN) at each threshold, and the figures of `MEASURES`."""
+    """One model's tables (TP, FN, FP, TN) at each threshold, and the measures of `MEASURES`."""
 
     sample: Sample
     thresholds: Floats
 
     @cached
     def odds(self) -> Floats:
-        """How many true positives one false positive costs at each threshold."""
+        """t/(1 − t) at each threshold t: the cost of a false positive, in true positives."""
         return self.thresholds / (1 - self.thresholds)
 
     @cached
@@ -39,7 +39,7 @@ class NetBenefit:
         return np.array([self.sample.tally.point(t) for t in self.thresholds.tolist()])
 
     def weights(self, measure: str) -> Floats:
-        """What each cell counts for (thresholds × 4). The standardized divides by the events."""
+        """Each cell's weight (thresholds × 4). The standardized measure divides by the events."""
         one, odds = np.ones(len(self.odds)), self.odds
         if measure in ("net_benefit", "standardized"):
             return np.array([one, 0 * one, -odds, 0 * one]).T
@@ -49,20 +49,17 @@ class NetBenefit:
         return weights
 
     def values(self, measure: str) -> Floats:
-        """The figure at each threshold."""
+        """The measure at each threshold."""
         return self._values_of(measure, self.sample.tally.tp, self.sample.tally.fp)
 
     def replicates(self, measure: str, resampler: Resampler) -> Floats:
         """The same in each resample."""
         return self.sample.resampled(
-            resampler,
-            lambda cases, rest: self._values_of(
-                measure, cumulative_totals(cases), cumulative_totals(rest)
-            ),
+            resampler, lambda *masses: self._values_of(measure, *map(cumulative_totals, masses))
         )
 
     def estimates(self, measure: str, options: Options) -> tuple[Estimate, ...]:
-        """The figure at each threshold with its interval."""
+        """The measure at each threshold with its interval."""
         values, sample = self.values(measure), self.sample
         resampler = Resampler(sample.rows, options, order=sample.order())
         weights, divisor = self.weights(measure), 1.0
@@ -109,18 +106,14 @@ class NetBenefit:
         return CellProportions.of([tables[point] for point in self.points])
 
     def _values_of(self, measure: str, tp: Floats, fp: Floats) -> Floats:
-        events, others, tp, fp = (
-            tp[..., -1:],
-            fp[..., -1:],
-            tp[..., self.points],
-            fp[..., self.points],
-        )
+        events, others = tp[..., -1:], fp[..., -1:]
+        tp, fp = tp[..., self.points], fp[..., self.points]
         cells = np.stack([tp, events - tp, fp, others - fp], axis=-1)
         total = events if measure == "standardized" else events + others
         return np.sum(cells * self.weights(measure), axis=-1) / total  # type: ignore[no-any-return]
 
     def _standardized_limit(self, values: Floats, deviate: float) -> Floats:
-        """Fieller's way: the θ at which net benefit − θ·prevalence has a limit of 0."""
+        """Fieller's method: the θ at which net benefit − θ·prevalence has a limit of 0."""
         weights = self.weights("net_benefit")
         # The search runs over 1/(2 − θ), which maps every possible θ to between 0 and 1.
         inside, outside = 1 / (2 - values), np.full(len(values), float(deviate > 0))

@@ -10,7 +10,7 @@ import numpy as np
 from ...core.caching import cached
 from ...core.pivots import UNIT
 from ...kernels.arrays import Floats
-from .predicted_risks import Outcomes
+from .outcomes import Outcomes
 
 
 class Means(NamedTuple):
@@ -35,7 +35,7 @@ class Means(NamedTuple):
 
 
 class OverallMeasure(NamedTuple):
-    """One measure."""
+    """A measure's label, its formula of the means, its range and its direction."""
 
     label: str
     formula: Callable[[Means], Any]
@@ -88,19 +88,19 @@ class OverallMeasures:
         with np.errstate(all="ignore"):
             return float(OVERALL_MEASURES[name].formula(self.means))
 
-    def slopes(self, name: str) -> Floats:
+    def gradients(self, name: str) -> Floats:
         """Its derivatives by the events and by the non-events at each risk (2 × risks)."""
-        slopes = np.zeros((2, len(self.outcomes.risk)))
+        gradients = np.zeros((2, len(self.outcomes.risk)))
         for part, mean in self.means._asdict().items():
             # An imaginary step gives a formula's derivative without the rounding of a difference.
             moved = self.means._replace(**{part: mean + _STEP * 1j})
-            if gradient := np.imag(OVERALL_MEASURES[name].formula(moved)) / _STEP:
+            if derivative := np.imag(OVERALL_MEASURES[name].formula(moved)) / _STEP:
                 terms = np.array(self._terms(part))
-                slopes += gradient * np.where(np.isfinite(terms), terms - mean, 0)
-        return slopes / self.outcomes.total
+                gradients += derivative * np.where(np.isfinite(terms), terms - mean, 0)
+        return gradients / self.outcomes.total
 
     def _terms(self, part: str) -> tuple[Floats, Floats]:
-        """What an event and a non-event at each risk add to one of the means."""
+        """The terms of one of the means, for an event and for a non-event at each risk."""
         p = self.outcomes.risk
         terms: dict[str, Callable[[], tuple[Floats, Floats]]] = {
             "y": lambda: (np.ones_like(p), 0 * p),

@@ -7,7 +7,7 @@ import numpy as np
 from ...core.estimate import percent
 from ...view.charts import Axis, Bars, Chart, Line, Mark, Points, Ribbon
 from ...view.content import Table
-from .predicted_risks import Outcomes, quantiles
+from .outcomes import Outcomes, quantiles
 
 _ENDS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
 _BARS = 50

@@ -12,6 +12,7 @@ from ...core.errors import InputError
 from ...core.estimate import Estimate
 from ...core.grids import checked_grid
 from ...core.influence import Influence
+from ...core.messages import Note
 from ...core.options import RESAMPLES, Options, checked_options
 from ...core.pivots import Pivot, Wald
 from ...core.resampling import Resampler
@@ -26,8 +27,9 @@ from ..curves.result import Curve
 from ..curves.wording import size_notes
 from ..result import Charts, Result
 from .multinomial import CellProportions, cells_of
-from .predicted_risks import on_same_subjects, risk_line
+from .predicted_risks import on_same_subjects
 from .skew_correction import skew_corrected_interval
+from .wording import risk_line
 
 _SCORE = Method(
     "Confidence intervals for the NRI combined the Wilson intervals of its parts (MOVER), and "
@@ -50,7 +52,7 @@ class Reclassification(Result):
     new: Sample
     options: Options
     categories: Floats | None
-    remarks: tuple[str, ...] = ()
+    remarks: tuple[Note, ...] = ()
 
     @cached
     def nri(self) -> Estimate:
@@ -106,13 +108,17 @@ class Reclassification(Result):
 
     def _notes(self) -> Iterator[str]:
         yield from (*self.old.rows.notes(), *self.remarks, *size_notes(self.old))
-        yield (
+        yield Note(
+            "improper-score",
             "NRI and IDI can favour a model that is merely overconfident, or that adds pure noise, "
             "and their intervals do not hold for models fitted to these rows. Decide by net "
-            "benefit or the Brier score."
+            "benefit or the Brier score.",
         )
         if self.categories is None:
-            yield "The continuous NRI counts any change in risk, however small, as a full move."
+            yield Note(
+                "continuous-nri",
+                "The continuous NRI counts any change in risk, however small, as a full move.",
+            )
 
     @cached
     def _risks(self) -> tuple[Floats, Floats]:
@@ -254,5 +260,8 @@ def reclassification(
     options = checked_options(level, interval, intervals, resamples, seed, stratified)
     limits = None if categories is None else np.unique(checked_grid("categories", categories))
     if limits is not None and len(limits) > 20:
-        raise InputError(f"categories has {len(limits)} limits. Give at most 20, or leave it out.")
+        raise InputError(
+            f"categories has {len(limits)} limits. Give at most 20, or leave it out.",
+            argument="categories",
+        )
     return Reclassification(old.sample, new.sample, options, limits, remarks)

@@ -1,4 +1,4 @@
-"""The default interval of a figure that is close to a mean of skewed contributions."""
+"""The default interval of a statistic that is close to a mean of skewed contributions."""
 
 import math
 
@@ -21,10 +21,10 @@ def skew_corrected_interval(
     Args:
         inflation: A factor on v for the limits. The reported standard error stays without it.
     """
-    se, lean = math.sqrt(influence.variance()), 3 * influence.acceleration()
+    se, skew = math.sqrt(influence.variance()), 3 * influence.acceleration()
     unit = se * math.sqrt(inflation) if se > 1e-13 * abs(value) else math.nan
 
     def limit(deviate: float) -> float:
-        return value + unit * deviate * (lean * deviate + math.hypot(1, lean * deviate))
+        return value + unit * deviate * (skew * deviate + math.hypot(1, skew * deviate))
 
     return ExplicitLimits(value, se, limit, method="score", bounds=bounds, df=df)

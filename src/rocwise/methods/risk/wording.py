@@ -1,9 +1,10 @@
-"""The labels, notes and Methods sentences of a calibration analysis."""
+"""The lead of every result of risks, and the labels, notes and Methods of calibration."""
 
 import math
 from collections.abc import Iterator
 
 from ...core.errors import plural
+from ...core.messages import Note
 from ...core.options import Options
 from ...core.rows import Rows
 from ...core.sample import Sample
@@ -12,7 +13,7 @@ from ...view.content import Method
 from ...view.wording import design_methods, interval_method
 from .calibration_fit import CalibrationFit, Smoothing
 
-# Each figure's key, its label, and what to hold it against.
+# Each statistic's key, its label, and what to hold it against.
 FACTS = (
     ("oe_ratio", "O:E ratio", "ideally 1; above, risks are too low"),
     ("intercept", "Intercept", "ideally 0; above, risks are too low"),
@@ -47,12 +48,16 @@ _GAPS = Method(
 )
 
 
+def risk_line(sample: Sample) -> str:
+    """The numbers with and without the event."""
+    event = f" ({text})" if (text := sample.labels.texts()[0]) else ""
+    return f"{plural(sample.n_positive, 'event')}{event} in {plural(sample.rows.count(), 'row')}"
+
+
 def methods(smoothing: Smoothing, options: Options, rows: Rows) -> list[Method]:
-    """What was estimated, and how the intervals were made."""
+    """The Methods sentences on the estimates and their intervals."""
     own = {"score": _SCORE, "wald": _WALD} if rows.simple else {"score": _SCORE}
-    equal = "width"
-    if smoothing.binning == "quantile":
-        equal = "size, as far as tied risks allowed"
+    equal = "size, as far as tied risks allowed" if smoothing.binning == "quantile" else "width"
     return [
         Method(
             "Calibration was assessed by the ratio of observed to expected events (O:E), and by "
@@ -72,25 +77,34 @@ def methods(smoothing: Smoothing, options: Options, rows: Rows) -> list[Method]:
     ]
 
 
-def notes(sample: Sample, fit: CalibrationFit) -> Iterator[str]:
-    """What is undefined, and what could mislead."""
+def notes(sample: Sample, fit: CalibrationFit) -> Iterator[Note]:
+    """Notes on risks of 0 and 1, on undefined coefficients and on few events."""
     risk = sample.score
     if certain := sample.rows.count((risk == 0) | (risk == 1)):
-        yield (
+        yield Note(
+            "certain-risks",
             f"The intercept and slope leave out {plural(certain, 'row')} with a risk of exactly 0 "
-            "or 1, which has no logit. Every other figure includes them."
+            "or 1, which has no logit. Every other estimate includes them.",
         )
     if wrong := sample.rows.count(risk == ~sample.positive):
-        yield (
+        yield Note(
+            "infinite-log-loss",
             f"In {plural(wrong, 'row')} a risk of 0 or 1 proved wrong, so the log loss and the R² "
-            "measures are infinite. If the risks were rounded, give them with more digits."
+            "measures are infinite. If the risks were rounded, give them with more digits.",
         )
     if math.isnan(fit.value("intercept")):
-        yield "The intercept is undefined: it needs both outcomes among risks between 0 and 1."
+        yield Note(
+            "undefined-intercept",
+            "The intercept is undefined: it needs both outcomes among risks between 0 and 1.",
+        )
     if math.isnan(fit.value("slope")):
-        yield "The slope is undefined: the risks of events and non-events do not vary or overlap."
+        yield Note(
+            "undefined-slope",
+            "The slope is undefined: the risks of events and non-events do not vary or overlap.",
+        )
     if min(sample.n_positive, sample.n_negative) < _ENOUGH:
-        yield (
+        yield Note(
+            "few-events",
             f"With fewer than {_ENOUGH} events or non-events, the calibration curve is rough, and "
-            "noise inflates ICI, E50, E90 and ECE. Read their intervals."
+            "noise inflates ICI, E50, E90 and ECE. Read their intervals.",
         )

@@ -19,7 +19,7 @@ from ..cutoffs import Cutpoint, cutpoint
 from ..findings import ONLY, AbsentSection, Findings, Section
 from ..imbalance import PrecisionRecall, precision_recall
 from ..result import Charts, Result
-from ..risk import Calibration
+from ..risk.calibration_result import Calibration
 from ..risk.validation import validation_sections
 from ..tables import TwoByTwo, at_threshold
 from . import sections

@@ -14,13 +14,14 @@ from ...core.errors import InputError
 from ...core.estimate import Estimate
 from ...core.influence import Influence
 from ...core.labels import label_text
+from ...core.messages import Note
 from ...core.options import RESAMPLES, checked_options
 from ...core.pivots import UNIT, ExplicitLimits, Pivot, TransformedWald, Wald
 from ...core.resampling import Resampler
 from ...kernels.arrays import Floats
 from ...view.bibliography import GRAF_1999
 from ...view.charts import Chart, forest
-from ...view.content import Fact, Method, View
+from ...view.content import Fact, Method, TidyRow, View
 from ...view.wording import interval_method
 from ..result import Charts
 from . import wording
@@ -99,16 +100,23 @@ class TimeBrier(SurvivalResult):
         label = self._statistics["brier"].label
         return forest({self.name: self.brier}, label, [self.null_brier], caption)
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from self.sample.rows.notes()
         yield from wording.horizon_notes(self._at)
         if self.scaled_brier.value < 0:
-            yield (
+            yield Note(
+                "worse-than-null",
                 "These risks do worse than one risk for everybody. Check that they are risks of "
-                "the event by this horizon, and not chances of survival."
+                "the event by this horizon, and not chances of survival.",
             )
         if self.brier.value in UNIT:
-            yield "Every risk is 0 or 1, and all are right or all wrong: no interval can be given."
+            yield Note(
+                "no-interval",
+                "Every risk is 0 or 1, and all are right or all wrong: no interval can be given.",
+            )
+
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        return self._tidy_rows_at(self.horizon)
 
     def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
         return {key: self._statistics[key] for key in ("brier", "scaled_brier")}
@@ -166,18 +174,15 @@ class TimeBrier(SurvivalResult):
 
 
 def _transformed_wald(statistic: CaseControlStatistic) -> Pivot:
-    """Student's t on the logit scale; without a lower bound, on the log of 1 minus the figure."""
+    """Student's t on the logit scale; for the scaled score, on that of log(1 − value)."""
     value, se, df = statistic.value, math.sqrt(statistic.variance), statistic.df
-    if (
-        se < 1e-12 and statistic.bounds[0] < value < statistic.bounds[1]
-    ):  # as for a risk of 1/2 for all
+    low, high = statistic.bounds
+    if se < 1e-12 and low < value < high:  # as for a risk of 1/2 for all
         return Wald(value, 0.0, method="logit")
     if statistic.bounds == UNIT:
         return TransformedWald(value, se, method="logit", bounds=UNIT, df=df)
     ratio = TransformedWald(1 - value, se, bounds=(0, math.inf))
-    return ExplicitLimits(
-        value, se, lambda deviate: 1 - ratio.limit(-deviate), method="logit", df=df
-    )
+    return ExplicitLimits(value, se, lambda z: 1 - ratio.limit(-z), method="logit", df=df)
 
 
 def time_brier(

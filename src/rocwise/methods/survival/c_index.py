@@ -9,6 +9,7 @@ import numpy as np
 from ...core.caching import cached
 from ...core.errors import plural
 from ...core.estimate import Estimate
+from ...core.messages import Note
 from ...core.options import RESAMPLES, checked_options, choice
 from ...kernels.arrays import Ints
 from ...view.bibliography import HARRELL_1982, UNO_2011, WOLBERS_2014
@@ -76,7 +77,7 @@ class Concordance(SurvivalResult):
             data={"method": self.method, "tau": self.tau, "pairs": self.pairs},
             summary=(
                 f"{label} of {self.name}{span} was {self.c}, in {plural(self.n, 'observation')} "
-                f"with {plural(self._n_counted, 'event')}."
+                f"with {plural(self.sample.rows.count(self._pairs.counted), 'event')}."
             ),
             methods=[self._method(), wording.interval_sentence(self._c, "C")],
         )
@@ -85,11 +86,9 @@ class Concordance(SurvivalResult):
         caption = "The concordance with its confidence interval. A score that guesses has 0.5."
         return {"forest": lambda: forest({self.name: self.c}, self._c.label, [0.5], caption)}
 
-    def _notes(self) -> Iterator[str]:
-        sample, pairs = self.sample, self._pairs
-        yield from sample.rows.notes()
-        yield from wording.ranking_notes(sample, self._c)
-        yield from wording.pair_notes(pairs)
+    def _notes(self) -> Iterator[Note]:
+        yield from super()._notes()
+        yield from wording.pair_notes(self._pairs)
 
     def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
         return {"c": self._c}
@@ -100,10 +99,6 @@ class Concordance(SurvivalResult):
         sources = [UNO_2011 if uno else HARRELL_1982]
         sources += [WOLBERS_2014] * (self.sample.controls == "non_cases")
         return Method(f"Discrimination was measured by {self._settings()}{weights}.", sources)
-
-    @property
-    def _n_counted(self) -> int:
-        return self.sample.rows.count(self._pairs.counted)
 
     @cached
     def _pairs(self) -> ComparablePairs:
@@ -121,17 +116,17 @@ class Concordance(SurvivalResult):
             pairs = ComparablePairs(sample, counts, self.tau, weighted=False)
         discordant, tied, total = (round(float(counts @ each)) for each in pairs.of_cases)
 
-        def within(group: Ints) -> int:
+        def pairs_within(group: Ints) -> int:
             codes = np.unique(group[pairs.counted], return_inverse=True)[1]
             sizes = np.bincount(codes, counts[pairs.counted])
             return round(float(sizes @ (sizes - 1)) / 2)
 
-        tied_both = within(sample.step * rows.size + sample.level)
+        tied_both = pairs_within(sample.step * rows.size + sample.level)
         return {
             "concordant": total - discordant - tied,
             "discordant": discordant,
             "tied_score": tied,
-            "tied_time": within(sample.step) - tied_both,
+            "tied_time": pairs_within(sample.step) - tied_both,
             "tied_both": tied_both,
         }
 

@@ -1,4 +1,4 @@
-"""Weights for censoring, and what estimating them adds to influence values."""
+"""Inverse probability of censoring weights, and their term in influence values."""
 
 from dataclasses import dataclass
 
@@ -24,7 +24,7 @@ class Censoring:
         return np.append(1.0, np.cumprod(1 + self._odds))
 
     def influence(self, steps: Ints, terms: Floats) -> Floats:
-        """How Σ mass × `terms` moves with each row's mass through G alone.
+        """The derivative of Σ mass × `terms` by each row's mass, through G alone.
 
         Each row's term holds the factor `weights[steps]`.
         """
@@ -59,5 +59,4 @@ def reverse_cumsum(amounts: Floats) -> Floats:
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
     """`top / bottom`, and 0 where a step has nobody to divide by."""
-    quotient: Floats = np.divide(top, bottom, out=np.zeros(len(top)), where=bottom > 0)
-    return quotient
+    return np.divide(top, bottom, out=np.zeros(len(top)), where=bottom > 0)

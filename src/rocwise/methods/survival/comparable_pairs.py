@@ -17,7 +17,7 @@ from .small_sample import CaseControlStatistic
 from .weighted_roc import ranking_statistic
 
 
-class _Kind(NamedTuple):
+class _PairSet(NamedTuple):
     """Pairs of a case with a control of a higher stage. A pair weighs the product of both."""
 
     stage: Ints
@@ -50,7 +50,7 @@ class ComparablePairs:
     def of_cases(self) -> RiskSetRanks:
         """For each row, the weight of its pairs as the case, by how the control ranks."""
         parts = []
-        for stage, case, control in self._kinds:
+        for stage, case, control in self._pair_sets:
             # A row that is no case asks for a stage that nobody has, which costs nothing.
             least = np.where(self.counted, stage, stage.max()) + 1
             found = risk_set_ranks(self.sample.level, self.mass * control, stage, least, self.large)
@@ -61,7 +61,7 @@ class ComparablePairs:
     def of_controls(self) -> RiskSetRanks:
         """For each row, the weight of its pairs as the control, by how the case ranks."""
         level, parts = self.sample.level, []
-        for stage, case, control in self._kinds:
+        for stage, case, control in self._pair_sets:
             found = risk_set_ranks(level, self.mass * case, -stage, 1 - stage, self.large)
             parts.append(control * np.array(found))
         return RiskSetRanks(*np.sum(parts, axis=0))
@@ -111,11 +111,11 @@ class ComparablePairs:
         return resampler.run(lambda batch: np.array([*map(c, batch)]))
 
     @cached
-    def _kinds(self) -> list[_Kind]:
+    def _pair_sets(self) -> list[_PairSet]:
         sample, weight = self.sample, self.censoring_weight
-        kinds = [_Kind(sample.stage, self.counted * weight**2, np.ones(len(weight)))]
+        sets = [_PairSet(sample.stage, self.counted * weight**2, np.ones(len(weight)))]
         if sample.controls == "non_cases":
             # Wolbers' further pairs: a competing event at or before the case's time.
             stage = sample.competing - 2 * sample.step
-            kinds.append(_Kind(stage, self.counted * weight, sample.competing * weight))
-        return kinds
+            sets.append(_PairSet(stage, self.counted * weight, sample.competing * weight))
+        return sets

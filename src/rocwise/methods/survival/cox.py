@@ -82,8 +82,7 @@ class Cox:
 
         def exposure(values: Floats) -> Floats:
             own = by_step(terms.share * values)[sample.step] * sample.event
-            found: Floats = np.cumsum(by_step(values))[sample.step] - own
-            return found
+            return np.cumsum(by_step(values))[sample.step] - own
 
         failed = np.where(sample.event, by_step(np.ones(len(mean)))[sample.step], 1)
         observed = sample.event * (x - by_step(mean)[sample.step] / failed)
@@ -92,12 +91,12 @@ class Cox:
         return residuals / self._derivatives(self.slope)[1]
 
     def through_slope(self, by_case_mass: Floats) -> Floats:
-        """A figure's derivative by each row's mass, from that by each row's mass × hazard."""
+        """A statistic's derivative by each row's mass, from that by each row's mass × hazard."""
         direct = self.hazard * by_case_mass
         return direct + float(self.sample.rows.masses @ (direct * self.x)) * self.influence
 
     def _separates(self) -> bool:
-        """Whether each event has the most extreme score at risk, so that the slope is infinite."""
+        """Monotone likelihood: each event has the extreme score at risk, and the slope is ±∞."""
         sample = self.sample
         for x in (self.x, -self.x):
             highest = np.full(len(sample.times), -np.inf)

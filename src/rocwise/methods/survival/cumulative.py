@@ -12,10 +12,11 @@ from ...core.errors import InputError, listing
 from ...core.estimate import Estimate, percent
 from ...core.influence import covariance
 from ...core.labels import label_text
+from ...core.messages import Note
 from ...core.options import RESAMPLES, checked_options
 from ...kernels.arrays import Floats
 from ...view.charts import Axis, Chart, Line, Points, Ribbon, Rule, overlay
-from ...view.content import Exact, Field, Method, Table, View
+from ...view.content import Exact, Field, Method, Table, TidyRow, View
 from ..result import Charts
 from . import wording
 from .follow_up import read_follow_up
@@ -36,7 +37,7 @@ class TimeCurves(SurvivalResult):
     `compare` contrasts two of them at every horizon. Its charts are `"time"` and `"curve"`.
 
     Attributes:
-        horizons: The horizons, in the order given, which is that of every figure.
+        horizons: The horizons, in the order given, which is that of every attribute.
     """
 
     horizons: tuple[float, ...]
@@ -54,12 +55,12 @@ class TimeCurves(SurvivalResult):
     @cached
     def low(self) -> Floats:
         """The lower edge of the band that holds all the horizons' AUCs at once."""
-        return self._edge(-self._reach)
+        return self._band_limits(-self._critical_value)
 
     @cached
     def high(self) -> Floats:
         """The upper edge of that band."""
-        return self._edge(self._reach)
+        return self._band_limits(self._critical_value)
 
     def _settings(self) -> str:
         horizons = listing(map(label_text, sorted(self.horizons)), most=MOST_HORIZONS)
@@ -98,29 +99,29 @@ class TimeCurves(SurvivalResult):
             "curve": lambda: overlay([c._roc_chart() for c in self._curves]),
         }
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         for curve in self._curves:
-            yield from curve.notes
+            yield from curve._notes()
+
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        for curve in self._curves:
+            yield from curve._tidy_rows()
 
     def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
-        return self._aucs
+        return {f"auc_{label_text(curve.horizon)}": curve._auc for curve in self._curves}
 
     @cached
     def _curves(self) -> tuple[TimeCurve, ...]:
         return tuple(TimeCurve(self.sample, self.options, time) for time in self.horizons)
 
     @cached
-    def _aucs(self) -> dict[str, CaseControlStatistic]:
-        return {f"auc_{label_text(c.horizon)}": c._measure("auc") for c in self._curves}
-
-    @cached
-    def _reach(self) -> float:
-        """How many standard normal units the largest of the horizons' errors stays within."""
+    def _critical_value(self) -> float:
+        """The `level` quantile of max |Z|, for normal Z with the correlations of the AUCs."""
         level = self.options.level
-        matrix = covariance([f.influence() for f in self._aucs.values() if f.influence])
+        matrix = covariance([c._auc.influence() for c in self._curves if c._auc.influence])
         # A horizon without a variance is taken as independent of the rest, which is cautious.
-        spread = np.sqrt(np.where(np.diag(matrix) > 0, np.diag(matrix), np.nan))
-        correlation = np.nan_to_num(matrix / np.outer(spread, spread))
+        se = np.sqrt(np.where(np.diag(matrix) > 0, np.diag(matrix), np.nan))
+        correlation = np.nan_to_num(matrix / np.outer(se, se))
         np.fill_diagonal(correlation, 1)
         order = np.argsort(self.horizons)
         values, vectors = np.linalg.eigh(correlation[np.ix_(order, order)])
@@ -131,8 +132,8 @@ class TimeCurves(SurvivalResult):
             float(np.quantile(np.abs(root @ draws).max(axis=0), level)), critical_value(level)
         )
 
-    def _edge(self, deviate: float) -> Floats:
-        return np.array([statistic.pivot.limit(deviate) for statistic in self._aucs.values()])
+    def _band_limits(self, deviate: float) -> Floats:
+        return np.array([curve._auc.pivot.limit(deviate) for curve in self._curves])
 
     def _chart(self) -> Chart:
         order = np.argsort(self.horizons)
@@ -226,6 +227,7 @@ def time_roc(  # type: ignore[misc]
     if not 0 < len(times) <= MOST_HORIZONS or len(set(times)) < len(times):
         raise InputError(
             f"horizon has {len(times):,} times, of which {len(set(times)):,} differ. "
-            f"Give from 1 to {MOST_HORIZONS} times, each once."
+            f"Give from 1 to {MOST_HORIZONS} times, each once.",
+            argument="horizon",
         )
     return TimeCurves(sample, options, times)

@@ -1,7 +1,7 @@
 """A validated sample of times, outcomes and one score."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Self
@@ -10,8 +10,9 @@ import numpy as np
 
 from ...core.caching import Record, cached
 from ...core.columns import Column, column
-from ...core.errors import InputError, listing
+from ...core.errors import InputError, bad_value, listing
 from ...core.labels import Labels, classes, label_text
+from ...core.messages import Given, Setting
 from ...core.options import choice
 from ...core.rows import Rows, select_rows
 from ...core.scores import Scale, sort_keys
@@ -78,7 +79,7 @@ class FollowUp(Record):
 
     @cached
     def level(self) -> Ints:
-        """How many distinct scores lie above each row's."""
+        """The number of distinct scores above each row's."""
         return level_of_rows(descending(self.key))
 
     @cached
@@ -94,7 +95,7 @@ class FollowUp(Record):
         return Censoring(self.stage, self.rows.masses)
 
     def order(self) -> Sequence[Array]:
-        """The rows' values that rank statistics depend on."""
+        """The sort keys of the resampler: score, time and status."""
         return self.level, self.step, self.status
 
     def by_step(self, amounts: Array) -> Floats:
@@ -109,7 +110,7 @@ class FollowUp(Record):
     def checked_time(self, name: str, given: Any, *, outlived: bool) -> float:
         """A time within follow-up. With `outlived`, somebody must be followed beyond it."""
         if not isinstance(given, Real) or isinstance(given, bool) or math.isnan(given):
-            raise InputError(f"{name} is {given!r}. Give a number, in the unit of the times.")
+            raise bad_value(name, given, "Give a number, in the unit of the times.")
         given = str(given) if isinstance(given, np.floating) else given  # float32, as it prints
         time, first, last = float(given), float(self.time[self.event].min()), float(self.times[-1])
         if time < first:
@@ -123,7 +124,7 @@ class FollowUp(Record):
         remedy = f"Give a time from {label_text(first)} to {'under ' * outlived}{label_text(last)}."
         if outlived and first == last:
             remedy = "No time can be used: nobody was followed beyond the first event."
-        raise InputError(f"{name} is {label_text(time)}, which {cause}. {remedy}")
+        raise InputError(f"{name} is {label_text(time)}, which {cause}. {remedy}", argument=name)
 
 
 def read_follow_up(
@@ -142,14 +143,19 @@ def read_follow_up(
 ) -> FollowUp:
     """Check a caller's arguments, once. `design` goes to `select_rows`."""
     if cause is None and controls is not None:
-        raise InputError("controls cannot apply without competing risks. Add cause=, or omit it.")
+        raise InputError(
+            "controls cannot apply without competing risks. Add ",
+            Setting("cause"),
+            ", or omit it.",
+            argument="controls",
+        )
     if cause is not None:
         controls = choice("controls", CONTROLS[0] if controls is None else controls, CONTROLS)
     durations, ends = column(time, "time", data), column(event, "event", data)
     scores = column(score, "score", data)
     times, (key, scale) = _times(durations), sort_keys(scores, direction)
     status, other, labels = _statuses(ends, positive, negative, cause)
-    # Results are paired by this code. `gather` reports columns of unequal length.
+    # Results are paired by this code. `select_rows` reports columns of unequal length.
     code = np.where(status == EVENT, times, -2 - times) if len(status) == len(times) else times
     unknown = np.zeros(len(status), bool)
     for rows_without in (ends.missing, other):
@@ -171,7 +177,9 @@ def read_follow_up(
         after = f", after {rows.n_dropped:,} were left out" if rows.n_dropped else ""
         raise InputError(
             f"{ends} has no events in {rows.count():,} rows{after}. "
-            "Give rows with the event, or say which label it has with positive=."
+            "Give rows with the event, or say which label it has with ",
+            Setting("positive"),
+            ".",
         )
     return sample
 
@@ -202,22 +210,28 @@ def _statuses(
             raise _label_error(ends, positive, negative) or error from None
         return split.positive.astype(np.int8), split.other, split.labels
     if positive is not None:
-        raise InputError("cause and positive both name the event. Give cause alone.")
+        raise InputError(
+            "cause and positive both name the event. Give cause alone.", argument="positive"
+        )
     codes, found = ends.levels()
+    has = f"{ends} has the labels {listing(map(repr, found))}"
     if negative is None and 0 not in found:
         raise InputError(
-            f"{ends} has the labels {listing(map(repr, found))}, and no 0. Say which one means "
-            "censored with negative=; if nobody was censored, give negative=0."
+            f"{has}, and no 0. Say which one means censored with ",
+            Setting("negative"),
+            "; if nobody was censored, give ",
+            Setting("negative", 0),
+            ".",
         )
-    try:
-        if 0 not in found and np.isscalar(negative) and negative == 0:
-            wanted = cause if isinstance(cause, list | tuple) else [cause]
-            rest = [label for label in found if label not in wanted]
-            labels = Labels(classes(ends, cause, rest or None).labels.positive, ())
-        else:
-            labels = classes(ends, cause, 0 if negative is None else negative).labels
-    except InputError as error:
-        raise InputError(str(error).replace("positive", "cause")) from None
+    negative = 0 if negative is None else negative
+    uncensored = 0 not in found and np.isscalar(negative) and negative == 0
+    labels = Labels(
+        _matching("cause", cause, found, has),
+        () if uncensored else _matching("negative", negative, found, has),
+    )
+    if both := [label for label in labels.positive if label in labels.negative]:
+        text = f"{both[0]!r} is given as both cause and negative. Keep it in one."
+        raise InputError(text, argument="cause")
     kinds = [
         EVENT if x in labels.positive else CENSORED if x in labels.negative else COMPETING
         for x in found
@@ -225,8 +239,20 @@ def _statuses(
     return np.array([*kinds, CENSORED], np.int8)[codes], None, labels
 
 
+def _matching(argument: str, given: Any, found: Sequence[Any], has: str) -> tuple[Any, ...]:
+    """The labels in `found` that an argument names. It must name some, and no others."""
+    several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+    wanted = list(given) if several else [given]
+    for label in wanted or [[]]:
+        if not isinstance(label, Hashable) or label not in set(found):
+            raise InputError(
+                f"{has}. None of them is ", Given(argument, label), ": give one exactly."
+            )
+    return tuple(label for label in found if label in wanted)
+
+
 def _label_error(ends: Column, positive: Any, negative: Any) -> InputError | None:
-    """A truth's remedy for a third label is to leave its rows out, which here would bias."""
+    """The error for a third label. A truth's remedy, to leave its rows out, would bias here."""
     found = ends.levels()[1]
     if len(found) <= 2 or (positive is not None and negative is not None):
         return None
@@ -234,6 +260,11 @@ def _label_error(ends: Column, positive: Any, negative: Any) -> InputError | Non
     if len(found) > 10:
         return InputError(f"{has} Were the columns swapped? The order is time, event, score.")
     return InputError(
-        f"{has} For competing risks, name the event of interest: cause={found[1]!r}. Otherwise "
-        "list the event's labels in positive= and those that count as censored in negative=."
+        f"{has} For competing risks, name the event of interest: ",
+        Setting("cause", found[1]),
+        ". Otherwise list the event's labels in ",
+        Setting("positive"),
+        " and those that count as censored in ",
+        Setting("negative"),
+        ".",
     )

@@ -1,4 +1,4 @@
-"""The sample at a horizon: who is a case, who a control, and for how many each stands."""
+"""The sample at a horizon: cases and controls, with inverse probability of censoring weights."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ class Horizon:
     """Cumulative cases and dynamic controls, as the `Scored` that cut-offs are chosen from.
 
     A row whose outcome at `time` is known weighs 1/G. The others weigh nothing, but still move
-    every figure through G.
+    every estimate through G.
     """
 
     sample: FollowUp
@@ -75,7 +75,7 @@ class Horizon:
         return self.weighted_roc.tally
 
     def order(self) -> Sequence[Array]:
-        """The rows' values that figures depend on."""
+        """The sort keys of the resampler."""
         return self.sample.order()
 
     def weight_under(self, censoring: Censoring) -> Floats:
@@ -89,7 +89,7 @@ class Horizon:
 
     def auc_influence(self) -> Floats:
         """The AUC's derivative by each row's mass."""
-        as_case, as_control = self.weighted_roc.slopes()
+        as_case, as_control = self.weighted_roc.gradients()
         return self.derivative(np.where(self.case, as_case, as_control * self.control))
 
     def cell_derivatives(self, point: int) -> Floats:
@@ -111,7 +111,7 @@ class Horizon:
     def resampled(
         self, resampler: Resampler, statistic: Callable[[Floats, Floats], Floats]
     ) -> Floats:
-        """`figure(positives, negatives)` of every resample, each with its own estimate of G."""
+        """`statistic(positives, negatives)` of every resample, each with its own estimate of G."""
         levels = len(self.tally.keys)
         bins = np.where(
             self.case | self.control, self.weighted_roc.levels() + levels * self.control, -1

@@ -11,12 +11,13 @@ from ...core.caching import cached
 from ...core.errors import InputError
 from ...core.estimate import Estimate
 from ...core.labels import label_text
+from ...core.messages import Given, Note
 from ...core.options import checked_options, choice
 from ...core.tally import Tally
 from ...kernels.arrays import Floats, Ints
 from ...view.bibliography import HEAGERTY_2005, SAHA_CHAUDHURI_2013
 from ...view.charts import Axis, Chart, Line, Mark, Points, Rule, roc_space
-from ...view.content import Exact, Fact, Field, Method, Table, View
+from ...view.content import Exact, Fact, Field, Method, Table, TidyRow, View
 from ..curves.plots import roc_line
 from ..result import Charts
 from . import wording
@@ -61,18 +62,15 @@ class IncidentAuc(SurvivalResult):
 
     @cached
     def aucs(self) -> Floats:
-        """At each of `times`, the chance that who fails then outranks who does not."""
+        """At each of `times`, the chance that a case then outranks a subject still at risk."""
         return self._estimator.aucs[self._estimator.used]
 
     @property
     def coefficient(self) -> float | None:
         """The Cox model's log hazard ratio for one unit of the score; None without Cox weights."""
-        estimator = self._estimator
-        return (
-            estimator.cox.slope / estimator.cox.span
-            if isinstance(estimator, CoxEstimator)
-            else None
-        )
+        if not isinstance(self._estimator, CoxEstimator):
+            return None
+        return self._estimator.cox.slope / self._estimator.cox.span
 
     def _settings(self) -> str:
         return f"the incident AUC by {METHODS[self.method]}{wording.up_to(self.tau)}"
@@ -106,7 +104,7 @@ class IncidentAuc(SurvivalResult):
                 [HEAGERTY_2005, SAHA_CHAUDHURI_2013],
             )
         found = " and the ".join(
-            f"{f.label} was {f.estimate}" for f in self._compared_statistics().values()
+            f"{x.label} was {x.estimate}" for x in self._compared_statistics().values()
         )
         return self._view(
             title=title,
@@ -114,26 +112,24 @@ class IncidentAuc(SurvivalResult):
             tables=[self._over_time(self._thinned), *([points] if points else [])],
             data={"method": self.method, "tau": self.tau},
             summary=f"For {self.name}, the {found}, {how}.",
-            methods=[estimate, wording.interval_sentence(self._concordance, "those figures")],
+            methods=[estimate, wording.interval_sentence(self._concordance, "those estimates")],
         )
 
-    def _notes(self) -> Iterator[str]:
-        sample, estimator = self.sample, self._estimator
-        yield from sample.rows.notes()
-        for statistic in self._compared_statistics().values():
-            yield from wording.ranking_notes(sample, statistic)
-        yield from wording.pair_notes(estimator.pairs)
+    def _notes(self) -> Iterator[Note]:
+        yield from super()._notes()
+        yield from wording.pair_notes(self._estimator.pairs)
         if self.method == "cox":
             yield from self._misfit_notes()
 
-    def _misfit_notes(self) -> Iterator[str]:
+    def _misfit_notes(self) -> Iterator[Note]:
         """Both methods estimate one concordance if the Cox model holds, so a gap shows misfit."""
         by_ranks = self._estimator.pairs.statistic(self.options, "")
         gap = self._concordance.minus(by_ranks, paired=True)
         if gap is not None and abs(gap.value) > _MISFIT and gap.p(0) < 0.01:
-            yield (
+            yield Note(
+                "cox-misfit",
                 f"By ranks, which assume nothing, the concordance is {by_ranks.value:.3f}. So Cox "
-                "weights mislead here, as they do for a skewed score or coarse times. Use ranks."
+                "weights mislead here, as they do for a skewed score or coarse times. Use ranks.",
             )
 
     def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
@@ -190,7 +186,7 @@ class IncidentCurve(CurvePoints, IncidentAuc):
 
     @property
     def auc(self) -> Estimate:
-        """The chance that who fails at the horizon outranks who outlives it."""
+        """The chance that a subject who fails at the horizon outranks one who outlives it."""
         return self._auc.estimate
 
     @cached
@@ -223,10 +219,13 @@ class IncidentCurve(CurvePoints, IncidentAuc):
         caption = "Incident/dynamic ROC curve: who fails at that time, against who outlives it."
         return roc_space([roc_line(self._tally(), label)], caption)
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from super()._notes()
         followed = self.sample.rows.count(self.sample.time > self.horizon)
         yield from wording.few_notes(followed, f"rows followed {wording.at_time(self.horizon)}")
+
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        return self._tidy_rows_at(self.horizon, "concordance", "coefficient")
 
     def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
         return {"auc": self._auc, **super()._compared_statistics()}
@@ -315,8 +314,10 @@ def incident_roc(
         at = sample.checked_time("horizon", horizon, outlived=True)
         if method == "ranks" and at not in sample.time[sample.event]:
             raise InputError(
-                f"No event falls at horizon={label_text(at)}, so ranks give no curve there. "
-                "Give an event time, or leave the method out to smooth over the nearest events."
+                "No event falls at ",
+                Given("horizon", int(at) if at.is_integer() else at),
+                ", so ranks give no curve there. Give an event time, or leave the method out to "
+                "smooth over the nearest events.",
             )
         result = IncidentCurve(sample, options, method, last, at)
     result.coefficient  # noqa: B018 (a model without a fit raises here, not when printed)

@@ -49,8 +49,8 @@ class RiskSets:
     @cached
     def weights(self) -> Floats:
         """Each step's share in the concordance: (S(t-) − S(t))·S(t), with S by Kaplan-Meier."""
-        survival = np.cumprod(1 - self._rate)
-        weights: Floats = np.append(1.0, survival[:-1]) * self._rate * survival * self.used
+        survival = np.cumprod(1 - self._hazard)
+        weights: Floats = np.append(1.0, survival[:-1]) * self._hazard * survival * self.used
         return weights / (weights.sum() or 1.0)
 
     @cached
@@ -59,7 +59,7 @@ class RiskSets:
         return ComparablePairs(self.sample, self.sample.rows.masses, self.tau, weighted=True)
 
     def controls_at(self, time: float) -> Floats:
-        """Which rows are controls at a time, as weights."""
+        """1 for each row that is a control at a time, and 0 for the others."""
         sample = self.sample
         return np.asarray((sample.time > time) | ((sample.time == time) & ~sample.event), float)
 
@@ -69,15 +69,15 @@ class RiskSets:
         return reverse_cumsum(sums[1:].astype(float))
 
     def through_weights(self, aucs: Floats) -> Floats:
-        """How the weighted mean of `aucs` moves with each row's mass through the weights alone."""
-        sample, rate = self.sample, self._rate
+        """The derivative of Σ weight × AUC by each row's mass, with the AUCs held fixed."""
+        sample, hazard = self.sample, self._hazard
         gaps = self.weights * (aucs - self.weights @ aucs)
-        by_rate = ratio(gaps, rate) - ratio(2 * reverse_cumsum(gaps) - gaps, 1 - rate)
-        by_event = by_rate / (self.failed + self.controls)
-        return sample.event * by_event[sample.step] - np.cumsum(by_event * rate)[sample.step]
+        by_hazard = ratio(gaps, hazard) - ratio(2 * reverse_cumsum(gaps) - gaps, 1 - hazard)
+        by_event = by_hazard / (self.failed + self.controls)
+        return sample.event * by_event[sample.step] - np.cumsum(by_event * hazard)[sample.step]
 
     @cached
-    def _rate(self) -> Floats:
+    def _hazard(self) -> Floats:
         return self.failed / (self.failed + self.controls)
 
 
@@ -104,19 +104,14 @@ class RankEstimator(RiskSets):
         """The curve at an event time, and its area."""
         sample = self.sample
         cases = (sample.event & (sample.time == time)).astype(float)
-        weighted_roc = WeightedRoc(sample, cases, self.controls_at(time))
+        roc = WeightedRoc(sample, cases, self.controls_at(time))
 
         def derivative() -> Floats:
-            as_case, as_control = weighted_roc.slopes()
-            return as_case * weighted_roc.as_case + as_control * weighted_roc.as_control
+            as_case, as_control = roc.gradients()
+            return as_case * roc.as_case + as_control * roc.as_control
 
-        return weighted_roc.tally, ranking_statistic(
-            sample,
-            options,
-            label,
-            weighted_roc.tally.auc,
-            derivative=derivative,
-            roles=weighted_roc.roles,
+        return roc.tally, ranking_statistic(
+            sample, options, label, roc.tally.auc, derivative=derivative, roles=roc.roles
         )
 
 
@@ -144,7 +139,7 @@ class CoxEstimator(RiskSets):
     def concordance(self, options: Options, label: str) -> CaseControlStatistic:
         """The weighted mean of the AUCs."""
         c = float(self.weights @ self.aucs) if self.used.any() else math.nan
-        roles = self._informative(np.ones(self.sample.rows.size))
+        roles = self._roles(np.ones(self.sample.rows.size))
         return ranking_statistic(
             self.sample, options, label, c, derivative=self._derivative, roles=lambda: roles
         )
@@ -155,24 +150,19 @@ class CoxEstimator(RiskSets):
         """The curve at a time, and its area."""
         sample, cox = self.sample, self.cox
         at_risk, controls = sample.time >= time, self.controls_at(time)
-        weighted_roc = WeightedRoc(sample, cox.hazard * at_risk, controls)
+        roc = WeightedRoc(sample, cox.hazard * at_risk, controls)
 
         def derivative() -> Floats:
-            as_case, as_control = weighted_roc.slopes()
+            as_case, as_control = roc.gradients()
             return cox.through_slope(as_case * at_risk) + as_control * controls
 
-        roles = self._informative(controls)
-        return weighted_roc.tally, ranking_statistic(
-            sample,
-            options,
-            label,
-            weighted_roc.tally.auc,
-            derivative=derivative,
-            roles=lambda: roles,
+        roles = self._roles(controls)
+        return roc.tally, ranking_statistic(
+            sample, options, label, roc.tally.auc, derivative=derivative, roles=lambda: roles
         )
 
-    def _informative(self, controls: Floats) -> tuple[Floats, Floats]:
-        """It is all the events, through the slope, that set how much is known of the cases."""
+    def _roles(self, controls: Floats) -> tuple[Floats, Floats]:
+        """Weights for the effective sizes. Every event is a case, since each informs the slope."""
         return self.sample.event.astype(float), controls
 
     def _derivative(self) -> Floats:

@@ -32,7 +32,7 @@ class MeanRankEstimator(RankEstimator):
         mass = self.sample.rows.masses * self._ranked
         sums = (
             np.append(0.0, np.cumsum(self.sample.by_step(x)[self._steps]))
-            for x in (mass * self._shares, mass)
+            for x in (mass * self._placements, mass)
         )
         start, end = self._windows(self.sample.times)
         return np.clip(ratio(*(x[end] - x[start] for x in sums)), 0, 1)
@@ -48,15 +48,17 @@ class MeanRankEstimator(RankEstimator):
         self, time: float, options: Options, label: str
     ) -> tuple[Tally, CaseControlStatistic]:
         """The mean of those events' own curves at each false-positive rate, and its area."""
-        sample, cases, shares = self.sample, self.cases_at(time), self._shares
+        sample, cases, placements = self.sample, self.cases_at(time), self._placements
         case = cases / float(sample.rows.masses @ cases)
-        auc = float(sample.rows.masses @ (case * shares))
-        per_pair = ratio(sample.rows.masses * case, self._standing.total)
+        auc = float(sample.rows.masses @ (case * placements))
+        per_pair = ratio(sample.rows.masses * case, self._ranks.total)
         controls = risk_set_ranks(sample.level, per_pair, -sample.step, -self.last)
 
         def derivative() -> Floats:
-            dilution = np.append(0.0, np.cumsum(sample.by_step(per_pair * shares)))[self.last + 1]
-            found: Floats = case * (shares - auc) + controls.losses - dilution
+            dilution = np.append(0.0, np.cumsum(sample.by_step(per_pair * placements)))[
+                self.last + 1
+            ]
+            found: Floats = case * (placements - auc) + controls.losses - dilution
             return found
 
         return self._mean_curve(cases, time), ranking_statistic(
@@ -69,7 +71,7 @@ class MeanRankEstimator(RankEstimator):
         A point's threshold is the highest score that reaches its false-positive rate at `time`.
         """
         sample, mass = self.sample, self.sample.rows.masses[cases]
-        above, tied, total = (x[cases] for x in self._standing)
+        above, tied, total = (x[cases] for x in self._ranks)
         low, high = (np.clip(x / total, 0, 1).round(12) for x in (above, above + tied))
         fpr = np.union1d([0, 1], [low, high])
         start, end, widths = fpr.searchsorted(low), fpr.searchsorted(high), np.diff(fpr)
@@ -107,12 +109,12 @@ class MeanRankEstimator(RankEstimator):
         return found
 
     @cached
-    def _standing(self) -> RiskSetRanks:
+    def _ranks(self) -> RiskSetRanks:
         """Each row against the controls at its own time."""
         sample = self.sample
         return risk_set_ranks(sample.level, sample.rows.masses, self.last, sample.step)
 
     @cached
-    def _shares(self) -> Floats:
+    def _placements(self) -> Floats:
         """The share of those controls that each row outranks."""
-        return ratio(self._standing.wins, self._standing.total)
+        return ratio(self._ranks.wins, self._ranks.total)

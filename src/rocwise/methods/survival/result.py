@@ -1,21 +1,23 @@
-"""What every result of a time-to-event outcome has."""
+"""The base of the results of a time-to-event outcome."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
+from ...core.labels import label_text
+from ...core.messages import Note
 from ...core.options import Options
 from ...core.pivots import Pivot
 from ...core.tally import Tally
 from ...kernels.arrays import Array, Floats, Ints
-from ...view.content import Field, Method, Table, View
+from ...view.content import Field, Method, Table, TidyRow, View
 from ...view.wording import design_methods, threshold_field
 from ..result import Result
+from . import wording
 from .follow_up import FollowUp
 from .small_sample import CaseControlStatistic
-from .wording import design_line
 
 POINTS_IN_JSON = 2000
 
@@ -47,6 +49,11 @@ class SurvivalResult(Result):
         """The number of rows left out."""
         return self.sample.rows.n_dropped
 
+    def _notes(self) -> Iterator[Note]:
+        yield from self.sample.rows.notes()
+        for statistic in self._compared_statistics().values():
+            yield from wording.ranking_notes(self.sample, statistic)
+
     def _metrics(self) -> Sequence[str]:
         return list(self._compared_statistics())
 
@@ -61,7 +68,7 @@ class SurvivalResult(Result):
         return first.minus(second, paired) if min(first.df, second.df) < np.inf else None
 
     def _remedy(self, function: str) -> str:
-        """What to do instead, for the error of a function that takes only a curve of `roc`."""
+        """The remedy in the error of a function that takes only a curve of `roc`."""
         return (
             "An ordinary ROC curve is no way round: it would ignore censoring, and bias the result "
             f"of {function}. At a horizon, rw.at_threshold(rw.time_roc(...), threshold) "
@@ -71,8 +78,13 @@ class SurvivalResult(Result):
         )
 
     def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
-        """The figures that can be compared, the default first."""
+        """The statistics that can be compared, the default first."""
         raise NotImplementedError
+
+    def _tidy_rows_at(self, horizon: float, *apart: str) -> Iterator[TidyRow]:
+        """The tidy rows, with the horizon as the group of every statistic but those `apart`."""
+        for row in self.view().tidy_rows(self.name):
+            yield row if row.figure in apart else row._replace(group=label_text(horizon))
 
     def _view(self, *, data: Mapping[str, Any], methods: Sequence[Method], **own: Any) -> View:
         sample = self.sample
@@ -88,7 +100,7 @@ class SurvivalResult(Result):
             "left_out": sample.rows.left_out,
         }
         return View(
-            lead=design_line(sample),
+            lead=wording.design_line(sample),
             data=shared | dict(data),
             notes=self.notes,
             methods=[*methods, *design_methods(sample.rows)],

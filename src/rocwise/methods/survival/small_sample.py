@@ -1,4 +1,4 @@
-"""Student's t for figures whose variance rests on few cases or few controls, whatever the rows."""
+"""Student's t for statistics whose variance rests on few cases or few controls."""
 
 import math
 from collections.abc import Callable
@@ -29,7 +29,7 @@ class CaseControlStatistic(Statistic):
 
     @property
     def df(self) -> float:
-        """The degrees of freedom of its variance."""
+        """The smaller Kish size less 1; infinite from `MANY` on."""
         size = min(self.sizes)
         return max(size - 1, 1) if size < MANY else math.inf
 

@@ -9,6 +9,7 @@ from ...core.cells import Cells
 from ...core.errors import plural
 from ...core.estimate import Estimate
 from ...core.labels import label_text
+from ...core.messages import Note
 from ...core.resampling import Resampler
 from ...core.rows import Rows
 from ...core.scores import Scale
@@ -17,7 +18,7 @@ from ...kernels.arrays import Floats
 from ...kernels.ordering import areas
 from ...view.bibliography import BLANCHE_2013
 from ...view.charts import Chart, roc_space
-from ...view.content import Fact, Method, P, View
+from ...view.content import Fact, Method, P, TidyRow, View
 from ..curves.plots import roc_line, threshold_chart
 from ..result import Charts
 from . import wording
@@ -126,10 +127,12 @@ class TimeCurve(CurvePoints, SurvivalResult):
         none = "no event of any kind" if self.sample.controls == "event_free" else "no event"
         return f"event {by}", f"{none} {by}"
 
-    def _notes(self) -> Iterator[str]:
-        yield from self.sample.rows.notes()
-        yield from wording.ranking_notes(self.sample, self._auc)
+    def _notes(self) -> Iterator[Note]:
+        yield from super()._notes()
         yield from wording.horizon_notes(self._at)
+
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        return self._tidy_rows_at(self.horizon)
 
     def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
         return {"auc": self._auc}

@@ -1,4 +1,4 @@
-"""What every figure shares that is the chance of a case outranking a control."""
+"""ROC curves of weighted cases and controls, and the intervals of an AUC or a concordance."""
 
 import math
 from collections.abc import Callable
@@ -12,7 +12,6 @@ from ...core.influence import Influence
 from ...core.options import Options
 from ...core.pivots import UNIT, Pivot
 from ...core.resampling import Resampler
-from ...core.rows import Rows
 from ...core.score_intervals import auc_score_interval
 from ...core.tally import Tally
 from ...kernels.arrays import Bools, Floats, Ints
@@ -41,7 +40,7 @@ class WeightedRoc:
         level: Ints = np.cumsum(self._counted[1]) - 1
         return level[self.sample.level]
 
-    def slopes(self) -> tuple[Floats, Floats]:
+    def gradients(self) -> tuple[Floats, Floats]:
         """The AUC's derivative by each row's weighted mass as a case, and as a control."""
         tally, level = self.tally, self.levels()
         beats, beaten = tally.placements()
@@ -65,11 +64,6 @@ class WeightedRoc:
         return Tally(sample.keys[used], cases[used], controls[used], sample.scale), used
 
 
-def _has_spread(rows: Rows, roles: tuple[Floats, Floats]) -> bool:
-    """Whether cases and controls each have the two independent units that a variance needs."""
-    return min(rows.units(weight > 0) for weight in roles) > 1
-
-
 def ranking_statistic(
     sample: FollowUp,
     options: Options,
@@ -84,7 +78,7 @@ def ranking_statistic(
     """A concordance or an AUC, with every interval that its parts allow.
 
     Args:
-        derivative: The figure's derivative by each row's mass.
+        derivative: The statistic's derivative by each row's mass.
         roles: Each row's weight as a case and as a control. Their Kish sizes stand for the class
             sizes in the score interval.
         corrected: See `Influence`. Clusters are always corrected for, since they may be few.
@@ -94,7 +88,8 @@ def ranking_statistic(
     value = float(round(value)) if separated else value
 
     def defined() -> bool:
-        return not math.isnan(value) and _has_spread(rows, roles())
+        """A variance needs two independent units among the cases, and two among the controls."""
+        return not math.isnan(value) and all(rows.units(weight > 0) > 1 for weight in roles())
 
     @cache
     def influence() -> Influence:

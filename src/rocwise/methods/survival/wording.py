@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ...core.errors import plural
 from ...core.labels import label_text
+from ...core.messages import Note
 from ...view.bibliography import NEWCOMBE_2006
 from ...view.content import Method
 from ...view.wording import NO_OVERLAP, capitalized, coarse_notes, interval_method, reversed_notes
@@ -22,7 +23,7 @@ _SELDOM_FOLLOWED = 0.1
 
 
 def design_line(sample: FollowUp) -> str:
-    """How follow-up ended, and the direction."""
+    """The numbers of events and of censored rows, and the direction."""
     rows = sample.rows
     ends = [f"{plural(rows.count(sample.event), 'event')} ({sample.labels.texts()[0]})"]
     if sample.controls:
@@ -44,7 +45,7 @@ def up_to(tau: float | None) -> str:
 
 
 def controls_text(sample: FollowUp) -> str:
-    """Who the controls are, as a phrase to append; empty without competing risks."""
+    """The definition of controls, as a phrase to append; empty without competing risks."""
     if sample.controls is None:
         return ""
     verb = "were" if sample.controls == "non_cases" else "were not"
@@ -61,38 +62,46 @@ def interval_sentence(statistic: CaseControlStatistic, label: str) -> Method:
     return interval_method(label, statistic.options, {"score": score})
 
 
-def ranking_notes(sample: FollowUp, statistic: CaseControlStatistic) -> Iterator[str]:
-    """What could mislead a reader of a concordance or an AUC."""
+def ranking_notes(sample: FollowUp, statistic: CaseControlStatistic) -> Iterator[Note]:
+    """Notes on a concordance or AUC that is undefined, degenerate or reversed."""
     value, label, interval = statistic.value, statistic.label, statistic.options.interval
     if math.isnan(value):
-        yield f"No event has a control to be held against, so this is undefined: {label}."
+        yield Note(
+            "no-pairs", f"No event has a control to be held against, so this is undefined: {label}."
+        )
         return
     if statistic.influence and math.isnan(statistic.influence().values[0]):
         unit = "row" if sample.rows.cluster is None else "cluster"
-        yield f"With a single {unit} of cases or of controls, there is no interval for: {label}."
+        yield Note(
+            "single-unit",
+            f"With a single {unit} of cases or of controls, there is no interval for: {label}.",
+        )
     elif value in (0, 1) and interval != "score":
         yield NO_OVERLAP
     yield from reversed_notes(value, sample.scale.direction, capitalized(label))
     yield from coarse_notes(sample.key)
 
 
-def few_notes(count: int, what: str) -> Iterator[str]:
-    """A warning where a figure rests on a handful of rows."""
+def few_notes(count: int, what: str) -> Iterator[Note]:
+    """A warning where an estimate rests on a handful of rows."""
     if count < _FEW:
-        yield f"The number of {what} is only {count}, so intervals and tests are rough."
-
-
-def _weight_notes(followed: float, time: float, argument: str) -> Iterator[str]:
-    """A warning where censoring leaves a few rows to stand for many."""
-    if followed < _SELDOM_FOLLOWED:
-        yield (
-            f"Censoring spares only {100 * followed:.2g}% of rows until time {label_text(time)}, "
-            f"so a few rows carry large weights. An earlier {argument} is more reliable."
+        yield Note(
+            "few-rows", f"The number of {what} is only {count}, so intervals and tests are rough."
         )
 
 
-def pair_notes(pairs: ComparablePairs) -> Iterator[str]:
-    """What could mislead a reader of a concordance of these pairs."""
+def _weight_notes(followed: float, time: float, argument: str) -> Iterator[Note]:
+    """A warning where censoring leaves a few rows to stand for many."""
+    if followed < _SELDOM_FOLLOWED:
+        yield Note(
+            "heavy-censoring",
+            f"Censoring spares only {100 * followed:.2g}% of rows until time {label_text(time)}, "
+            f"so a few rows carry large weights. An earlier {argument} is more reliable.",
+        )
+
+
+def pair_notes(pairs: ComparablePairs) -> Iterator[Note]:
+    """Notes on few events and on large censoring weights, among comparable pairs."""
     sample, counted = pairs.sample, pairs.counted
     yield from few_notes(sample.rows.count(counted), "events")
     if counted.any():
@@ -100,8 +109,8 @@ def pair_notes(pairs: ComparablePairs) -> Iterator[str]:
         yield from _weight_notes(followed, sample.time[counted].max(), "tau")
 
 
-def horizon_notes(horizon: Horizon) -> Iterator[str]:
-    """What could mislead a reader of any figure at this horizon."""
+def horizon_notes(horizon: Horizon) -> Iterator[Note]:
+    """Notes on few cases, few controls and large censoring weights, at a horizon."""
     rows, when = horizon.rows, at_time(horizon.time)
     yield from few_notes(rows.count(horizon.case), f"cases {when}")
     yield from few_notes(rows.count(horizon.event_free), f"rows still followed {when}")
