@@ -39,8 +39,9 @@ def test_a_threshold_on_a_doubtful_scale_is_refused(doubtful, route):
     "use",
     [
         lambda data, curve: curve.thresholds,
-        lambda data, curve: rw.cutpoint(curve).threshold,
-        lambda data, curve: rw.grey_zone(curve).rule_in,
+        lambda data, curve: rw.cutpoint(curve),
+        lambda data, curve: rw.grey_zone(curve),
+        lambda data, curve: rw.hull(curve),
         lambda data, curve: rw.likelihood_ratios(curve).to_dict(),
         lambda data, curve: rw.smooth(curve, "moments"),
         lambda data, curve: curve.plot(kind="scores"),

@@ -9,10 +9,11 @@ import numpy as np
 from ...core.caching import cached
 from ...core.estimate import Estimate
 from ...core.groups import MOST_GROUPS, name_in_group
+from ...core.messages import Note
 from ...kernels.arrays import Array, Floats
 from ...view.charts import Chart, forest, roc_space
-from ...view.content import Fact, Table, View
-from ...view.wording import NO_OVERLAP
+from ...view.content import Fact, Table, TidyRow, View
+from ...view.wording import NO_OVERLAP, coarse_notes, reversed_notes
 from ..curves.plots import roc_line
 from ..curves.result import Curve
 from ..curves.wording import design_line
@@ -35,6 +36,8 @@ class AdjustedCurve(CovariateCurve):
 
     Its charts are `"curve"` and `"forest"`, and `"specific"` where there are strata or `at`.
     """
+
+    _kind = "adjusted"
 
     at: Sequence[Mapping[str, Any]] = ()
 
@@ -114,22 +117,28 @@ class AdjustedCurve(CovariateCurve):
     def _restricted(self, keep: Array) -> Self:
         return replace(self, _study=checked_study(self._study.where(keep), self.method, self.at))
 
-    @property
-    def _kind(self) -> str:
-        return "adjusted"
-
-    def _under(self, masses: Floats) -> Estimator:
+    def _estimator_for(self, masses: Floats) -> Estimator:
         return _ESTIMATORS[self.residuals](self._study, masses)
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
+        sample = self._study.sample
         yield from super()._notes()
-        yield from wording.adjusted_notes(self._study, self.auc.value, self.strata)
+        yield from reversed_notes(self.auc.value, sample.scale.direction, "The adjusted AUC")
+        yield from coarse_notes(sample.key)
+        yield from wording.strata_notes({name: curve.sample for name, curve in self.strata.items()})
         if self.options.interval != "score" and abs(self.auc.value - 0.5) > 0.5 - 1e-12:
             yield NO_OVERLAP
         if self.residuals is not None:
             yield from wording.regression_notes(self._study, self._estimator.negatives)
         for each in self.specific:
-            yield from each.notes
+            yield from each._notes()
+
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        yield from super()._tidy_rows()
+        for stratum, curve in self.strata.items():
+            yield TidyRow.of(self.name, "auc", curve.auc)._replace(group=stratum)
+        for place, each in {each._place: each for each in self.specific}.items():
+            yield from (row._replace(result=self.name, group=place) for row in each._tidy_rows())
 
     def _tables(self) -> Iterator[Table]:
         if self.strata:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from ...core.errors import InputError, listing
+from ...core.messages import Setting
 from ...core.options import RESAMPLES, checked_options, choice
 from ...core.sample import read_sample
 from ..curves.partial_area import checked_span
@@ -99,7 +100,10 @@ def _named(categorical: str | Sequence[str], names: Collection[str]) -> list[str
     given = [categorical] if isinstance(categorical, str) else list(categorical)
     if stray := [name for name in given if name not in names]:
         choices = listing(map(repr, names), "or")
-        raise InputError(f"categorical has {stray[0]!r}, which is no covariate. Choose {choices}.")
+        raise InputError(
+            f"categorical has {stray[0]!r}, which is no covariate. Choose {choices}.",
+            argument="categorical",
+        )
     return given
 
 
@@ -113,8 +117,7 @@ def _method(
     if choice("method", method, ("stratified", "regression")) == "regression":
         return method, choice("residuals", residuals or "empirical", ("empirical", "normal"))
     if residuals is not None or has_at:
-        raise InputError(
-            f"{'at' if has_at else 'residuals'} cannot apply to strata, which have curves of their "
-            "own. Leave it out, or ask for method='regression'."
-        )
+        unused = "at" if has_at else "residuals"
+        text = f"{unused} cannot apply to strata, which have curves of their own. Leave it out, or "
+        raise InputError(text, "ask for ", Setting("method", "regression"), ".", argument=unused)
     return method, None

@@ -1,4 +1,4 @@
-"""Whether the rows can bear the adjustment that was asked for."""
+"""Checks that the strata have both classes, or that the regression can be fitted."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.errors import InputError, listing, plural
 from ...core.groups import check_group_count
+from ...core.messages import Message, Setting
 from ...core.numeric_checks import require_measured
 from .estimators import CovariateSample, NormalResiduals
 
@@ -19,10 +20,12 @@ def checked_study(
 ) -> CovariateSample:
     """The study, less any positives that have no negative in their stratum."""
     if not study.sample.has_both_classes:
-        raise InputError("The rows that every result kept lack a class. Say paired=False.")
+        raise InputError(
+            "The rows that every result kept lack a class. Say ", Setting("paired", False), "."
+        )
     if method == "stratified":
-        return _placeable(study)
-    require_measured(study.sample, "Regression", "use method='stratified'")
+        return _in_strata_with_negatives(study)
+    require_measured(study.sample, "Regression", Message("use ", Setting("method", "stratified")))
     for name, covariate in study.terms.covariates.items():
         check_group_count(f"covariate {name!r}", covariate.width + 1)
     for point in at:
@@ -32,7 +35,7 @@ def checked_study(
     return study
 
 
-def _placeable(study: CovariateSample) -> CovariateSample:
+def _in_strata_with_negatives(study: CovariateSample) -> CovariateSample:
     pattern = study.terms.pattern
     placed = np.isin(pattern, pattern[~study.sample.positive])
     if not placed[study.sample.positive].any():

@@ -53,7 +53,7 @@ class Covariate(Record):
 
     @property
     def width(self) -> int:
-        """How many columns it has in a regression."""
+        """The number of its columns in the design matrix."""
         return 1 if self.labels is None else len(self.labels) - 1
 
     def columns(self, values: Array) -> Floats:
@@ -68,10 +68,14 @@ class Covariate(Record):
         if self.labels is None:
             if isinstance(value, Real) and math.isfinite(value):
                 return float(value)
-            raise InputError(f"at has {value!r} for {self.name!r}. Give a finite number.")
+            raise InputError(
+                f"at has {value!r} for {self.name!r}. Give a finite number.", argument="at"
+            )
         if value not in self.labels:
             choices = listing(map(repr, self.labels), "or")
-            raise InputError(f"at has {value!r} for {self.name!r}. Choose {choices}.")
+            raise InputError(
+                f"at has {value!r} for {self.name!r}. Choose {choices}.", argument="at"
+            )
         return self.labels.index(value)
 
 
@@ -129,33 +133,39 @@ def read_covariates(covariates: Any, data: Any) -> tuple[dict[str, Column], list
         data, covariates = covariates, column_names(covariates)
     elif isinstance(covariates, Mapping):
         own = {str(k): replace(column(v, "covariate", data), name=k) for k, v in covariates.items()}
-        return _some(own), [(name,) for name in own]
+        return _not_empty(own), [(name,) for name in own]
     elif data is None or not _are_names(covariates):
         found = columns_of(covariates, "covariate", data)
         numbered = [f"covariate {place}" for place in range(1, len(found) + 1)]
         names = [found[0].name or "covariate"] if len(found) == 1 else numbered
-        return _some(dict(zip(names, found, strict=True))), [(name,) for name in names]
+        return _not_empty(dict(zip(names, found, strict=True))), [(name,) for name in names]
     known = column_names(data)
     asked = [(x,) if x in known else tuple(dict.fromkeys(x.split(":"))) for x in covariates]
     own = {str(x): column(x, "covariate", data) for term in asked for x in term}
-    terms = {frozenset(t): tuple(map(str, t)) for term in asked for t in _within(term)}
-    return _some(own), sorted(terms.values(), key=len)
+    terms = {frozenset(t): tuple(map(str, t)) for term in asked for t in _lower_terms(term)}
+    return _not_empty(own), sorted(terms.values(), key=len)
 
 
 def stated_points(at: Any, names: Collection[str]) -> list[dict[str, Any]]:
     """Each point of `at`, with a value of every covariate. A single value serves all points."""
     if not isinstance(at, Mapping) or set(at) != set(names):
-        raise InputError(f"at needs values for {listing(map(repr, names))}, and for nothing else.")
+        raise InputError(
+            f"at needs values for {listing(map(repr, names))}, and for nothing else.", argument="at"
+        )
     values = {name: np.ravel(np.asarray(at[name], object)).tolist() for name in names}
     lengths = {len(each) for each in values.values()}
     if 0 in lengths or len(lengths - {1}) > 1:
-        raise InputError("at has lists of different lengths. Give each one value, or as many.")
+        raise InputError(
+            "at has lists of different lengths. Give each one value, or as many.", argument="at"
+        )
     return [{k: v[i % len(v)] for k, v in values.items()} for i in range(max(lengths))]
 
 
-def _some(columns: dict[str, Column]) -> dict[str, Column]:
+def _not_empty(columns: dict[str, Column]) -> dict[str, Column]:
     if not columns:
-        raise InputError("covariates is empty. Give at least one, or use rw.roc.")
+        raise InputError(
+            "covariates is empty. Give at least one, or use rw.roc.", argument="covariates"
+        )
     return columns
 
 
@@ -164,14 +174,14 @@ def _are_names(given: Any) -> bool:
 
 
 def _is_text(given: Column) -> bool:
-    """Whether it holds text alone. Text among numbers is more likely a slip, and raises later."""
+    """True if it holds text alone. Text among numbers is more likely a slip, and raises later."""
     present = given.present()
     if present.dtype != object:
         return present.dtype.kind in "UST"
     return all(isinstance(value, str) for value in present.tolist())
 
 
-def _within(term: Term) -> Iterable[Term]:
+def _lower_terms(term: Term) -> Iterable[Term]:
     return (part for size in range(len(term)) for part in combinations(term, size + 1))
 
 

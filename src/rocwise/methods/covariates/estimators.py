@@ -1,4 +1,4 @@
-"""The ways to a curve from the rows' masses: by strata, or by regression with either residuals."""
+"""Estimators of the curve: by strata, or by regression with normal or empirical residuals."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -75,18 +75,16 @@ class Estimator(ABC):
     @cached
     def positives(self) -> LeastSquaresFit:
         """The regression among the positives."""
-        study = self.study
-        return LeastSquaresFit(
-            study.designs[0], study.scores[0], self.shares[0], study.sample.n_positive
-        )
+        return self._fit(0, self.study.sample.n_positive)
 
     @cached
     def negatives(self) -> LeastSquaresFit:
         """The regression among the negatives."""
+        return self._fit(1, self.study.sample.n_negative)
+
+    def _fit(self, side: int, size: int) -> LeastSquaresFit:
         study = self.study
-        return LeastSquaresFit(
-            study.designs[1], study.scores[1], self.shares[1], study.sample.n_negative
-        )
+        return LeastSquaresFit(study.designs[side], study.scores[side], self.shares[side], size)
 
     @abstractmethod
     def area(self, span: Span) -> float:
@@ -130,7 +128,7 @@ class StratifiedEstimator(_ByPlacements):
         return self.ranking.placements
 
     def derivatives(self, span: Span) -> Pair:
-        return self.placements.gains(span)[0], self.ranking.by_negatives(span)
+        return self.placements.contributions(span)[0], self.ranking.by_negatives(span)
 
 
 class NormalResiduals(_ByPlacements):
@@ -142,26 +140,20 @@ class NormalResiduals(_ByPlacements):
         found: Floats = (self.study.scores[0] - fitted) / self.negatives.sigma
         return found
 
-    @cached
-    def _placements(self) -> Placements:
+    @property
+    def placements(self) -> Placements:
         from scipy.special import ndtr
 
         tails = ndtr(-self.deviates)
         return Placements(tails, tails, self.shares[0])
 
-    @property
-    def placements(self) -> Placements:
-        return self._placements
-
     def derivatives(self, span: Span) -> Pair:
-        gain, by_low, by_high = self.placements.gains(span)
-        pull = (
-            self.shares[0]
-            * (by_low + by_high)
-            * normal_density(self.deviates)
-            / self.negatives.sigma
+        areas, by_low, by_high = self.placements.contributions(span)
+        density = normal_density(self.deviates)
+        by_mean = self.shares[0] * (by_low + by_high) * density / self.negatives.sigma
+        return areas, self.negatives.derivatives(
+            by_mean @ self.study.designs[0], by_mean @ self.deviates
         )
-        return gain, self.negatives.derivatives(pull @ self.study.designs[0], pull @ self.deviates)
 
 
 class EmpiricalResiduals(_ByPlacements):
@@ -194,25 +186,25 @@ class EmpiricalResiduals(_ByPlacements):
         return super().area(span) if fitted else np.nan
 
     def derivatives(self, span: Span) -> Pair:
-        gain, by_low, by_high = self.placements.gains(span)
+        areas, by_low, by_high = self.placements.contributions(span)
         rise, fall = self._slopes(-self.shares[0] * (by_low + by_high))
         positives, negatives = self.study.designs
         moved = rise @ positives if self.at is None else rise.sum() * self.at
         if self.at is not None:
-            gain = gain + self.positives.derivatives(moved - rise @ positives)
+            areas = areas + self.positives.derivatives(moved - rise @ positives)
         by_fit = self.negatives.derivatives(fall @ negatives - moved)
-        return gain, self.ranking.by_negatives(span) + by_fit
+        return areas, self.ranking.by_negatives(span) + by_fit
 
     def _slopes(self, weights: Floats) -> Pair:
-        """How fast the area rises with each positive's residual, and falls with each negative's.
+        """The area's derivative by each positive's residual, and minus that by each negative's.
 
         The area moves in steps, so its slope is taken over a window, which narrows as rows grow.
         """
         (positives, negatives), shares = self.residuals, self.shares[1]
-        reach = 2 * (shares @ np.abs(negatives)) * self.negatives.size**-0.25
-        rise = weights * _mass_within(reach, positives, negatives, shares)
-        fall = shares * _mass_within(reach, negatives, positives, weights)
-        return rise / (2 * reach), fall / (2 * reach)
+        half_width = 2 * (shares @ np.abs(negatives)) * self.negatives.size**-0.25
+        rise = weights * _mass_within(half_width, positives, negatives, shares)
+        fall = shares * _mass_within(half_width, negatives, positives, weights)
+        return rise / (2 * half_width), fall / (2 * half_width)
 
 
 class SpecificBinormal(Estimator):
@@ -242,8 +234,11 @@ class SpecificBinormal(Estimator):
         return self.curve.height(fpr)
 
 
-def _mass_within(reach: float, targets: Floats, values: Floats, masses: Floats) -> Floats:
+def _mass_within(half_width: float, targets: Floats, values: Floats, masses: Floats) -> Floats:
     order = np.argsort(values)
     totals, ordered = cumulative_totals(masses[order]), values[order]
-    first, last = ordered.searchsorted(targets - reach), ordered.searchsorted(targets + reach)
+    first, last = (
+        ordered.searchsorted(targets - half_width),
+        ordered.searchsorted(targets + half_width),
+    )
     return totals[last] - totals[first]

@@ -1,4 +1,4 @@
-"""Where each positive stands among comparable negatives, and the curve that those places give."""
+"""Placement values among comparable negatives, whose distribution function is the curve."""
 
 from dataclasses import dataclass
 
@@ -24,7 +24,7 @@ class Placements:
     high: Floats
     shares: Floats
 
-    def gains(self, span: Span) -> tuple[Floats, Floats, Floats]:
+    def contributions(self, span: Span) -> tuple[Floats, Floats, Floats]:
         """The area that each positive adds over a span, and its derivatives by `low` and `high`."""
         (start, end), length = span, self.high - self.low
         first, last = np.clip(self.low, start, end), np.clip(self.high, start, end)
@@ -33,12 +33,12 @@ class Placements:
         before = np.where(tied, np.clip((start - self.low) / length, 0, 1), self.low < start)
         inside = np.where(tied, (last - first) / length, first == self.low)
         along = np.where(tied, (middle - self.low) / length, 0.5)
-        gain = before * (end - start) + inside * (end - middle)
-        return gain, -inside * (1 - along), -inside * along
+        area = before * (end - start) + inside * (end - middle)
+        return area, -inside * (1 - along), -inside * along
 
     def area(self, span: Span) -> float:
         """The area under the curve between two false-positive rates."""
-        return float(np.clip(self.shares @ self.gains(span)[0], 0, span[1] - span[0]))
+        return float(np.clip(self.shares @ self.contributions(span)[0], 0, span[1] - span[0]))
 
     def points(self) -> tuple[Floats, Floats]:
         """The false-positive rates and sensitivities of the curve's corners."""
@@ -80,7 +80,7 @@ class StratumRanks:
     def by_negatives(self, span: Span) -> Floats:
         """The area's derivative by each negative's share."""
         found, cell, size = self.placements, self.cells[0], len(self.strata)
-        _, by_low, by_high = (found.shares * each / self._totals for each in found.gains(span))
+        _, by_low, by_high = (found.shares * x / self._totals for x in found.contributions(span))
         passed = cumulative_totals(np.bincount(cell, by_low + by_high, size).astype(float))
         beneath = passed[self._edges[self.strata + 1]] - passed[1:]
         diluted = np.bincount(self.strata[cell], by_low * found.low + by_high * found.high, size)

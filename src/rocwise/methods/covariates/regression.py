@@ -51,11 +51,11 @@ class LeastSquaresFit:
         return math.sqrt(squares * self.size / free)
 
     def leverage(self, row: Floats) -> float:
-        """How many times less precise the fitted mean is at `row` than at the rows' centre."""
+        """xᵀ·inverse·x: the fitted mean's variance at `row` over that at the rows' centre."""
         return float(row @ self.inverse @ row)
 
     def derivatives(self, by_coefficients: Floats, by_sigma: float = 0.0) -> Floats:
-        """A figure's derivative by each row's share, from those by the coefficients and sigma."""
+        """A statistic's derivative by each row's share, from those by coefficients and sigma."""
         squares = self.residuals**2
         of_sigma = self.sigma * squares / (2 * self.shares @ squares)
         found: Floats = self.design @ (self.inverse @ by_coefficients) * self.residuals

@@ -1,10 +1,10 @@
-"""What the adjusted curve and a curve at stated covariates share, and the latter itself."""
+"""The base of curves that allow for covariates, and the curve at stated covariates."""
 
 import math
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ...core.caching import cached
 from ...core.estimate import Estimate
 from ...core.influence import Influence
 from ...core.labels import label_text
+from ...core.messages import Note
 from ...core.numeric_checks import fractions
 from ...core.options import Options
 from ...core.pivots import ExplicitLimits, Pivot
@@ -42,6 +43,8 @@ class CovariateCurve(Result):
         residuals: The regression's `"empirical"` or `"normal"` residuals; None for strata.
         specificity: The range of the partial area, if one was asked for.
     """
+
+    _kind: ClassVar[str]  # the word before "AUC"
 
     _study: CovariateSample
     options: Options
@@ -80,10 +83,10 @@ class CovariateCurve(Result):
     def frame(self) -> Table:
         return self._points_table(len(self.fpr))
 
-    def _line(self, label: str, series: int = 0) -> Line:
+    def _line(self, label: str) -> Line:
         """The curve as a mark, with its AUC after `label`."""
         x, y = self._thinned(DRAWN_POINTS)
-        return Line(x, y, label=f"{label}: AUC {self.auc}", series=series)
+        return Line(x, y, label=f"{label}: AUC {self.auc}")
 
     def _metrics(self) -> Sequence[str]:
         return tuple(self._statistics)
@@ -95,20 +98,15 @@ class CovariateCurve(Result):
         return "the whole curve" if self.specificity is None else self._range_text
 
     @abstractmethod
-    def _under(self, masses: Floats) -> Estimator:
-        """The curve where the rows have these masses."""
-
-    @property
-    @abstractmethod
-    def _kind(self) -> str:
-        """The word before "AUC"."""
+    def _estimator_for(self, masses: Floats) -> Estimator:
+        """The curve's estimator when the rows have these masses."""
 
     @property
     def _sizes(self) -> tuple[float, float]:
-        """The independent rows of each class that the curve is worth."""
+        """The effective sample size of each class."""
         return self._study.sample.effective_sizes
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from self._study.sample.rows.notes()
         yield from size_notes(self._study.sample)
 
@@ -128,7 +126,7 @@ class CovariateCurve(Result):
 
     @cached
     def _estimator(self) -> Estimator:
-        return self._under(self._study.sample.rows.masses)
+        return self._estimator_for(self._study.sample.rows.masses)
 
     @cached
     def _points(self) -> tuple[Floats, Floats]:
@@ -181,7 +179,9 @@ class CovariateCurve(Result):
             )
 
         def replicates(resampler: Resampler) -> Floats:
-            return resampler.run(lambda batch: np.array([self._under(x).area(span) for x in batch]))
+            return resampler.run(
+                lambda batch: np.array([self._estimator_for(x).area(span) for x in batch])
+            )
 
         return Statistic(
             label=f"{self._kind} {label}",
@@ -205,6 +205,8 @@ class SpecificCurve(CovariateCurve):
     Attributes:
         at: The covariates' values.
     """
+
+    _kind = "covariate-specific"
 
     at: Mapping[str, Any]
 
@@ -240,19 +242,15 @@ class SpecificCurve(CovariateCurve):
     def _restricted(self, keep: Array) -> Self:
         return replace(self, _study=checked_study(self._study.where(keep), "regression", [self.at]))
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from super()._notes()
         yield from wording.extrapolation_notes(self._study, self.at)
-
-    @property
-    def _kind(self) -> str:
-        return "covariate-specific"
 
     @cached
     def _row(self) -> Floats:
         return self._study.terms.row(self.at)
 
-    def _under(self, masses: Floats) -> Estimator:
+    def _estimator_for(self, masses: Floats) -> Estimator:
         kind = SpecificBinormal if self.residuals == "normal" else EmpiricalResiduals
         return kind(self._study, masses, self._row)
 

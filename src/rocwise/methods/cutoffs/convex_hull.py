@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 
 from ...core.caching import cached
+from ...core.column_metadata import refuse_doubt
 from ...core.errors import InputError, listing
 from ...core.estimate import percent
+from ...core.messages import Note, Setting
 from ...core.protocols import Thresholded
 from ...core.thresholds import score_at
 from ...kernels.arrays import Floats
 from ...view.bibliography import PROVOST_2001
 from ...view.charts import Axis, Chart, Line, Mark, Points, Rule, roc_space
-from ...view.content import Fact, Method, Table, View
+from ...view.content import Fact, Method, Table, TidyRow, View
 from ...view.wording import named_notes, reversed_notes, value_text
 from ..curves.geometry import ROUNDING, area_between
 from ..curves.plots import roc_line
@@ -64,7 +66,7 @@ class Hull(Result):
     @cached
     def corners(self) -> tuple[Corner, ...]:
         """The hull's corners, from (0, 0) to (1, 1). Points on a straight edge are left out."""
-        every = [_NOBODY, *(each for own in self._own.values() for each in own), _EVERYBODY]
+        every = [_NOBODY, *(each for own in self._own_corners.values() for each in own), _EVERYBODY]
         distinct = {(each.fpr, each.tpr): each for each in reversed(every)} | {(1, 1): _EVERYBODY}
         ranked = [distinct[place] for place in sorted(distinct)]
         return tuple(ranked[place] for place in corners(*_rates(ranked)))
@@ -93,7 +95,7 @@ class Hull(Result):
             gaps = np.abs(_rates(own)[:, :, None] - _rates(inner)[:, None]).sum(axis=0)
             return bool(np.any(gaps < ROUNDING))
 
-        return tuple(name for name, own in self._own.items() if not shares_one(own))
+        return tuple(name for name, own in self._own_corners.items() if not shares_one(own))
 
     @property
     def best(self) -> Corner | None:
@@ -121,7 +123,8 @@ class Hull(Result):
             if not isinstance(each, TwoByTwo):
                 label = f"The AUC of {name}"
                 yield from reversed_notes(each._scored().tally.auc, each._scale.direction, label)
-        yield "The corners were picked on these rows, so the hull flatters what new subjects show."
+        text = "The corners were picked on these rows, so the hull flatters what new subjects show."
+        yield Note("selection-bias", text)
 
     def view(self) -> View:
         facts = [Fact("auc", "Area under the hull", self.auc)]
@@ -160,13 +163,20 @@ class Hull(Result):
     def charts(self) -> Charts:
         return {"hull": self._chart, "cost": self._cost_chart}
 
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        title, (labels, *fields) = self.view().title, self.frame().fields
+        yield from super()._tidy_rows()
+        for field in fields:
+            for label, value in zip(labels.values, field.values, strict=True):
+                yield TidyRow.of(title, field.key, value)._replace(group=label)
+
     @cached
-    def _own(self) -> dict[str, list[Corner]]:
+    def _own_corners(self) -> dict[str, list[Corner]]:
         return {name: _corners_of(name, result) for name, result in self.results.items()}
 
     def _chart(self) -> Chart:
         marks: list[Mark] = [
-            Points(*_rates(self._own[name]), label=name, series=series)
+            Points(*_rates(self._own_corners[name]), label=name, series=series)
             if isinstance(result, TwoByTwo)
             else replace(roc_line(result._scored().tally, name), series=series)
             for series, (name, result) in enumerate(self.results.items())
@@ -182,7 +192,7 @@ class Hull(Result):
     def _cost_chart(self) -> Chart:
         """Drummond and Holte's (2006) cost curves."""
         marks: list[Mark] = [Line([0, 0.5, 1], [0, 0.5, 0], "dotted", series=None, label="No test")]
-        for series, (name, own) in enumerate(self._own.items()):
+        for series, (name, own) in enumerate(self._own_corners.items()):
             alone = isinstance(self.results[name], TwoByTwo)
             fpr, tpr = _rates(own if alone else [_NOBODY, *own, _EVERYBODY])
             x = turning_costs(fpr, tpr)
@@ -255,6 +265,8 @@ def hull(
     """
     if not results or not all(isinstance(each, Thresholded | TwoByTwo) for each in results):
         raise InputError("hull takes one or more curves or 2×2 tables, as in rw.hull(a, b).")
+    for each in results:
+        refuse_doubt(None if isinstance(each, TwoByTwo) else each._scale.doubt, "A corner")
     labels = [each.label if isinstance(each, TwoByTwo) else each.name for each in results]
     names = [x if labels.count(x) == 1 else f"{x} {place}" for place, x in enumerate(labels, 1)]
     own = [_prevalence_of(each) for each in results]
@@ -266,6 +278,8 @@ def hull(
     if costs and max(own) - min(own) > ROUNDING:
         raise InputError(
             f"These results have prevalences from {min(own):.4g} to {max(own):.4g}. Say which "
-            "holds where the test will be used: prevalence=."
+            "holds where the test will be used: ",
+            Setting("prevalence"),
+            ".",
         )
     return Hull(named, costs, own[0] if costs else math.nan)

@@ -1,4 +1,4 @@
-"""What makes one cut-off better than another."""
+"""The criteria that a cut-off can optimise, and the checks of their settings."""
 
 import inspect
 import math
@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ...core.errors import InputError
+from ...core.errors import InputError, bad_value
 from ...core.estimate import percent
+from ...core.messages import Given, Message, Setting, either
 from ...core.metrics import METRICS, reweighted
 from ...core.options import choice, fraction
 from ...kernels.arrays import Floats
@@ -30,7 +31,7 @@ _OWN = "function"
 
 @dataclass(frozen=True)
 class Costs:
-    """What a false negative and a false positive cost, in any one unit."""
+    """The costs of a false negative and a false positive, in any one unit."""
 
     fn: float
     fp: float
@@ -39,7 +40,7 @@ class Costs:
         return f"{self.fn:g} for a false negative and {self.fp:g} for a false positive"
 
     def expected(self, fnr: Any, fpr: Any, prevalence: Any) -> Any:
-        """The cost for each subject."""
+        """The expected cost per subject."""
         return prevalence * self.fn * fnr + (1 - prevalence) * self.fp * fpr
 
 
@@ -55,7 +56,7 @@ class Criterion:
 
     @property
     def label(self) -> str:
-        """The figure that is optimised."""
+        """The name of the metric that is optimised."""
         if self.name in RATES:
             return METRICS[other_rate(self.name)].label
         if self.name in _MAXIMISED:
@@ -64,12 +65,12 @@ class Criterion:
 
     @property
     def sign(self) -> int:
-        """1 where the figure is maximised, and -1 where it is minimised."""
+        """1 where the metric is maximised, and -1 where it is minimised."""
         return -1 if self.name in _MINIMISED else 1
 
     @property
     def by_class(self) -> bool:
-        """Whether the choice is free of the sample's prevalence."""
+        """True where the best cut-off does not depend on the sample's prevalence."""
         return self.prevalence is not None or not self._needs_prevalence
 
     def __str__(self) -> str:
@@ -83,7 +84,7 @@ class Criterion:
         return text
 
     def objective(self, tp: Floats, fn: Floats, fp: Floats, tn: Floats) -> Floats:
-        """The figure times `sign`, so that more is better. NaN rules a cut-off out."""
+        """The metric times `sign`, so that more is better. NaN rules a cut-off out."""
         cells = tp, fn, fp, tn
         with np.errstate(divide="ignore", invalid="ignore"):
             if self.prevalence is not None and self._needs_prevalence:
@@ -120,32 +121,40 @@ class Criterion:
             found = self.function(tp=tp.copy(), fn=fn.copy(), fp=fp.copy(), tn=tn.copy())
             values = np.asarray(found, float)
         except (TypeError, ValueError) as error:
-            raise InputError(f"criterion failed: {error}. {remedy}") from error
+            raise InputError(
+                f"criterion failed: {error}. {remedy}", argument="criterion"
+            ) from error
         if values.shape != tp.shape:
-            raise InputError(f"criterion gave the shape {values.shape} for {tp.shape}. {remedy}")
+            raise InputError(
+                f"criterion gave the shape {values.shape} for {tp.shape}. {remedy}",
+                argument="criterion",
+            )
         return values
 
 
 def checked_criterion(
     criterion: Any, at_least: Any, cost_fn: Any, cost_fp: Any, prevalence: float | None
 ) -> Criterion:
-    """A caller's criterion with its settings, none of which may be idle."""
+    """A caller's criterion with its settings, each of which must apply to it."""
     function = _checked_function(criterion) if callable(criterion) else None
     name = _OWN if function else choice("criterion", criterion, NAMES)
     costs = checked_costs(cost_fn, cost_fp)
+    given = Given("criterion", name)
     if name in RATES and at_least is None:
-        raise InputError(f"criterion={name!r} needs the {name} to keep, such as at_least=0.9.")
+        floor = Setting("at_least", 0.9)
+        raise InputError(given, f" needs the {name} to keep, such as ", floor, ".")
     if name not in RATES and at_least is not None:
-        raise InputError(
-            "at_least= applies to criterion='sensitivity' and 'specificity' alone. "
-            "Choose one of those, or leave it out."
-        )
+        rates = either((Setting("criterion", rate) for rate in RATES), "and")
+        remedy = "Choose one of those, or leave it out."
+        raise InputError(Given("at_least"), " applies to ", rates, f" alone. {remedy}")
     if name == "cost" and costs is None:
-        raise InputError("criterion='cost' needs what errors cost, such as cost_fn=5, cost_fp=1.")
+        example = Message(Setting("cost_fn", 5), ", ", Setting("cost_fp", 1))
+        raise InputError(given, " needs what errors cost, such as ", example, ".")
     if name != "cost" and costs is not None:
-        raise InputError("Costs apply to criterion='cost' alone. Choose that, or leave them out.")
-    floor = None if at_least is None else fraction("at_least", at_least, closed=True)
-    return Criterion(name, floor, costs, prevalence, function)
+        remedy = "Choose that, or leave them out."
+        raise InputError("Costs apply to ", Setting("criterion", "cost"), f" alone. {remedy}")
+    target = None if at_least is None else fraction("at_least", at_least, closed=True)
+    return Criterion(name, target, costs, prevalence, function)
 
 
 def checked_costs(cost_fn: Any, cost_fp: Any) -> Costs | None:
@@ -155,7 +164,7 @@ def checked_costs(cost_fn: Any, cost_fp: Any) -> Costs | None:
     costs = {"cost_fn": cost_fn, "cost_fp": cost_fp}
     for name, cost in costs.items():
         if cost is not None and not (isinstance(cost, Real) and 0 < float(cost) < math.inf):
-            raise InputError(f"{name} is {cost!r}. Give a finite number above 0.")
+            raise bad_value(name, cost, "Give a finite number above 0.")
     return Costs(*(1.0 if cost is None else float(cost) for cost in costs.values()))
 
 
@@ -166,6 +175,7 @@ def _checked_function(function: Callable[..., Any]) -> Callable[..., Any]:
     except (TypeError, ValueError) as error:
         raise InputError(
             "criterion must take the arguments tp, fn, fp and tn by those names, as "
-            "`lambda tp, fn, fp, tn: tp - 2 * fp` does."
+            "`lambda tp, fn, fp, tn: tp - 2 * fp` does.",
+            argument="criterion",
         ) from error
     return function

@@ -6,21 +6,19 @@ from dataclasses import dataclass
 from ...core.caching import cached
 from ...core.cells import Cells
 from ...core.estimate import Estimate
+from ...core.messages import Note
 from ...core.metrics import METRICS, Metric
-from ...core.options import RESAMPLES, fraction
-from ...core.protocols import Thresholded
 from ...core.table_intervals import table_estimate
 from ...core.thresholds import Threshold
 from ...view.charts import Chart, Line, Mark, Points, roc_space
-from ...view.content import Fact, Method, Table, View
+from ...view.content import Fact, Method, Table, TidyRow, View
 from ...view.wording import reversed_notes
 from ..curves.plots import roc_line
 from ..result import Charts, Result
-from ..tables.api import require_thresholded
-from ..tables.interval_likelihood_ratios import cells_between, competing_notes, range_text
+from ..tables.interval_likelihood_ratios import cells_between
 from ..tables.result import TwoByTwo
-from ..tables.wording import cross_table, fraction_text
-from .result import Cutpoint, cutpoint
+from ..tables.wording import competing_notes, cross_table, fraction_text, range_text
+from .result import Cutpoint
 from .wording import QUANTILE_METHOD, correction_method, open_limit_notes
 
 
@@ -62,20 +60,24 @@ class GreyZone(Result):
         table = self._out.table
         return table_estimate(self._share, self._between, table.options)
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         scored = self._out.curve._scored()
         yield from scored.rows.notes()
         yield from reversed_notes(scored.tally.auc, scored.tally.scale.direction)
-        yield from competing_notes(self._out.curve, "the share undecided")
+        yield from competing_notes(self._out.curve._cells_at(None), "the share undecided")
         strict, lenient = self._points
         if strict >= lenient:
-            yield "There is no grey zone: either cut-off alone keeps both rates."
+            text = "There is no grey zone: either cut-off alone keeps both rates."
+            yield Note("no-grey-zone", text)
         if strict == 0:
-            yield "No threshold keeps that specificity, so nobody is ruled in."
+            text = "No threshold keeps that specificity, so nobody is ruled in."
+            yield Note("nobody-ruled-in", text)
         if lenient == scored.tally.n_levels:
-            yield "Only the last threshold keeps that sensitivity, so nobody is ruled out."
+            text = "Only the last threshold keeps that sensitivity, so nobody is ruled out."
+            yield Note("nobody-ruled-out", text)
         yield from open_limit_notes(self.rule_out, self.rule_in)
-        yield "Both cut-offs were chosen on these rows, so new subjects may fare a little worse."
+        text = "Both cut-offs were chosen on these rows, so new subjects may fare a little worse."
+        yield Note("selection-bias", text)
 
     def view(self) -> View:
         out, in_ = self.rule_out_table, self.rule_in_table
@@ -115,6 +117,12 @@ class GreyZone(Result):
     def charts(self) -> Charts:
         return {"curve": self._chart}
 
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        yield from super()._tidy_rows()
+        for side, cutoff in (("rule_out", self._out), ("rule_in", self._in)):
+            rates = (row for row in cutoff._tidy_rows() if row.figure not in ("threshold", "value"))
+            yield from (row._replace(figure=f"{side}.{row.figure}") for row in rates)
+
     @property
     def _points(self) -> tuple[int, int]:
         tally = self._out.curve._scored().tally
@@ -153,51 +161,3 @@ class GreyZone(Result):
             Line([1 - (self._in.criterion.at_least or 0)] * 2, [0, 1], "dashed", series=None),
         ]
         return roc_space(marks, "ROC curve with both cut-offs. Dashed lines are the rates to keep.")
-
-
-def grey_zone(
-    curve: Thresholded,
-    *,
-    sensitivity: float = 0.9,
-    specificity: float = 0.9,
-    prevalence: float | None = None,
-    level: float | None = None,
-    resamples: int = RESAMPLES,
-    seed: int = 0,
-    stratified: bool | None = None,
-) -> GreyZone:
-    """A cut-off to rule out, a cut-off to rule in, and the share of subjects left between them.
-
-    Each is the [`cutpoint`][rocwise.cutpoint] that keeps its rate. The interval of `undecided` is
-    for the share that these very cut-offs leave in the population.
-
-    Args:
-        curve: A result of [`roc`][rocwise.roc] or [`time_roc`][rocwise.time_roc].
-        sensitivity: The share of those with the condition who must not be ruled out.
-        specificity: The share of those without it who must not be ruled in.
-        prevalence: The prevalence for `undecided` and the predictive values.
-
-    The other arguments are those of `cutpoint`.
-
-    Examples:
-        >>> import rocwise as rw
-        >>> curve = rw.roc("diagnosis", "radius", data=rw.breast_cancer(), positive="malignant")
-        >>> zone = rw.grey_zone(curve, sensitivity=0.95, specificity=0.95)
-        >>> zone.rule_out.rule, zone.rule_in.rule, round(zone.undecided.value, 2)
-        ('>= 12.77', '>= 14.99', 0.28)
-    """
-    require_thresholded(curve, "grey_zone")
-    out, in_ = (
-        cutpoint(
-            curve,
-            rate,
-            at_least=fraction(rate, floor, closed=True),
-            prevalence=prevalence,
-            level=level,
-            resamples=resamples,
-            seed=seed,
-            stratified=stratified,
-        )
-        for rate, floor in (("sensitivity", sensitivity), ("specificity", specificity))
-    )
-    return GreyZone(out, in_)

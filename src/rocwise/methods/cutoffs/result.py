@@ -1,7 +1,7 @@
-"""The best cut-off of a curve, with its figures corrected for having been chosen."""
+"""The best cut-off of a curve, with its rates corrected for having been chosen."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -9,8 +9,9 @@ import numpy as np
 
 from ...core.caching import cached
 from ...core.estimate import Estimate
+from ...core.messages import Note
 from ...core.metrics import METRICS, Proportion
-from ...core.options import RESAMPLES, Options, checked_options
+from ...core.options import Options
 from ...core.pivots import ExplicitLimits, Pivot, Wald
 from ...core.proportions import effective_size
 from ...core.protocols import Thresholded, settings_of
@@ -19,14 +20,14 @@ from ...core.score_intervals import wilson
 from ...core.statistic import Statistic
 from ...core.thresholds import Threshold, score_at
 from ...kernels.arrays import Array, Floats
-from ...view.content import Table, View
-from ...view.wording import reversed_notes
+from ...view.content import Fact, Table, TidyRow, View
+from ...view.wording import capitalized, reversed_notes
 from ..result import Charts, Result
-from ..tables.api import at_threshold, checked_prevalence, require_thresholded
+from ..tables.api import at_threshold
 from ..tables.result import TwoByTwo
 from ..tables.wording import estimates_frame
 from . import plots, wording
-from .criteria import NAMES, RATES, Criterion, checked_criterion
+from .criteria import NAMES, RATES, Criterion
 from .search import BootstrapCutpoints, CutpointSearch, bootstrap_cutpoints
 
 
@@ -56,7 +57,7 @@ class Cutpoint(Result):
 
     @property
     def criterion(self) -> Criterion:
-        """What was optimised. It prints as a phrase."""
+        """The criterion that was optimised. It prints as a phrase."""
         return self._search.criterion
 
     @property
@@ -72,10 +73,10 @@ class Cutpoint(Result):
         def span() -> tuple[int, int] | None:
             if self.criterion.name in RATES:
                 return search.kept_rate_span(self._size(self.criterion.name), level)
-            if self._choices is None:
+            if self._bootstrap is None:
                 return None
             sizes = self._size("sensitivity"), self._size("specificity")
-            return search.bootstrap_span(self._choices, sizes, level)
+            return search.bootstrap_span(self._bootstrap, sizes, level)
 
         method = "quantile" if self.criterion.name in RATES else "bootstrap"
         return Threshold(search.tally, search.point, span, level, method)
@@ -83,13 +84,11 @@ class Cutpoint(Result):
     @cached
     def optima(self) -> tuple[Any, ...]:
         """Every threshold that is as good, from the lowest score. None calls nobody positive."""
-        tally, points = self._search.tally, self._search.optima
-        rising = points[::-1] if tally.scale.direction == "higher" else points
-        return tuple(score_at(tally, point) for point in rising.tolist())
+        return tuple(score_at(self._search.tally, point) for point in self._search.rising_optima)
 
     @cached
     def table(self) -> TwoByTwo:
-        """The 2×2 table at the cut-off. Its figures are apparent: they flatter it."""
+        """The 2×2 table at the cut-off. Its estimates are apparent: they flatter it."""
         prevalence, level = self.criterion.prevalence, self.options.level
         return at_threshold(self.curve, self.threshold, prevalence=prevalence, level=level)
 
@@ -98,25 +97,71 @@ class Cutpoint(Result):
         """The sensitivity and specificity, less their optimism. Reading this runs the bootstrap."""
         return CorrectedRates(*map(self._corrected, RATES))
 
-    def _notes(self) -> Iterator[str]:
-        yield from self.table.notes
+    def _notes(self) -> Iterator[Note]:
+        yield from self.table._notes()
         yield from reversed_notes(self._search.tally.auc, self.curve._scale.direction)
-        yield from wording.cutpoint_notes(self)
+        called, corrected = self.table.detection_prevalence, self.corrected.sensitivity
+        yield from wording.cutpoint_notes(
+            self.threshold, len(self._search.optima), called, corrected
+        )
 
     def view(self) -> View:
-        return wording.cutpoint_view(self, self._search)
+        table, corrected, criterion = self.table, self.corrected, self.criterion
+        whole, at = table.view(), f", at {table._settings()}" if criterion.prevalence else ""
+        others = ["ppv", "npv", "lr_positive", "lr_negative", "accuracy"]
+        return View(
+            title=f"Cut-off of {self.name}",
+            lead=f"Chosen for {criterion}",
+            facts=[
+                Fact("threshold", "Positive when", self.threshold),
+                Fact("value", capitalized(criterion.label), self.value, "apparent"),
+            ],
+            tables=[
+                wording.rates_table(vars(corrected), table._estimates, table._cells),
+                table._counts_table(),
+                table._metrics_table(others, f"Apparent estimates{at}"),
+                wording.optima_table(self._search),
+            ],
+            data={
+                "name": self.name,
+                "criterion": criterion.name,
+                "rule": self.threshold.rule,
+                "n_optima": len(self._search.optima),
+                "corrected": vars(corrected),
+                "table": whole,
+            },
+            notes=self.notes,
+            summary=(
+                f"The cut-off of {self.name} with {criterion} was {self.threshold}. Its apparent "
+                f"sensitivity was {table.sensitivity} and its specificity {table.specificity}; "
+                f"corrected for optimism, they were {corrected.sensitivity} and "
+                f"{corrected.specificity}."
+            ),
+            methods=[*wording.cutpoint_methods(criterion, self.options), *whole.methods],
+        )
 
     def frame(self) -> Table:
-        apparent = {rate: getattr(self.table, rate) for rate in RATES}
-        corrected = {f"corrected.{rate}": getattr(self.corrected, rate) for rate in RATES}
-        return estimates_frame({"threshold": self.threshold, **apparent, **corrected})
+        return estimates_frame(self._estimates)
 
     def charts(self) -> Charts:
+        tally, table = self._search.tally, self.table
         return {
-            "curve": lambda: plots.cutpoint_chart(self, self._search.tally),
-            "criterion": lambda: plots.criterion_chart(self, self._search),
-            "matrix": self.table.charts()["matrix"],
+            "curve": lambda: plots.cutpoint_chart(
+                tally, table.label, table._estimates | self._estimates
+            ),
+            "criterion": lambda: plots.criterion_chart(self.name, self._search, self.threshold),
+            "matrix": table.charts()["matrix"],
         }
+
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        values = self._estimates | {"value": self.value} | self.table._estimates
+        return (TidyRow.of(self.name, *each) for each in values.items())
+
+    @property
+    def _estimates(self) -> dict[str, Estimate]:
+        apparent = {rate: getattr(self.table, rate) for rate in RATES}
+        corrected = {f"corrected.{rate}": getattr(self.corrected, rate) for rate in RATES}
+        return {"threshold": self.threshold, **apparent, **corrected}
 
     def _metrics(self) -> Sequence[str]:
         return ("youden", *RATES)
@@ -133,7 +178,7 @@ class Cutpoint(Result):
 
         def own() -> Pivot:
             """The table's interval, widened where choosing the cut-off adds to the variance."""
-            fixed, choices = self.table._measure(metric).pivot, self._choices
+            fixed, choices = self.table._measure(metric).pivot, self._bootstrap
             if choices is None:
                 return Wald(fixed.value, math.nan)
             se = max(float(np.std(of_rates(choices.sensitivity, choices.specificity))), fixed.se)
@@ -166,12 +211,9 @@ class Cutpoint(Result):
         state = super().__getstate__()
         if self.criterion.name not in NAMES:  # a lambda does not pickle, so its work is kept
             search = replace(self._search, criterion=replace(self.criterion, function=None))
-            return state | {
-                "_search": search,
-                "_choices": self._choices,
-                "threshold": self.threshold,
-            }
-        return state | {key: vars(self)[key] for key in vars(self).keys() & {"_choices"}}
+            kept = {name: getattr(self, name) for name in ("_bootstrap", "threshold")}
+            return state | kept | {"_search": search}
+        return state | {key: vars(self)[key] for key in vars(self).keys() & {"_bootstrap"}}
 
     def _resampler(self) -> Resampler:
         scored = self.curve._scored()
@@ -179,7 +221,7 @@ class Cutpoint(Result):
         return Resampler(scored.rows, self.options, classes, scored.order())
 
     @cached
-    def _choices(self) -> BootstrapCutpoints | None:
+    def _bootstrap(self) -> BootstrapCutpoints | None:
         scored = self.curve._scored()
         groups = [None] if scored.classes is None else [scored.classes == c for c in (0, 1)]
         if min(map(scored.rows.units, groups)) < 2:
@@ -187,8 +229,8 @@ class Cutpoint(Result):
         return bootstrap_cutpoints(self._search.resampled(scored, self._resampler()))
 
     def _corrected(self, rate: str) -> Estimate:
-        """Efron's (1983) optimism: how far each resample's cut-off falls short in the sample."""
-        tally, choices = self._search.tally, self._choices
+        """The rate less the mean fall of each resample's cut-off in the sample (Efron 1983)."""
+        tally, choices = self._search.tally, self._bootstrap
         if choices is None:
             return Estimate(math.nan, level=self.options.level)
         in_sample = tally.tpr if rate == "sensitivity" else 1 - tally.fpr
@@ -207,61 +249,3 @@ class Cutpoint(Result):
         share = METRICS[rate].formula
         assert isinstance(share, Proportion)
         return effective_size(self.table._cells, share)
-
-
-def cutpoint(
-    curve: Thresholded,
-    criterion: str | Callable[..., Any] = "youden",
-    *,
-    at_least: float | None = None,
-    cost_fn: float | None = None,
-    cost_fp: float | None = None,
-    prevalence: float | None = None,
-    level: float | None = None,
-    resamples: int = RESAMPLES,
-    seed: int = 0,
-    stratified: bool | None = None,
-) -> Cutpoint:
-    """Choose a cut-off, with its interval, and its sensitivity and specificity in new subjects.
-
-    A cut-off that is chosen on the data flatters itself, so `corrected` takes off the optimism
-    that the bootstrap finds (Efron 1983). The default, Youden's index, is right only where a
-    missed case costs (1 − prevalence)/prevalence false alarms: state the costs if you know them.
-
-    Of tied optima, which `optima` lists, the one with the highest Youden index is taken; of several
-    such, the middle one; and of two middle ones, the more sensitive.
-
-    Args:
-        curve: A result of [`roc`][rocwise.roc] or [`time_roc`][rocwise.time_roc].
-        criterion: The highest `"youden"`, `"accuracy"`, `"f1"`, `"f2"`, `"f_half"`, `"mcc"` or
-            `"kappa"`; `"closest"` to the top left corner; `"equal"` sensitivity and specificity;
-            the lowest `"cost"`; `"sensitivity"` or `"specificity"`, the best cut-off that keeps
-            that rate `at_least` a value; or a function of the arrays `tp`, `fn`, `fp` and `tn`,
-            to be maximised, where NaN rules a cut-off out.
-        at_least: The sensitivity or specificity to keep.
-        cost_fn: The cost of a false negative; 1 if only `cost_fp` is given.
-        cost_fp: The cost of a false positive; 1 if only `cost_fn` is given.
-        prevalence: The prevalence where the test will be used, for the criterion and the table.
-        level: The confidence level; by default the curve's.
-        resamples: The number of bootstrap resamples.
-        seed: One seed gives one result, on any number of threads.
-        stratified: Whether resamples keep the class sizes. By default they do, unless the
-            criterion depends on the sample's prevalence.
-
-    Examples:
-        >>> import rocwise as rw
-        >>> curve = rw.roc("diagnosis", "texture", data=rw.breast_cancer(), positive="malignant")
-        >>> best = rw.cutpoint(curve)
-        >>> best.threshold
-        >= 19.32 (95% CI 18.45 to 19.97)
-        >>> best.corrected.sensitivity
-        0.742 (95% CI 0.673 to 0.800)
-    """
-    require_thresholded(curve, "cutpoint")
-    level = curve.options.level if level is None else level
-    options = checked_options(level, "bootstrap", ["bootstrap"], resamples, seed, stratified)
-    rule = checked_criterion(criterion, at_least, cost_fn, cost_fp, checked_prevalence(prevalence))
-    result = Cutpoint(curve, options, CutpointSearch.of(curve._scored().tally, rule))
-    if stratified:
-        result._resampler()  # raises now, rather than when an interval is read
-    return result

@@ -17,11 +17,7 @@ from ...kernels.ordering import cumulative_totals
 from ..curves.geometry import ROUNDING
 from .criteria import Criterion
 
-TIE_RULE = (
-    "the one with the highest Youden index is taken; of several such, the middle one; and of two "
-    "middle ones, the more sensitive"
-)
-# Figures that differ by less than this, for their size, differ by rounding alone.
+# Values that differ by less than this, for their size, differ by rounding alone.
 _TIED = 1e-13
 
 
@@ -61,7 +57,8 @@ class CutpointSearch(Record):
         objectives = criterion.objective(tp, tp[-1] - tp, fp, fp[-1] - fp)
         if not np.any(objectives > -np.inf):
             raise InputError(
-                f"The {criterion.label} is undefined at every threshold. Choose another criterion."
+                f"The {criterion.label} is undefined at every threshold. Choose another criterion.",
+                argument="criterion",
             )
         return cls(tally, criterion, objectives)
 
@@ -72,9 +69,14 @@ class CutpointSearch(Record):
         points = np.flatnonzero(self._tied(self.objectives[None]))
         return points[_observed(tally.positives[None], tally.negatives[None], 0, points)]
 
+    @property
+    def rising_optima(self) -> list[int]:
+        """The optima, from the lowest score."""
+        return list(self.optima[:: -1 if self.tally.scale.direction == "higher" else 1].tolist())
+
     @cached
     def point(self) -> int:
-        """The optimum that `TIE_RULE` picks."""
+        """The chosen one of the optima."""
         tally = self.tally
         masses = (mass[None] for mass in (tally.positives, tally.negatives, tally.tp, tally.fp))
         return int(self._choose(self.objectives[None], *masses)[0, 0])
@@ -106,8 +108,10 @@ class CutpointSearch(Record):
         tp, fp = self.tally.tp, self.tally.fp
         alarm, miss = fp[-1] / sizes[1] * FP, tp[-1] / sizes[0] * FN
         unseen = -math.log(1 - level)
-        strict = self._rivals(*((first, unseen * alarm) if fp[first] == 0 else (self.point, alarm)))
-        lenient = self._rivals(
+        strict = self._as_good_as(
+            *((first, unseen * alarm) if fp[first] == 0 else (self.point, alarm))
+        )
+        lenient = self._as_good_as(
             *((last, unseen * miss) if tp[last] == tp[-1] else (self.point, miss))
         )
         first, last = min(first, int(strict.min())), max(last, int(lenient.max()))
@@ -122,15 +126,15 @@ class CutpointSearch(Record):
         """
         target = self.criterion.at_least
         assert target is not None
-        reach = critical_value(level) * math.sqrt(target * (1 - target) / size) + 0.5 / size
+        margin = critical_value(level) * math.sqrt(target * (1 - target) / size) + 0.5 / size
         if self.criterion.name == "sensitivity":
             rising, centre, before = self.tally.tpr, target, 0
         else:
             rising, centre, before = self.tally.fpr, 1 - target, 1
-        first = int(rising.searchsorted(centre - reach)) - before
-        return first, int(rising.searchsorted(centre + reach, "right"))
+        first = int(rising.searchsorted(centre - margin)) - before
+        return first, int(rising.searchsorted(centre + margin, "right"))
 
-    def _rivals(self, point: int, error: Floats) -> Ints:
+    def _as_good_as(self, point: int, error: Floats) -> Ints:
         """A point, and those that are as good as it would be with `error` added to its cells."""
         tp, fp = self.tally.tp, self.tally.fp
         cells = np.array([tp[point], tp[-1] - tp[point], fp[point], fp[-1] - fp[point]]) + error
@@ -140,7 +144,7 @@ class CutpointSearch(Record):
     @cached
     def _tolerance(self) -> float:
         size = np.abs(self.objectives[np.isfinite(self.objectives)]).max(initial=0)
-        # A figure of the metric table is a difference of rates, even where it comes out near 0.
+        # A metric of `METRICS` is a difference of rates, even where it comes out near 0.
         return _TIED * (max(float(size), 1) if self.criterion.name in METRICS else float(size))
 
     def _tied(self, objectives: Floats) -> Bools:
@@ -151,7 +155,10 @@ class CutpointSearch(Record):
     def _choose(
         self, objectives: Floats, positives: Floats, negatives: Floats, tp: Floats, fp: Floats
     ) -> Floats:
-        """Apply `TIE_RULE` to a batch of curves. Ties are few, so they are handled as a list."""
+        """Each curve's optimum: of ties, the middle one of those with the highest Youden index.
+
+        Ties are few, so they are handled as a list.
+        """
         curve, point = np.divmod(np.flatnonzero(self._tied(objectives)), objectives.shape[1])
         tpr, fpr = tp[curve, point] / tp[curve, -1], fp[curve, point] / fp[curve, -1]
         highest = np.full(len(objectives), -np.inf)

@@ -1,6 +1,7 @@
 """The function that fits a smooth curve."""
 
 from ...core.errors import InputError
+from ...core.messages import Given, Message, Setting
 from ...core.numeric_checks import positive_number, require_measured
 from ...core.options import RESAMPLES, checked_options, choice
 from ..curves.result import Curve, require_curve
@@ -28,7 +29,7 @@ def smooth(
     continuous score's runs of one class (Metz, Herman and Shen 1998). It assumes only that some
     increasing transform makes both classes normal. For ratings, its area is that of the latent
     score behind them, and is usually above the empirical one. Beyond the observed points the curve
-    is the model's guess. A fit that does not exist or does not converge has NaN figures and a note.
+    is the model's guess. A fit that does not exist or does not converge is NaN, with a note.
 
     Args:
         curve: A result of [`roc`][rocwise.roc]. Its counts, weights and clusters apply.
@@ -36,8 +37,8 @@ def smooth(
             needs the scores themselves to be normal; `"probit"`, least squares on probit axes; or
             `"kernel"`, which assumes no shape but draws the area towards 0.5.
         bandwidth: The kernel's standard deviation; by default Silverman's rule on all the scores.
-        level: The confidence level; by default the curve's.
-        interval: `"score"`, `"wald"`, `"bootstrap"` or `"bca"`.
+        interval: `"score"`, `"wald"`, `"bootstrap"` or `"bca"`. The other arguments are those of
+            `roc`, with the curve's `level`.
 
     Examples:
         >>> import rocwise as rw
@@ -52,10 +53,12 @@ def smooth(
     intervals = ("score", "wald", "bootstrap", "bca")
     options = checked_options(level, interval, intervals, resamples, seed, stratified)
     if choice("method", method, METHODS) in ON_THE_SCALE:
-        require_measured(curve.sample, f"method={method!r}", "use method='binormal'")
+        remedy = Message("use ", Setting("method", "binormal"))
+        require_measured(curve.sample, Given("method", method), remedy)
     if method == "kernel":
         chosen = None if bandwidth is None else positive_number("bandwidth", bandwidth)
         return KernelCurve(curve, options, method, chosen)
     if bandwidth is not None:
-        raise InputError("bandwidth cannot apply. Leave it out, or ask for method='kernel'.")
+        text = "bandwidth cannot apply. Leave it out, or ask for "
+        raise InputError(text, Setting("method", "kernel"), ".", argument="bandwidth")
     return BinormalCurve(curve, options, method)

@@ -10,6 +10,7 @@ from ...core.caching import cached
 from ...core.distributions import quantile
 from ...core.estimate import Estimate
 from ...core.influence import Influence
+from ...core.messages import Note
 from ...core.pivots import UNBOUNDED, UNIT, Pivot, TransformedWald, Wald
 from ...core.score_intervals import auc_score_interval
 from ...core.statistic import Statistic
@@ -95,12 +96,9 @@ class BinormalCurve(FittedCurve):
     def _measure(self, metric: str) -> Statistic:
         return self._statistics[metric]
 
-    def _notes(self) -> Iterator[str]:
-        yield from super()._notes()
-        if self.converged:
-            yield from wording.hook_notes(self._fit.curve, self.crossing)
-            yield from wording.goodness_notes(self.goodness_of_fit, self.curve.sample.rows)
-            yield from wording.departure_notes(self.method, self.auc.value, self.curve.sample)
+    def _shape_notes(self) -> Iterator[Note]:
+        yield from wording.hook_notes(self._fit.curve, self.crossing)
+        yield from wording.goodness_notes(self.goodness_of_fit, self.curve.sample.rows)
 
     @property
     def _failure(self) -> str:

@@ -36,7 +36,7 @@ class BinormalFit:
 
     @classmethod
     def failed(cls, masses: Floats, reason: str) -> "BinormalFit":
-        """A fit with no figures."""
+        """A fit whose parameters are NaN."""
         unknown = np.broadcast_to(np.nan, (2, *masses.shape))
         curve = Binormal(math.nan, math.nan)
         return cls(curve, np.full((2, 2), np.nan), lambda: unknown, failure=reason)

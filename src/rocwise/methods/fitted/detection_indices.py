@@ -38,8 +38,8 @@ class DetectionIndex:
         def limit(deviate: float) -> float:
             if method == "wald":
                 return self.shown(min(centre + deviate * se, _LARGEST_EXPONENT))
-            reach = math.hypot(*(_reach(of, rate, deviate) for of, rate, _ in each))
-            return self.shown(centre + math.copysign(reach, deviate))
+            margin = math.hypot(*(_margin(of, rate, deviate) for of, rate, _ in each))
+            return self.shown(centre + math.copysign(margin, deviate))
 
         own_se = se * _slope(self.shown, centre)
         return ExplicitLimits(self.shown(centre), own_se, limit, method=method, bounds=self.bounds)
@@ -49,8 +49,8 @@ def _slope(function: Callable[[float], float], at: float) -> float:
     return (function(at + _STEP) - function(at - _STEP)) / (2 * _STEP)
 
 
-def _reach(index: Callable[[float], float], rate: Pivot, deviate: float) -> float:
-    """How far an index moves towards the deviate's side, as one rate runs over its interval."""
+def _margin(index: Callable[[float], float], rate: Pivot, deviate: float) -> float:
+    """The index's largest change on the deviate's side, as one rate runs over its interval."""
     low, high = (quantile(rate.limit(sign * abs(deviate))) for sign in (-1, 1))
     centre, side = index(quantile(rate.value)), math.copysign(1, deviate)
     # β turns where a rate is one half, so its extreme may lie inside the rate's interval.

@@ -1,7 +1,7 @@
 """The curve of two kernel density estimates."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,11 +45,6 @@ class KernelCurve(FittedCurve):
     def _measure(self, metric: str) -> Statistic:
         return self._auc
 
-    def _notes(self) -> Iterator[str]:
-        yield from super()._notes()
-        if self.converged:
-            yield from wording.departure_notes(self.method, self.auc.value, self.curve.sample)
-
     @property
     def _failure(self) -> str:
         if not self.curve.sample.has_both_classes:
@@ -57,19 +52,19 @@ class KernelCurve(FittedCurve):
         return "" if self.bandwidth > 0 else "the scores do not vary"
 
     @cached
-    def _places(self) -> Floats:
+    def _positions(self) -> Floats:
         """Each level's distance from the most positive one, in bandwidths."""
         return cumulative_totals(np.minimum(-np.diff(self._scores) / self.bandwidth, _WIDEST_GAP))
 
-    def _ahead(self, masses: Floats) -> Floats:
+    def _placements(self, masses: Floats) -> Floats:
         """At each level, the smoothed share of a class that outranks a smoothed row there."""
-        places = self._places / math.sqrt(2)
-        return kernel_cdf(places, places, masses / masses.sum())
+        positions = self._positions / math.sqrt(2)
+        return kernel_cdf(positions, positions, masses / masses.sum())
 
     def _refit(self, masses: Floats) -> Sequence[float]:
         if not (self.converged and masses.any(axis=1).all()):
             return (math.nan,)
-        return (float(np.clip(np.average(self._ahead(masses[0]), weights=masses[1]), 0, 1)),)
+        return (float(np.clip(np.average(self._placements(masses[0]), weights=masses[1]), 0, 1)),)
 
     def _heights(self, fpr: Floats) -> Floats:
         if not self.converged:
@@ -79,9 +74,9 @@ class KernelCurve(FittedCurve):
     @cached
     def _traced(self) -> Floats:
         """The false-positive rates and the sensitivities at closely spaced thresholds."""
-        cuts = np.linspace(-REACH, self._places[-1] + REACH, _TRACED_POINTS)
+        cuts = np.linspace(-REACH, self._positions[-1] + REACH, _TRACED_POINTS)
         shares = (self._masses / self._sizes)[::-1]
-        found = np.array([kernel_cdf(cuts, self._places, share) for share in shares])
+        found = np.array([kernel_cdf(cuts, self._positions, share) for share in shares])
         return np.maximum.accumulate(np.clip(found, 0, 1), axis=1)
 
     @cached
@@ -89,7 +84,7 @@ class KernelCurve(FittedCurve):
         if not self.converged:
             return self._influence(np.full_like(self._masses, np.nan))
         positives, negatives = self._masses
-        placements = np.array([-self._ahead(negatives), self._ahead(positives)])
+        placements = np.array([-self._placements(negatives), self._placements(positives)])
         return self._influence(placements / self._sizes)
 
     @cached

@@ -34,18 +34,20 @@ def by_likelihood(masses: Floats) -> BinormalFit:
     counts = np.array([np.bincount(category, each) for each in masses], float)
     if _is_degenerate(counts):
         return BinormalFit.failed(masses, _DEGENERATE)
-    top = _climb(_start(counts))
-    if top is None:
+    maximum = _maximize(_start(counts))
+    if maximum is None:
         return BinormalFit.failed(
             masses, "the search for the likelihood's maximum did not converge"
         )
-    information, shift = top.profile(observed=True)
+    information, shift = maximum.profile(observed=True)
     covariance = np.linalg.inv(information).astype(float)
 
     def derivatives() -> Floats:
-        return np.array([top.scores(step, -shift @ step) for step in covariance])[..., category]
+        return np.array([maximum.scores(step, -shift @ step) for step in covariance])[..., category]
 
-    return BinormalFit(top.curve, covariance, derivatives, top.edges, top.log_likelihood)
+    return BinormalFit(
+        maximum.curve, covariance, derivatives, maximum.edges, maximum.log_likelihood
+    )
 
 
 def categories(masses: Floats) -> Ints:
@@ -70,7 +72,7 @@ def category_probabilities(deviates: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class _Position:
+class _Likelihood:
     """The likelihood at one value of the parameters. Arrays hold the positives first."""
 
     counts: Floats
@@ -82,20 +84,20 @@ class _Position:
         return np.array([self.curve.a + self.curve.b * self.edges, self.edges])
 
     @cached
-    def chance(self) -> Floats:
+    def probabilities(self) -> Floats:
         """Each cell's probability, or 1 where it is empty and so takes no part."""
         return np.where(self.counts > 0, category_probabilities(self.deviates), 1)
 
     @cached
     def log_likelihood(self) -> float:
-        if not self.chance.min() > 0:
+        if not self.probabilities.min() > 0:
             return -math.inf
-        return float(np.sum(self.counts * np.log(self.chance)))
+        return float(np.sum(self.counts * np.log(self.probabilities)))
 
     @cached
     def slopes(self) -> Floats:
         """The log-likelihood's derivative by each class's deviates."""
-        return -normal_density(self.deviates) * np.diff(self.counts / self.chance)
+        return -normal_density(self.deviates) * np.diff(self.counts / self.probabilities)
 
     @cached
     def design(self) -> Floats:
@@ -105,7 +107,8 @@ class _Position:
     @cached
     def bands(self) -> tuple[Floats, Floats]:
         """The diagonal and the off-diagonal of each class's information on its deviates."""
-        height, weight = normal_density(self.deviates), self.counts / self.chance / self.chance
+        height = normal_density(self.deviates)
+        weight = self.counts / self.probabilities / self.probabilities
         diagonal = height**2 * (weight[:, :-1] + weight[:, 1:]) + self.deviates * self.slopes
         return diagonal, -height[:, :-1] * height[:, 1:] * weight[:, 1:-1]
 
@@ -144,20 +147,18 @@ class _Position:
         edges = self.solve(by_edges) - shift @ line
         return line, edges, float(line @ by_line + edges @ by_edges)
 
-    def moved(self, line: Floats, edges: Floats) -> "_Position":
-        """A step on, bent so that b and the gaps between the edges stay positive."""
+    def moved(self, line: Floats, edges: Floats) -> "_Likelihood":
+        """The likelihood after a step, damped so that b and the edges' gaps stay positive."""
         rebuilt = cumulative_totals(_grown(np.diff(self.edges), np.diff(edges)))
         rebuilt += np.mean(self.edges + edges - rebuilt)
         curve = Binormal(float(self.curve.a + line[0]), float(_grown(self.curve.b, line[1])))
-        return _Position(self.counts, curve, rebuilt)
+        return _Likelihood(self.counts, curve, rebuilt)
 
     def scores(self, line: Floats, edges: Floats) -> Floats:
-        """How fast each cell's log-probability changes along a step."""
+        """The derivative of each cell's log-probability in the direction of a step."""
         moves = np.array([self.design @ line + self.curve.b * edges, edges])
-        found: Floats = (
-            np.diff(normal_density(self.deviates) * moves, prepend=0, append=0) / self.chance
-        )
-        return found
+        changes: Floats = np.diff(normal_density(self.deviates) * moves, prepend=0, append=0)
+        return changes / self.probabilities
 
 
 def _grown(size: Floats | float, change: Floats) -> Floats:
@@ -169,13 +170,13 @@ def _is_definite(matrix: Floats) -> bool:
 
 
 def _is_degenerate(counts: Floats) -> bool:
-    """Whether a level or an upright line, which the model only approaches, fits exactly."""
+    """True if a horizontal or vertical line, which the model only approaches, fits exactly."""
     points = rates(cumulative_totals(counts))
     inner = (points > 0) & (points < 1)
     return any(len(np.unique(points[1 - side, inner[side]])) < 2 for side in (0, 1))
 
 
-def _start(counts: Floats) -> _Position:
+def _start(counts: Floats) -> _Likelihood:
     """Equal spreads with the data's AUC, and edges that give each category its share of rows."""
     from scipy.special import ndtr
 
@@ -183,22 +184,22 @@ def _start(counts: Floats) -> _Position:
     curve, sizes = Binormal.of(min(max(auc, 1e-9), 1 - 1e-9)), counts.sum(axis=1)
     grid = np.linspace(-8 - abs(curve.a), 8 + abs(curve.a), 400)
     pooled = sizes[0] * ndtr(curve.a + grid) + sizes[1] * ndtr(grid)
-    return _Position(counts, curve, np.interp(np.cumsum(counts.sum(axis=0))[:-1], pooled, grid))
+    return _Likelihood(counts, curve, np.interp(np.cumsum(counts.sum(axis=0))[:-1], pooled, grid))
 
 
-def _climb(position: _Position) -> _Position | None:
-    """The maximum, or None if it is not reached."""
-    negligible = _NEGLIGIBLE_GAIN * position.counts.sum()
+def _maximize(current: _Likelihood) -> _Likelihood | None:
+    """The maximum by Newton's method with step halving, or None if it is not reached."""
+    negligible = _NEGLIGIBLE_GAIN * current.counts.sum()
     # A step too far overflows, and is then refused for its likelihood.
     with np.errstate(all="ignore"):
         for _ in range(_MOST_STEPS):
-            line, edges, gain = position.newton()
+            line, edges, gain = current.newton()
             if gain < negligible:
-                top = position.moved(line, edges)
-                return top if _is_definite(top.profile(observed=True)[0]) else None
-            trials = (position.moved(line / 2**k, edges / 2**k) for k in range(_MOST_HALVINGS))
-            higher = (each for each in trials if each.log_likelihood > position.log_likelihood)
+                maximum = current.moved(line, edges)
+                return maximum if _is_definite(maximum.profile(observed=True)[0]) else None
+            trials = (current.moved(line / 2**k, edges / 2**k) for k in range(_MOST_HALVINGS))
+            higher = (each for each in trials if each.log_likelihood > current.log_likelihood)
             if math.isnan(gain) or (found := next(higher, None)) is None:
                 return None
-            position = found
+            current = found
     return None

@@ -1,7 +1,7 @@
-"""What every smooth curve has, whichever way it was fitted."""
+"""The base of the smooth curves."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from ...core.binormal import CURVE_GRID
 from ...core.caching import cached
 from ...core.estimate import Estimate
 from ...core.influence import Influence
+from ...core.messages import Note
 from ...core.numeric_checks import fractions
 from ...core.options import Options
 from ...core.resampling import Resampler
@@ -23,6 +24,7 @@ from ..curves.derived import DerivedResult
 from ..curves.plots import roc_line
 from ..curves.wording import curve_notes, design_line
 from ..result import Charts
+from . import wording
 from .maximum_likelihood import MOST_RATINGS
 
 _PROBIT_RANGE = (0.001, 0.999)
@@ -49,7 +51,7 @@ class FittedCurve(DerivedResult):
 
     @property
     def converged(self) -> bool:
-        """Whether there is a fit. If not, every figure is NaN and a note says why."""
+        """Whether there is a fit. If not, every estimate is NaN and a note says why."""
         return not self._failure
 
     @property
@@ -85,19 +87,26 @@ class FittedCurve(DerivedResult):
     @property
     @abstractmethod
     def _failure(self) -> str:
-        """Why there is no fit, or nothing."""
+        """The reason that there is no fit; empty if there is one."""
 
     @abstractmethod
     def _heights(self, fpr: Floats) -> Floats: ...
 
     @abstractmethod
     def _refit(self, masses: Floats) -> Sequence[float]:
-        """The figures of `metrics` under other masses."""
+        """The values of `_metrics` under other masses."""
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from curve_notes(self.curve.sample, Options())
         if self._failure:
-            yield f"There is no fit: {self._failure}. Report the empirical curve instead."
+            text = f"There is no fit: {self._failure}. Report the empirical curve instead."
+            yield Note("no-fit", text)
+        else:
+            yield from self._shape_notes()
+            yield from wording.departure_notes(self.method, self.auc.value, self.curve.sample)
+
+    def _shape_notes(self) -> Iterable[Note]:
+        return ()
 
     def _view(
         self, facts: Sequence[Fact], fit: Sequence[Method], score: Method, **data: Any
@@ -154,14 +163,14 @@ class FittedCurve(DerivedResult):
         return scaled
 
     def _influence(self, derivatives: Floats) -> Influence:
-        """Influence values, from a figure's derivatives by `_masses`."""
+        """Influence values, from a statistic's derivatives by `_masses`."""
         sample = self.curve.sample
         means = np.sum(self._masses * derivatives, axis=1, keepdims=True) / self._sizes
         totals = np.array([sample.tally.tp[-1:], sample.tally.fp[-1:]])
         return sample.influence(*(derivatives - means) * self._sizes / totals)
 
     def _replicates(self, resampler: Resampler) -> Floats:
-        """Each resample's figures. The result's own intervals share one set of refits."""
+        """Each resample's statistics. The result's own intervals share one set of refits."""
         return self._own_refits if resampler.options is self.options else self._refits(resampler)
 
     @cached

@@ -11,6 +11,7 @@ from ...core.binormal import CURVE_GRID, Binormal, normal_density
 from ...core.caching import cached
 from ...core.errors import InputError
 from ...core.estimate import Estimate
+from ...core.messages import Given, Note, Setting
 from ...core.options import Options, checked_options, choice, whole_number
 from ...core.pivots import UNIT, ExplicitLimits, Pivot
 from ...core.score_intervals import wilson
@@ -137,20 +138,24 @@ class Detection(Result):
         )
 
     def _restricted(self, keep: Array) -> Self:
-        raise InputError("Totals alone cannot be paired. Leave out paired=True.")
+        raise InputError("Totals alone cannot be paired. Leave out ", Given("paired", True), ".")
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         if not any(yes in (0, trials) for yes, trials in self._counts):
             return
         if self.corrected:
-            yield (
+            yield Note(
+                "log-linear-correction",
                 "A rate is 0 or 1, so 0.5 was added to each count (the log-linear correction). "
-                "The data bound d′ on one side at most: its value rests on the number of trials."
+                "The data bound d′ on one side at most: its value rests on the number of trials.",
             )
         else:
-            yield (
+            yield Note(
+                "extreme-rate",
                 "A rate is 0 or 1, so indices are infinite or undefined, and have no interval. "
-                "Use correction='log-linear'."
+                "Use ",
+                Setting("correction", "log-linear"),
+                ".",
             )
 
     @property

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from ...core.binormal import Binormal
+from ...core.messages import Message, Note, Setting
 from ...core.rows import Rows
 from ...core.sample import Sample
 from ...view.bibliography import DORFMAN_1969, NEWCOMBE_2006, SILVERMAN_1986
@@ -37,15 +38,18 @@ KERNEL_INTERVAL = Method(
 
 _VISIBLE_HOOK = 0.01
 _NOTABLE_GAP = 0.01
+_BINORMAL = Message(Setting("method", "binormal"), " does not.")
 _DEPARTURES = {
-    "moments": "This method needs normal scores in each class; method='binormal' does not.",
-    "probit": "Least squares leans on the curve's sparse ends; method='binormal' does not.",
-    "kernel": "Smoothing draws the area towards 0.5; a smaller bandwidth= draws it less.",
+    "moments": Message("This method needs normal scores in each class; ", _BINORMAL),
+    "probit": Message("Least squares leans on the curve's sparse ends; ", _BINORMAL),
+    "kernel": Message(
+        "Smoothing draws the area towards 0.5; a smaller ", Setting("bandwidth"), " draws it less."
+    ),
 }
 
 
 def kernel(bandwidth: float, rule: str) -> Method:
-    """How a kernel curve was made."""
+    """The Methods sentence on a kernel curve."""
     return Method(
         "Each class's scores were smoothed with a Gaussian kernel, with one bandwidth for both "
         f"({bandwidth:.3g}, {rule}).",
@@ -53,35 +57,40 @@ def kernel(bandwidth: float, rule: str) -> Method:
     )
 
 
-def hook_notes(curve: Binormal, crossing: float) -> Iterator[str]:
+def hook_notes(curve: Binormal, crossing: float) -> Iterator[Note]:
     """A warning where the curve visibly falls under the diagonal."""
     if curve.a > 0 and _VISIBLE_HOOK < crossing < 1 - _VISIBLE_HOOK:
         side = "above" if curve.b < 1 else "below"
-        yield (
+        yield Note(
+            "hook",
             f"The fitted curve hooks under the diagonal at false-positive rates {side} "
             f"{crossing:.3f}. Unequal spreads force that on the binormal model, so do not read it "
-            "as a test that is worse than chance there."
+            "as a test that is worse than chance there.",
         )
 
 
-def goodness_notes(test: GoodnessOfFit, rows: Rows) -> Iterator[str]:
-    """A poor fit, or why it could not be tested."""
+def goodness_notes(test: GoodnessOfFit, rows: Rows) -> Iterator[Note]:
+    """A note on a poor fit, or on a test of fit that is undefined."""
     if not rows.simple:
-        yield "The goodness-of-fit test is undefined: it needs independent, unweighted rows."
+        text = "The goodness-of-fit test is undefined: it needs independent, unweighted rows."
+        yield Note("undefined-test", text)
     elif math.isnan(test.p):
-        yield (
+        yield Note(
+            "undefined-test",
             f"The goodness-of-fit test is undefined: it needs {LEAST_ROWS} rows in each class, and "
-            "four categories that expect both classes."
+            "four categories that expect both classes.",
         )
     elif test.p < 0.05:
-        yield (
+        yield Note(
+            "poor-fit",
             f"The curve departs from the binormal shape ({p_text(test.p)}). Look at the probit "
-            "chart, and prefer the empirical curve where the two differ."
+            "chart, and prefer the empirical curve where the two differ.",
         )
 
 
-def departure_notes(method: str, auc: float, sample: Sample) -> Iterator[str]:
+def departure_notes(method: str, auc: float, sample: Sample) -> Iterator[Note]:
     """A warning where a method that can be biased strays from the data's own area."""
     gap = abs(auc - sample.auc)
     if method in _DEPARTURES and gap > _NOTABLE_GAP and gap**2 > sample.auc_variance / 4:
-        yield f"The fitted AUC is {gap:.3f} from the empirical one. {_DEPARTURES[method]}"
+        text = f"The fitted AUC is {gap:.3f} from the empirical one. "
+        yield Note("biased-fit", text, _DEPARTURES[method])

@@ -8,8 +8,9 @@ from ...core.errors import InputError
 from ...core.options import checked_options, fraction
 from ...core.sample import read_sample
 from .repeated_subjects import refuse_recurring_subjects
-from .result import INTERVALS, CrossValidated
+from .result import CrossValidated
 from .splits import Splits
+from .wording import INTERVALS
 
 MOST_FOLDS = 2000
 
@@ -35,7 +36,7 @@ def cross_validated(
 ) -> CrossValidated:
     """The mean AUC over folds with its interval, each fold's curve, and the pooled AUC.
 
-    The figure is the mean AUC that the models fitted in the folds would have on new data. It
+    The estimate is the mean AUC that the models fitted in the folds would have on new data. It
     flatters if anything, such as choosing features or tuning, was done outside the folds.
     [`compare`][rocwise.compare] contrasts two of these results by Nadeau and Bengio's (2003) test,
     which allows for the overlap of the training sets.
@@ -84,10 +85,13 @@ def cross_validated(
         refuse_recurring_subjects(sample, splits.fold, data, used)
     result = CrossValidated(sample, splits, options)
     if len(splits.names) < 2:
-        raise InputError(f"{folds} has only one value. Give two or more folds, or use roc.")
+        raise InputError(
+            f"{folds} has only one value. Give two or more folds, or use roc.", argument="fold"
+        )
     if (count := len(result._mean_auc.used)) > MOST_FOLDS:
         raise InputError(
             f"{folds} gives {count:,} folds with both classes, and the limit is {MOST_FOLDS:,}. "
-            "Check that it is the column of folds."
+            "Check that it is the column of folds.",
+            argument="fold",
         )
     return result

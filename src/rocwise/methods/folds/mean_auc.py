@@ -13,6 +13,7 @@ from ...core.pivots import UNIT, InvertedTest, Pivot, Wald
 from ...core.sample import Sample
 from ...core.score_intervals import auc_score_interval
 from ...kernels.arrays import Floats, Ints
+from .splits import Splits
 
 # The score interval allows for a model with about this many freely fitted parameters.
 PARAMETERS = 10
@@ -26,22 +27,25 @@ class MeanAuc:
     """The unweighted mean of the AUCs of test sets.
 
     Repeats test the same subjects again, so the mean's variance is the mean of the repeats' own.
-
-    Attributes:
-        test_set: Each row's test set.
-        repeat: Each test set's repeat.
-        used: The test sets that have both classes.
     """
 
     sample: Sample
-    test_set: Ints
-    repeat: Ints
-    used: Ints
+    splits: Splits
+
+    @cached
+    def used(self) -> Ints:
+        """The test sets that have both classes."""
+        return self.splits.with_both_classes(self.sample.positive)
+
+    @property
+    def first_repeat(self) -> Sample:
+        """The rows of one repeat, in which no subject is counted twice."""
+        return self.sample.group(self.splits.pooled().fold == 0)
 
     @cached
     def parts(self) -> list[Sample]:
         """The rows of each test set that is used."""
-        return [self.sample.group(self.test_set == place) for place in self.used]
+        return [self.sample.group(self.splits.fold == place) for place in self.used]
 
     @cached
     def aucs(self) -> Floats:
@@ -82,10 +86,10 @@ class MeanAuc:
     def _repeats(self) -> list[tuple[Sample, Parts]]:
         """Each repeat's usable rows, and its test sets."""
         found: list[tuple[Sample, Parts]] = []
-        for repeat in np.unique(self.repeat[self.used]):
-            own = np.flatnonzero(self.repeat[self.used] == repeat)
-            member = np.isin(self.test_set, self.used[own])
-            sets = self.test_set[member]
+        for repeat in np.unique(self.splits.repeat[self.used]):
+            own = np.flatnonzero(self.splits.repeat[self.used] == repeat)
+            member = np.isin(self.splits.fold, self.used[own])
+            sets = self.splits.fold[member]
             parts: Parts = [(np.flatnonzero(sets == self.used[at]), self.parts[at]) for at in own]
             found.append((self.sample.group(member), parts))
         return found
@@ -111,7 +115,7 @@ class MeanAuc:
 
 
 def noise_share(auc: float, m: float, n: float) -> float:
-    """How much of a fitted linear score with this true AUC is noise from its training rows.
+    """The share of a fitted linear score, with this true AUC, that is training noise.
 
     Two folds are each in the other's training set, and that correlation adds this share to the
     variance of their mean: all of it again at an AUC of 0.5, and nothing in large samples. For a

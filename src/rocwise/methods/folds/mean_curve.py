@@ -8,11 +8,13 @@ import numpy as np
 
 from ...core.caching import cached
 from ...core.errors import InputError
+from ...core.labels import label_text
+from ...core.messages import Note
 from ...core.options import fraction
 from ...core.sample import Sample
 from ...kernels.arrays import Floats
 from ...view.charts import Chart, Line, Mark, Points, Ribbon, roc_space
-from ...view.content import Field, Method, Table, View
+from ...view.content import Field, Method, Table, TidyRow, View
 from ..curves.geometry import height
 from ..result import Charts, Result
 
@@ -86,7 +88,8 @@ class MeanCurve(Result):
 
     def _roc_chart(self, label: str = "", beneath: Sequence[Mark] = ()) -> Chart:
         """The mean, with one standard deviation to each side."""
-        x, y = (np.clip([m - sd, m + sd], 0, 1) for m, sd in self._axes)
+        axes = (self.fpr, self.fpr_sd), (self.tpr, self.tpr_sd)
+        x, y = (np.clip([m - sd, m + sd], 0, 1) for m, sd in axes)
         spread: Mark = Ribbon(self.fpr, y[0], y[1])
         if self.thresholds:
             at = slice(None, None, 1 + len(self.fpr) // _WHISKERS)
@@ -99,16 +102,19 @@ class MeanCurve(Result):
         return roc_space([*beneath, spread, line], caption)
 
     @property
-    def _axes(self) -> tuple[tuple[Floats, Floats], ...]:
-        return (self.fpr, self.fpr_sd), (self.tpr, self.tpr_sd)
-
-    @property
     def _fixed(self) -> str:
         return "threshold" if self.thresholds else "false-positive rate"
 
-    def _notes(self) -> Iterator[str]:
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        fixed, *fields = self.frame().fields
+        places = {f"{fixed.key} {label_text(x)}": place for place, x in enumerate(fixed.values)}
+        for group, place in places.items():
+            for field in fields:
+                yield TidyRow.of(self.name, field.key, field.values[place])._replace(group=group)
+
+    def _notes(self) -> Iterator[Note]:
         if self.rates.shape[1] < 2:
-            yield "Only one fold has both classes, so the spread is undefined."
+            yield Note("one-fold", "Only one fold has both classes, so the spread is undefined.")
 
 
 def vertical_average(name: str, folds: Sequence[Sample], at: Any) -> MeanCurve:
@@ -133,7 +139,7 @@ def threshold_average(whole: Sample, folds: Sequence[Sample], at: Any) -> MeanCu
 
 def _listed(at: Any) -> list[Any]:
     if not (values := np.ravel(at).tolist()):
-        raise InputError("at is empty. Give one or more values, or leave it out.")
+        raise InputError("at is empty. Give one or more values, or leave it out.", argument="at")
     return list(values)
 
 

@@ -8,35 +8,35 @@ from typing import Any, Self
 import numpy as np
 
 from ...core.caching import cached
-from ...core.errors import InputError, listing, plural
+from ...core.errors import InputError, plural
 from ...core.estimate import Estimate
+from ...core.messages import Note
 from ...core.options import Options, choice
 from ...core.pivots import UNIT, Pivot
 from ...core.protocols import JointEstimates
 from ...core.sample import Sample
 from ...core.statistic import Statistic
 from ...kernels.arrays import Array
-from ...view.bibliography import LEDELL_2015, NEWCOMBE_2006
 from ...view.charts import Chart, forest, roc_space
-from ...view.content import Fact, Method, Table, View
-from ...view.wording import NO_OVERLAP, coarse_notes, design_methods, reversed_notes
+from ...view.content import Fact, Method, Table, TidyRow, View
+from ...view.wording import (
+    NO_OVERLAP,
+    coarse_notes,
+    design_methods,
+    reversed_notes,
+    shared_rows_note,
+)
+from ..comparison.pairing import on_shared_rows
 from ..curves.plots import roc_line
 from ..curves.result import Curve
 from ..curves.wording import design_line
 from ..result import Charts, Result
+from . import wording
 from .mean_auc import MeanAuc
 from .mean_curve import MeanCurve, threshold_average, vertical_average
-from .nadeau_bengio import corrected_joint
+from .nadeau_bengio import are_paired_folds, corrected_joint
 from .splits import Splits
 
-INTERVALS = {
-    "score": Method(
-        "Its confidence interval was Newcombe's score interval, with an influence-function "
-        "variance and an allowance for the overlap of training sets, as implemented in rocwise.",
-        [NEWCOMBE_2006, LEDELL_2015],
-    ),
-    "ledell": Method("Its confidence interval was that of LeDell and others.", [LEDELL_2015]),
-}
 _FOLDS_DRAWN = 50
 _FOLDS_PRINTED = 10
 
@@ -66,9 +66,8 @@ class CrossValidated(Result):
     @cached
     def sd(self) -> float:
         """The standard deviation of the folds' AUCs. It is not a standard error."""
-        return (
-            float(np.std(self._mean_auc.aucs, ddof=1)) if len(self._mean_auc.used) > 1 else math.nan
-        )
+        aucs = self._mean_auc.aucs
+        return float(np.std(aucs, ddof=1)) if len(aucs) > 1 else math.nan
 
     @cached
     def pooled(self) -> Estimate:
@@ -76,10 +75,7 @@ class CrossValidated(Result):
 
         It ranks scores of different fitted models against each other, which biases it downwards.
         """
-        splits = self._splits
-        repeat = splits.repeat[splits.fold]
-        used = np.intersect1d(repeat[self.sample.positive], repeat[~self.sample.positive])
-        mean = MeanAuc(self.sample, repeat, np.arange(splits.n_repeats), used)
+        mean = MeanAuc(self.sample, self._splits.pooled())
 
         def pivot() -> Pivot:
             if self.options.interval == "ledell":
@@ -94,7 +90,7 @@ class CrossValidated(Result):
         return tuple(map(self._fold, range(len(self._splits.names))))
 
     def _remedy(self, function: str) -> str:
-        """What to do instead, for the error of a function that takes only a curve of `roc`."""
+        """The advice in the error of a function that takes only a curve of `roc`."""
         return (
             "Each fold has a model of its own, and repeats test the same subjects again, so the "
             f"rows make no one curve. Go fold by fold: [rw.{function}(fold, ...) for fold in "
@@ -108,10 +104,7 @@ class CrossValidated(Result):
 
     @cached
     def _mean_auc(self) -> MeanAuc:
-        """The folds that have both classes, with the mean of their AUCs."""
-        splits, positive = self._splits, self.sample.positive
-        used = np.flatnonzero(splits.holding(positive) & splits.holding(~positive))
-        return MeanAuc(self.sample, splits.fold, splits.repeat, used)
+        return MeanAuc(self.sample, self._splits)
 
     def mean_curve(self, method: str = "vertical", *, at: Any = None) -> MeanCurve:
         """The mean of the folds' curves, with their standard deviation.
@@ -139,11 +132,12 @@ class CrossValidated(Result):
         return replace(self, sample=self.sample.where(keep), _splits=self._splits.where(keep))
 
     def _joint(self, results: Sequence[Any], metric: str, paired: bool | None) -> JointEstimates:
-        return corrected_joint(results, paired)
-
-    def _first_repeat(self) -> Sample:
-        """The rows of one repeat, in which no subject is counted twice."""
-        return self.sample.group(self._splits.repeat[self._splits.fold] == 0)
+        rows = [result.sample.rows for result in results]
+        paired = are_paired_folds(rows) if paired is None else paired
+        shared: Sequence[Any] = on_shared_rows(results, rows, "auc") if paired else results
+        kept = shared[0].sample.rows.count()
+        notes = [shared_rows_note(kept)] if paired and kept < max(x.count() for x in rows) else []
+        return corrected_joint(shared, [result._mean_auc for result in shared], paired, notes)
 
     def _design(self) -> str:
         """The folds and repeats, in words."""
@@ -151,7 +145,7 @@ class CrossValidated(Result):
         return folds if repeats == 1 else f"{folds} in {repeats:,} repeats"
 
     def view(self) -> View:
-        sample = self._first_repeat()
+        sample = self._mean_auc.first_repeat
         counted = ":" if self._splits.n_repeats == 1 else ", of which the first has"
         return View(
             title=f"Cross-validated AUC of {self.name}",
@@ -161,11 +155,7 @@ class CrossValidated(Result):
                 Fact("sd", "SD between folds", self.sd),
                 Fact("pooled", "Pooled AUC", self.pooled, "ignoring the folds"),
             ],
-            tables=[
-                replace(
-                    self._table_of_folds(), shown=0 < len(self._mean_auc.used) <= _FOLDS_PRINTED
-                )
-            ],
+            tables=[self._table_of_folds()],
             data={
                 "name": self.name,
                 "n_folds": len(self._splits.names),
@@ -179,7 +169,7 @@ class CrossValidated(Result):
             summary=f"The mean AUC of {self.name} over {self._design()} was {self.auc}.",
             methods=[
                 Method("The cross-validated AUC was the mean of the AUCs of the test folds."),
-                INTERVALS[self.options.interval],
+                wording.INTERVALS[self.options.interval],
                 *design_methods(sample.rows),
             ],
         )
@@ -190,7 +180,8 @@ class CrossValidated(Result):
     def _table_of_folds(self) -> Table:
         rows = [(c.name, c.n_positive, c.n_negative, c.auc) for c in self._usable]
         labels = {"fold": "", "n_positive": "Positive", "n_negative": "Negative", "auc": "AUC"}
-        return Table.of_rows("folds", "Folds", labels, rows)
+        table = Table.of_rows("folds", "Folds", labels, rows)
+        return replace(table, shown=0 < len(rows) <= _FOLDS_PRINTED)
 
     def charts(self) -> Charts:
         if not self._mean_auc.parts:
@@ -204,8 +195,8 @@ class CrossValidated(Result):
 
     @cached
     def _auc(self) -> Statistic:
-        mean, familiar = self._mean_auc, self.options.interval == "ledell"
-        own = mean.ledell if familiar else lambda: mean.fitted_score(mean.ledell().se)
+        mean, ledell = self._mean_auc, self.options.interval == "ledell"
+        own = mean.ledell if ledell else lambda: mean.fitted_score(mean.ledell().se)
         return self._statistic("mean AUC", mean, own)
 
     def _statistic(self, label: str, mean: MeanAuc, own: Callable[[], Pivot]) -> Statistic:
@@ -229,30 +220,14 @@ class CrossValidated(Result):
         )
         return Curve(sample, Options(self.options.level))
 
-    def _notes(self) -> Iterator[str]:
-        rows, names, used = self.sample.rows, self._splits.names, self._mean_auc.used
-        yield from rows.notes()
-        if not len(used):
-            yield (
-                "No fold has both classes, so the mean AUC is undefined. The pooled AUC is biased "
-                "downwards, most of all when one row is left out at a time. Use stratified folds."
-            )
-        elif len(used) < len(names):
-            lacking = listing(
-                (repr(names[at]) for at in np.setdiff1d(range(len(names)), used)), most=4
-            )
-            yield (
-                f"The mean leaves out {plural(len(names) - len(used), 'fold')} with only one "
-                f"class: {lacking}. Stratified folds avoid that."
-            )
-        if len(used) and math.isnan(self.auc.low):
-            yield "One class has a single row or cluster, so the interval is undefined."
-        if leaking := self._splits.leaking(rows):
-            yield (
-                f"Leakage: {plural(leaking, 'cluster')} had rows in a training set and its test "
-                "set, which flatters the AUC. Split by cluster; or, if these are the same rows "
-                "tested again, name each row's repeat with repeat=."
-            )
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        yield from super()._tidy_rows()
+        for curve in self._usable:
+            yield TidyRow.of(self.name, "auc", curve.auc)._replace(group=curve.name)
+
+    def _notes(self) -> Iterator[Note]:
+        yield from self.sample.rows.notes()
+        yield from wording.fold_notes(self._mean_auc, self.auc)
         yield from reversed_notes(self.auc.value, self.sample.scale.direction)
         yield from coarse_notes(self.sample.key)
         if self.auc.value in (0, 1) and self.options.interval == "ledell":

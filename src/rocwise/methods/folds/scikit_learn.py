@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from importlib.util import find_spec
 from numbers import Integral
 from typing import Any, overload
 
@@ -10,14 +9,17 @@ import numpy as np
 
 from ...core.columns import Column, check_aligned, column
 from ...core.errors import InputError, listing, plural
+from ...core.extras import require
 from ...core.labels import classes
+from ...core.messages import Given, Setting
 from ...core.options import checked_options, choice
 from ...core.origin import SourceToken
 from ...kernels.arrays import Array, Ints
 from .api import cross_validated
 from .classifier_scores import RANKING, positive_scores
 from .model_set import CrossValidatedSet
-from .result import INTERVALS, CrossValidated
+from .result import CrossValidated
+from .wording import INTERVALS
 
 Split = tuple[Ints, Ints]
 
@@ -56,14 +58,14 @@ def cross_validate(  # type: ignore[misc]
         y: Each row's label, of two kinds.
         cv: A number of stratified folds, a splitter, or a list of (train, test) indices. A test set
             that overlaps an earlier one starts a new repeat.
-        positive: The label of the condition, as in [`roc`][rocwise.roc].
         cluster: Rows that belong together. They are the splitter's `groups`, and a number of folds
             keeps them together.
         weights: Sampling weights of the test rows. To fit with them too, pass them in `params`.
         response: `"predict_proba"` or `"decision_function"`; by default the second, if it exists.
         params: Arguments of the estimator's `fit`.
         n_jobs: The number of processes, as in scikit-learn.
-        name: What to call the model; by default its class's name.
+        name: What to call the model; by default its class's name. The other arguments are those
+            of [`cross_validated`][rocwise.cross_validated].
 
     Examples:
         >>> import numpy as np, rocwise as rw
@@ -74,17 +76,15 @@ def cross_validate(  # type: ignore[misc]
         >>> len(result.folds), round(result.auc.value, 2)
         (5, 0.81)
     """
-    if find_spec("sklearn") is None:
-        raise InputError(
-            "cross_validate needs scikit-learn. In a clone of rocwise, run: "
-            'pip install ".[sklearn]"'
-        )
+    require("sklearn", "sklearn", "cross_validate")
+    from sklearn.utils.parallel import Parallel, delayed
+
     checked_options(level, interval, list(INTERVALS))
     methods = RANKING if response is None else [choice("response", response, RANKING)]
     models = _named(estimator, name)
     given = {"y": y, "cluster": cluster, "weights": weights}
     columns = {role: column(x, role) for role, x in given.items() if x is not None}
-    values = _complete(X, columns)
+    values = _checked_values(X, columns)
     label = _positive_label(columns["y"], positive)
     labels = values.pop("y")
     splits = _splits(cv, X, labels, values.get("cluster"))
@@ -93,9 +93,10 @@ def cross_validate(  # type: ignore[misc]
     order = np.lexsort([tested, repeat])  # each repeat in the order of y, whatever the folds
     design = {role: x[tested[order]] for role, x in values.items()}
     design |= {"fold": fold[order], "repeat": repeat[order], "positive": label}
-    results = []
+    results, fit = [], delayed(_test_scores)
     for title, model in models.items():
-        scores = _out_of_fold(model, X, labels, splits, (label, methods), params, n_jobs)
+        work = (fit(model, X, labels, split, (label, methods), params) for split in splits)
+        scores = np.concatenate(Parallel(n_jobs=n_jobs)(work))
         found = cross_validated(
             labels[tested[order]],
             scores[order],
@@ -104,14 +105,19 @@ def cross_validate(  # type: ignore[misc]
             name=title,
             **design,
         )
-        results.append(_tied_to(found, y, splits, values.get("cluster")))
+        results.append(_with_provenance(found, y, splits, values.get("cluster")))
     return CrossValidatedSet._of_models(*results) if isinstance(estimator, Mapping) else results[0]
 
 
 def _named(estimator: Any, name: str | None) -> dict[str, Any]:
     if isinstance(estimator, Mapping):
         if name is not None or not estimator:
-            raise InputError("A dict gives estimators their names. Give one or more, and no name=.")
+            raise InputError(
+                "A dict gives estimators their names. Give one or more, and no ",
+                Given("name"),
+                ".",
+                argument="name" if estimator else "estimator",
+            )
         models = {str(title): model for title, model in estimator.items()}
     else:
         last = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
@@ -120,12 +126,13 @@ def _named(estimator: Any, name: str | None) -> dict[str, Any]:
         if isinstance(model, type) or not hasattr(model, "fit"):
             raise InputError(
                 f"estimator is {model!r:.60}. Give one such as LogisticRegression(), "
-                "or several in a dict by name."
+                "or several in a dict by name.",
+                argument="estimator",
             )
     return models
 
 
-def _complete(X: Any, columns: Mapping[str, Column]) -> dict[str, Array]:
+def _checked_values(X: Any, columns: Mapping[str, Column]) -> dict[str, Array]:
     """The columns' values, once they are known to have no gap and to line up with X."""
     import narwhals as nw
 
@@ -152,7 +159,9 @@ def _positive_label(y: Column, positive: Any) -> Any:
         )
     labels = classes(y, positive).labels.positive
     if len(labels) != 1:
-        raise InputError(f"Say which one label of {y} is the condition: positive={found[1]!r}.")
+        raise InputError(
+            f"Say which one label of {y} is the condition: ", Setting("positive", found[1]), "."
+        )
     return labels[0]
 
 
@@ -165,11 +174,15 @@ def _splits(cv: Any, X: Any, y: Array, groups: Array | None) -> list[Split]:
         rows = np.arange(len(y))
         splits = [(rows[train], rows[test]) for train, test in splitter.split(X, y, groups)]
     except (ValueError, IndexError) as error:
-        raise InputError(f"cv cannot split these rows: {error}") from error
+        raise InputError(f"cv cannot split these rows: {error}", argument="cv") from error
     if len(splits) < 2:
-        raise InputError(f"cv gives {plural(len(splits), 'split')}. Give two or more.")
+        raise InputError(
+            f"cv gives {plural(len(splits), 'split')}. Give two or more.", argument="cv"
+        )
     if any(np.isin(test, train).any() for train, test in splits):
-        raise InputError("cv tests rows that it also trains on. Give sets that do not overlap.")
+        raise InputError(
+            "cv tests rows that it also trains on. Give sets that do not overlap.", argument="cv"
+        )
     return splits
 
 
@@ -182,21 +195,6 @@ def _numbered(splits: Sequence[Split]) -> list[tuple[int, int]]:
         last_tested[test] = repeat
         numbers.append((repeat, fold))
     return numbers
-
-
-def _out_of_fold(
-    model: Any,
-    X: Any,
-    y: Array,
-    splits: Sequence[Split],
-    response: tuple[Any, Sequence[str]],
-    params: Mapping[str, Any] | None,
-    n_jobs: int | None,
-) -> Array:
-    from sklearn.utils.parallel import Parallel, delayed
-
-    work = (delayed(_test_scores)(model, X, y, split, response, params) for split in splits)
-    return np.concatenate(Parallel(n_jobs=n_jobs)(work))
 
 
 def _test_scores(
@@ -222,10 +220,10 @@ def _test_scores(
     return kept[0]
 
 
-def _tied_to(
+def _with_provenance(
     result: CrossValidated, y: Any, splits: Sequence[Split], cluster: Array | None
 ) -> CrossValidated:
-    """The result with what only the splits know, and paired with others of the same y."""
+    """The result with the splits' test share and leaked clusters, and `y` as its source."""
     rows = result.sample.rows
     rows = replace(rows, origin=replace(rows.origin, source=SourceToken.of(y)))
     share = float(np.mean([len(test) / (len(train) + len(test)) for train, test in splits]))

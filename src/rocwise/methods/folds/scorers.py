@@ -1,4 +1,4 @@
-"""rocwise's figures as scorers for scikit-learn's searches."""
+"""rocwise's metrics as scorers for scikit-learn's searches."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from ...core.columns import column
 from ...core.errors import InputError, listing
 from ...core.extras import require
 from ...core.labels import Labels, resolve_labels
+from ...core.messages import Setting
 from ...core.metrics import METRICS
 from ...core.options import Options, choice, fraction
 from ...core.rows import select_rows
@@ -30,7 +31,7 @@ _SYMMETRIC = ("auc", "youden", "mcc", "kappa", "balanced_accuracy")
 
 @dataclass(frozen=True)
 class _Metric:
-    """A figure as functions of the truth and a response, which is what `make_scorer` takes."""
+    """A metric as functions of the truth and a response, which is what `make_scorer` takes."""
 
     name: str
     positive: Any
@@ -47,14 +48,14 @@ class _Metric:
     def of_response(
         self, y: Any, response: Any, pos_label: Any, sample_weight: Any = None
     ) -> float:
-        """The figure of what that method gave."""
+        """The metric of that method's output."""
         scores = response == pos_label if self.response == "predict" else response
         return self._value(_sample(y, scores, pos_label, sample_weight))
 
     def of_decisions(
         self, y: Any, decisions: Any, pos_label: Any, sample_weight: Any = None
     ) -> float:
-        """The figure of the labels that a candidate threshold gives."""
+        """The metric of the labels that a candidate threshold gives."""
         label = pos_label
         if label is None:
             label = self.condition(np.union1d(np.asarray(y), decisions).tolist(), y)
@@ -131,7 +132,7 @@ class Scorer:
         return self
 
     def __getattr__(self, name: str) -> Any:
-        """What routing and the tuning of a threshold read from a scorer."""
+        """The wrapped scorer's attributes, which routing and the tuning of a threshold read."""
         if name.startswith("__"):
             raise AttributeError(name)
         return getattr(self._wrapped, name)
@@ -148,10 +149,10 @@ def scorer(
     specificity: tuple[float, float] | None = None,
     sensitivity: tuple[float, float] | None = None,
 ) -> Scorer:
-    """A figure as `scoring=` for `GridSearchCV`, `cross_val_score` and the like. Higher is better.
+    """A metric as `scoring=` for `GridSearchCV`, `cross_val_score` and the like. Higher is better.
 
     The scorer can be pickled, so it works with `n_jobs`. It takes the scores of the class that is
-    named, where scikit-learn's own take the label that sorts last. A figure that a fold leaves
+    named, where scikit-learn's own take the label that sorts last. A metric that a fold leaves
     undefined is NaN. The best score of a search flatters the winner: judge that on new rows.
 
     It uses a search's `sample_weight`, with or without metadata routing. In
@@ -162,9 +163,9 @@ def scorer(
             `"average_precision"`; `"f1"`, `"youden"`, `"mcc"`, `"kappa"` or `"balanced_accuracy"`;
             or `"net_benefit"`.
         positive: The label of the condition, as in [`roc`][rocwise.roc]. It is not needed where the
-            figure is the same for both classes, as the AUC is.
+            metric is the same for both classes, as the AUC is.
         threshold: The predicted probability from which a row is called positive. Net benefit needs
-            one; without one, the figures of a table judge the classifier's own `predict`.
+            one; without one, the metrics of a table judge the classifier's own `predict`.
         specificity: The range of a partial area; (0.9, 1) if neither is given.
         sensitivity: Or its range of sensitivity.
 
@@ -180,17 +181,30 @@ def scorer(
     """
     choice("name", name, NAMES)
     if np.ndim(positive) or isinstance(positive, set | frozenset):
-        raise InputError(f"positive is {positive!r}, but a classifier has one such label. Give it.")
+        raise InputError(
+            f"positive is {positive!r}, but a classifier has one such label. Give it.",
+            argument="positive",
+        )
     span = None
     if name in _PARTIAL:
         default = (0.9, 1) if specificity is None and sensitivity is None else specificity
         over, ends = fixed_rate(default, sensitivity, "(0.9, 1)")
         span = {over: checked_span(over, ends)}
     elif specificity is not None or sensitivity is not None:
-        raise InputError(f"A range cannot apply to {name!r}. Leave it out, or use 'partial_auc'.")
+        raise InputError(
+            f"A range cannot apply to {name!r}. Leave it out, or use 'partial_auc'.",
+            argument="sensitivity" if specificity is None else "specificity",
+        )
     if name == "net_benefit" and threshold is None:
-        raise InputError("Net benefit needs the risk at which one would act, as in threshold=0.2.")
+        raise InputError(
+            "Net benefit needs the risk at which one would act, as in ",
+            Setting("threshold", 0.2),
+            ".",
+        )
     if threshold is not None and name not in (*_OF_TABLE, "net_benefit"):
-        raise InputError(f"threshold cannot apply: {name!r} covers every threshold. Leave it out.")
+        raise InputError(
+            f"threshold cannot apply: {name!r} covers every threshold. Leave it out.",
+            argument="threshold",
+        )
     threshold = None if threshold is None else fraction("threshold", threshold)
     return Scorer(_Metric(name, positive, threshold, span))

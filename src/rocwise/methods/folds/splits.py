@@ -1,4 +1,4 @@
-"""Which fold, and which repeat, tested each row."""
+"""The fold and the repeat in which each row was tested."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -21,7 +21,7 @@ class Splits(Record):
         repeat: Each fold's repeat.
         names: Each fold's name.
         test_share: The share of the data that a fold held out, where it was stated.
-        leaks: How many clusters are known to have been in training and test sets at once.
+        leaks: The number of clusters known to have been in training and test sets at once.
     """
 
     fold: Ints
@@ -45,12 +45,17 @@ class Splits(Record):
 
     @cached
     def n_repeats(self) -> int:
-        """How often the cross-validation was run."""
+        """The number of times that the cross-validation was run."""
         return int(self.repeat[-1]) + 1
 
-    def holding(self, among: Bools) -> Bools:
-        """Which folds hold one of the rows marked in `among`."""
-        return np.bincount(self.fold[among], minlength=len(self.names)) > 0
+    def with_both_classes(self, positive: Bools) -> Ints:
+        """The folds that hold a positive row and a negative one."""
+        m, n = (np.bincount(self.fold[x], minlength=len(self.names)) for x in (positive, ~positive))
+        return np.flatnonzero((m > 0) & (n > 0))
+
+    def pooled(self) -> "Splits":
+        """The splits with each repeat as one test set."""
+        return Splits(self.repeat[self.fold], np.arange(self.n_repeats), ("",) * self.n_repeats)
 
     def share_tested(self, rows: Rows) -> float:
         """The mean share of its repeat's rows, or clusters, that a fold holds."""
@@ -62,7 +67,7 @@ class Splits(Record):
         return float(np.mean(_distinct_clusters(rows, self.fold) / in_repeats[self.repeat]))
 
     def leaking(self, rows: Rows) -> int:
-        """How many clusters were split between a training and a test set."""
+        """The number of clusters that were split between a training and a test set."""
         if rows.cluster is None:
             return 0
         folds, clusters = _memberships(rows, self.fold)
@@ -71,7 +76,7 @@ class Splits(Record):
         return max(len(np.unique(cells[counts > 1] % size)), self.leaks)
 
     def same_as(self, other: "Splits") -> bool:
-        """Whether both test the same rows together, whatever the folds are called."""
+        """True if both partition the rows alike, whatever the folds are called."""
         if len(self.fold) != len(other.fold):
             return False
         together = np.unique(self.fold * len(other.names) + other.fold)

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from ...core.columns import check_aligned, column, column_names
-from ...core.errors import InputError, plural
+from ...core.errors import InputError, bad_value, plural
 from ...core.matrices import select_columns
+from ...core.messages import Setting
 from ...core.options import RESAMPLES, checked_options, choice
 from ...core.sample import read_sample
 from ...core.scores import DIRECTIONS
@@ -38,7 +39,7 @@ def screen(
 ) -> Screen:
     """The AUC of each of many features, with its interval, partial area, p and q.
 
-    Each feature's figures are those that [`roc`][rocwise.roc] gives it. q is Benjamini and
+    Each feature's statistics are those that [`roc`][rocwise.roc] gives it. q is Benjamini and
     Hochberg's (1995). The best of many AUCs is flattered by its selection: `permute=True` shows how
     high chance alone would reach. Samples must be independent.
 
@@ -68,9 +69,11 @@ def screen(
     intervals = ("score", "delong")
     options = checked_options(level, interval, intervals, resamples, seed, resampled=intervals)
     if permute not in (True, False):
-        raise InputError(f"permute is {permute!r}. Give True or False.")
+        raise bad_value("permute", permute, "Give True or False.")
     if not permute and (resamples != RESAMPLES or seed):
-        raise InputError("resamples and seed are for the permutation test. Add permute=True.")
+        raise InputError(
+            "resamples and seed are for the permutation test. Add ", Setting("permute", True), "."
+        )
     choice("direction", direction, (*DIRECTIONS, "either"))
     choice("test", test, ("auto", "normal", "uncorrected"))
     span = checked_span("specificity", specificity)
@@ -91,11 +94,14 @@ def screen(
     result = Screen(
         sample, matrix, options, direction, span, test, bool(permute), tuple(map(str, skipped))
     )
-    gaps = sample.rows.size - result.n_positive - result.n_negative
+    gaps = result._n_missing
     if missing == "raise" and gaps.any():
+        where = some_features(result.names, gaps > 0)
         raise InputError(
-            f"Found {plural(gaps.sum(), 'missing value')} in {some_features(result, gaps > 0)}. "
-            "Fill them in, or let each feature use the samples that it has with missing='drop'."
+            f"Found {plural(gaps.sum(), 'missing value')} in {where}. "
+            "Fill them in, or let each feature use the samples that it has with ",
+            Setting("missing", "drop"),
+            ".",
         )
     if np.isnan(result.auc).all():
         raise InputError("No feature has values in both classes. Check the features and the truth.")
@@ -105,7 +111,12 @@ def screen(
 def _chosen(truth: Any, features: Any, data: Any) -> Any:
     if features is None:
         if data is None:
-            raise InputError("There are no features. Give a matrix, or a frame as data=.")
+            raise InputError(
+                "There are no features. Give a matrix, or a frame as ",
+                Setting("data"),
+                ".",
+                argument="features",
+            )
         features = [
             x for x in column_names(data) if not (isinstance(truth, str | int) and x == truth)
         ]

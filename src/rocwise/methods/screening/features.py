@@ -65,9 +65,12 @@ def read_features(given: Any, names: Sequence[Any] | None) -> tuple[Features, Co
         own_names = [each.name or str(place) for place, each in enumerate(columns)]
         index = next((each.index for each in columns if each.index is not None), None)
     if not (count := values.shape[1]):
-        raise InputError("features has no columns. Give one or more.")
+        raise InputError("features has no columns. Give one or more.", argument="features")
     if names is not None and (isinstance(names, str) or len(names) != count):
-        raise InputError(f"names must list one name for each of the {plural(count, 'feature')}.")
+        raise InputError(
+            f"names must list one name for each of the {plural(count, 'feature')}.",
+            argument="names",
+        )
     texts = tuple(map(str, (own_names or range(count)) if names is None else names))
     stand_in = Column("features (with samples in rows)", np.zeros(values.shape[0]), index=index)
     return Features(values, texts, originals), stand_in
@@ -93,7 +96,7 @@ def _plain(given: Any) -> tuple[Any, Sequence[Any], Any]:
 
 
 def _exact_as_floats(array: Array, converted: bool) -> bool:
-    """Whether floats keep the values apart. A frame's integers may already have been rounded."""
+    """True if floats keep the values apart. A frame's integers may already have been rounded."""
     if array.dtype.kind not in "biuf" or array.dtype.itemsize > 8:
         return False
     if not array.size or (array.dtype.kind == "f" and not converted):

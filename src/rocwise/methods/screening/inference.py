@@ -11,13 +11,13 @@ from ..curves.mann_whitney import MOST_TIED_ROWS, MOST_UNTIED_PER_CLASS, twice_u
 from .features import Features
 from .rank_sums import FeatureRankSums
 
-_SETTLED = 1e-13
+_TOLERANCE = 1e-13
 
 
 def score_limit(auc: Floats, variance: Floats, m: Floats, n: Floats, deviate: float) -> Floats:
     """The limit of the default interval: the lower one where `deviate` is negative.
 
-    It is Wilson's limit for a size that depends slightly on the limit, so repeating that settles.
+    It is Wilson's limit for a size that depends slightly on the limit, found by iteration.
     """
     with np.errstate(divide="ignore", invalid="ignore"):
         scale, limit = variance_scale(auc, variance, m, n), auc
@@ -25,7 +25,7 @@ def score_limit(auc: Floats, variance: Floats, m: Floats, n: Floats, deviate: fl
             at = np.clip(limit, 1e-15, 1 - 1e-15)
             size = at * (1 - at) / (scale * newcombe_variance(at, m, n))
             limit, previous = wilson_limit(auc, size, deviate), limit
-            if not np.any(np.abs(limit - previous) > _SETTLED):
+            if not np.any(np.abs(limit - previous) > _TOLERANCE):
                 break
     return limit
 
@@ -41,7 +41,7 @@ def normal_p(sums: FeatureRankSums, *, continuity: bool) -> Floats:
 
 
 def is_small(sums: FeatureRankSums) -> Bools:
-    """Which features have few enough values for the exact test."""
+    """A mask of the features that have few enough values for the exact test."""
     untied = (sums.ties == 0) & (np.maximum(sums.m, sums.n) <= MOST_UNTIED_PER_CLASS)
     small: Bools = (untied | (sums.m + sums.n <= MOST_TIED_ROWS)) & (sums.m * sums.n > 0)
     return small
@@ -52,9 +52,8 @@ def exact_p(features: Features, sums: FeatureRankSums, chosen: Bools) -> Floats:
     alike = defaultdict(list)
     for place in np.flatnonzero(chosen).tolist():
         m, n = int(sums.m[place]), int(sums.n[place])
-        alike[min(m, n), _ties(features, place) if sums.ties[place] else (1,) * (m + n)].append(
-            place
-        )
+        ties = _ties(features, place) if sums.ties[place] else (1,) * (m + n)
+        alike[min(m, n), ties].append(place)
     p, excess = np.empty(len(chosen)), np.abs(sums.twice_wins - sums.m * sums.n).astype(np.int64)
     for (fewer, ties), places in alike.items():
         chances = twice_u_distribution(np.array(ties, float), fewer)

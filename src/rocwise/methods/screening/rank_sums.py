@@ -1,4 +1,4 @@
-"""What each feature's figures are made of, counted for a block of features at a time."""
+"""Each feature's rank sums and partial areas, counted for a block of features at a time."""
 
 from typing import NamedTuple
 
@@ -45,7 +45,7 @@ class FeatureRankSums(NamedTuple):
         return variance
 
 
-def count(features: Features, positive: Bools, start: float, end: float) -> FeatureRankSums:
+def rank_sums(features: Features, positive: Bools, start: float, end: float) -> FeatureRankSums:
     """The sums of every feature, with partial areas from false-positive rate `start` to `end`."""
     large = len(positive) * len(features.names) >= LARGE_MATRIX
 
@@ -64,7 +64,7 @@ def count(features: Features, positive: Bools, start: float, end: float) -> Feat
 
 
 def levels_of(block: Array) -> Ints:
-    """For each value of each feature, how many distinct values lie above it. NaN comes last."""
+    """For each value of each feature, the number of distinct values above it. NaN comes last."""
     order = np.argsort(-block, axis=1)
     falling = np.take_along_axis(block, order, axis=1)
     steps = np.zeros(block.shape, np.int64)
@@ -75,7 +75,7 @@ def levels_of(block: Array) -> Ints:
 
 
 def masses_at(levels: Ints, counted: Bools) -> Floats:
-    """How many of the `counted` values each feature has at each level."""
+    """The number of `counted` values that each feature has at each level."""
     cell = levels + levels.shape[1] * np.arange(len(levels))[:, None]
     return np.bincount(cell[counted], minlength=levels.size).reshape(levels.shape).astype(float)
 

@@ -1,5 +1,6 @@
-"""The figures of every feature."""
+"""The statistics of every feature."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from numbers import Integral
@@ -8,20 +9,27 @@ import numpy as np
 
 from ...core.caching import cached
 from ...core.distributions import critical_value
-from ...core.errors import InputError, unknown_column
+from ...core.errors import InputError, listing, plural, unknown_column
 from ...core.estimate import Estimate
+from ...core.messages import Note
 from ...core.multiplicity import benjamini_hochberg
 from ...core.options import Options
 from ...core.sample import Sample
 from ...core.scores import sort_keys
 from ...kernels.arrays import Array, Bools, Floats, Ints
-from ...view.content import Table, View
+from ...view.charts import Chart, forest, overlay
+from ...view.content import Fact, P, Table, TidyRow, View
 from ..curves.result import Curve
 from ..result import Charts, Result
-from . import inference, wording
+from . import inference, plots, wording
+from .chance import Chance
 from .features import Features
-from .permutation_test import Chance, permuted_maxima
-from .rank_sums import FeatureRankSums, count
+from .permutation_test import permuted_maxima
+from .rank_sums import FeatureRankSums, rank_sums
+
+_TOP = 10
+_CURVES = 5
+_IN_JSON = 100_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -147,21 +155,109 @@ class Screen(Result):
         return Curve(sample, Options(self.options.level, self.options.interval))
 
     def view(self) -> View:
-        return wording.view(self)
+        sample, total = self.sample, len(self.names)
+        positive, negative = sample.labels.texts()
+        found, best = int(np.sum(self.q < wording.DISCOVERY)), int(self.ranking[0])
+        way = "each feature in its better direction"
+        if self.direction != "either":
+            way = f"{self.direction} values point to positive"
+        m, n = sample.n_positive, sample.n_negative
+        parts = {} if self.chance is None else {"chance": self.chance.view()}
+        summary = (
+            f"Of {plural(total, 'feature')}, {found:,} differed between the classes at a false "
+            f"discovery rate of {wording.DISCOVERY:.0%}. The highest AUC was that of "
+            f"{self.names[best]}, {self.estimate(best)}, which is not adjusted for its selection."
+        )
+        exact = self.exact[~np.isnan(self.p)]
+        methods = wording.methods(self.options, self.direction, self.test, exact)
+        return View(
+            title=f"Screen of {plural(total, 'feature')}",
+            lead=f"{m:,} positive ({positive}), {n:,} negative ({negative}); {way}",
+            facts=[Fact("n_discoveries", f"Features with q under {wording.DISCOVERY}", found)],
+            tables=[self._top_table(), self._ranked_table(self.ranking[:_IN_JSON])],
+            parts=parts,
+            data={
+                "n_features": total,
+                "direction": self.direction,
+                "specificity": self.specificity,
+                "level": self.options.level,
+                "interval": self.options.interval,
+                "n_positive": m,
+                "n_negative": n,
+                "n_dropped": self.n_dropped,
+                "chance": None,
+            },
+            notes=self.notes,
+            summary=" ".join([summary, *(part.summary for part in parts.values())]),
+            methods=[*methods, *(x for part in parts.values() for x in part.methods)],
+        )
 
     def frame(self) -> Table:
-        return wording.ranked_table(self, self.ranking)
+        return self._ranked_table(self.ranking)
 
     def charts(self) -> Charts:
-        return {**wording.charts(self), **(self.chance.charts() if self.chance else {})}
+        return {
+            "volcano": lambda: plots.volcano(self.names, self._columns, self.direction),
+            "top": self._forest,
+            "curves": lambda: overlay([self.curve(at)._roc_chart() for at in self._best(_CURVES)]),
+            **(self.chance.charts() if self.chance else {}),
+        }
 
-    def _notes(self) -> Iterator[str]:
-        yield from wording.notes(self)
+    def _notes(self) -> Iterator[Note]:
+        yield from self.sample.rows.notes()
+        yield from wording.feature_notes(self.names, self._columns, self._n_missing, self.direction)
+        if len(self.names) > _IN_JSON:
+            text = f"JSON holds the first {_IN_JSON:,} features. The data frame holds them all."
+            yield Note("truncated-json", text)
+        if self.skipped:
+            said = "Not screened, since they number the rows: "
+            shared = f"{said}{plural(len(self.skipped), 'column')}."
+            yield Note("row-numbers", f"{said}{listing(map(repr, self.skipped))}.", shared=shared)
+        yield from self.chance._notes() if self.chance else ()
+
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        uses = Counter(self.names)
+        for at in self.ranking.tolist():
+            name = self.names[at] if uses[self.names[at]] == 1 else f"{self.names[at]} ({at})"
+            yield TidyRow.of(name, "auc", self.estimate(at), self.p[at])
+            yield TidyRow.of(name, "partial_auc", self.partial_auc[at])
+            yield TidyRow.of(name, "q", P(self.q[at]))
+            if self.chance:
+                yield TidyRow.of(name, "p_adjusted", P(self.chance.p_adjusted[at]))
+        yield from self.chance._tidy_rows() if self.chance else ()
+
+    @property
+    def _columns(self) -> wording.Columns:
+        keys = ("auc", "low", "high", "partial_auc", "p", "q", "n_positive", "n_negative")
+        columns = {key: getattr(self, key) for key in keys} | {"direction": self.directions}
+        return columns | ({"p_adjusted": self.chance.p_adjusted} if self.chance else {})
+
+    @property
+    def _n_missing(self) -> Ints:
+        return self.sample.rows.size - self.n_positive - self.n_negative
+
+    def _best(self, most: int) -> list[int]:
+        return [int(place) for place in self.ranking[:most] if not np.isnan(self.auc[place])]
+
+    def _ranked_table(self, places: Ints) -> Table:
+        return wording.ranked_table(self.names, self._columns, places)
+
+    def _top_table(self) -> Table:
+        places = self._best(_TOP)
+        hidden = [] if self.direction == "either" else ["direction"]
+        hidden += [] if self._n_missing.any() else ["n_positive", "n_negative"]
+        ranked, aucs = self._ranked_table(np.array(places)), [*map(self.estimate, places)]
+        return wording.top_table(ranked, aucs, hidden, self.specificity)
+
+    def _forest(self) -> Chart:
+        places = enumerate(self._best(_TOP), 1)
+        rows = {f"{rank}. {self.names[at]}": self.estimate(at) for rank, at in places}
+        return forest(rows, "AUC", [0.5], "The highest AUCs, not adjusted for their selection.")
 
     @cached
     def _sums(self) -> FeatureRankSums:
         low, high = self.specificity
-        return count(self._features, self.sample.positive, 1 - high, 1 - low)
+        return rank_sums(self._features, self.sample.positive, 1 - high, 1 - low)
 
     @cached
     def _lower(self) -> Bools:

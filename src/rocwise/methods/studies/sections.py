@@ -17,7 +17,6 @@ from ..findings import Section
 from ..imbalance.sections import PrecisionSection
 from ..result import Charts
 from ..tables import TwoByTwo
-from ..tables.wording import metrics_table
 
 Figures = Iterable[tuple[str, Picture]]
 
@@ -145,7 +144,7 @@ class PredictiveValues(Section):
 
     def tables(self) -> Sequence[Table]:
         return [
-            metrics_table(x, ["ppv", "npv"], f"{x.label}, at a prevalence of {_prevalence(x)}")
+            x._metrics_table(["ppv", "npv"], f"{x.label}, at a prevalence of {_prevalence(x)}")
             for x in self.results.values()
         ]
 

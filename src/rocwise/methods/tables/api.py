@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...core.cells import Cells
-from ...core.errors import InputError, not_a_curve
+from ...core.errors import InputError, bad_value, not_a_curve
 from ...core.options import fraction
 from ...core.protocols import Thresholded
 from ...core.table_intervals import table_options
@@ -27,12 +27,12 @@ def two_by_two(
     interval: str = "wilson",
     name: str = "test",
 ) -> TwoByTwo:
-    """Every figure of a 2×2 table, from its four counts.
+    """Every metric of a 2×2 table, from its four counts.
 
     Predictive values, accuracy, kappa, the Matthews correlation and F scores depend on prevalence.
     Where the design fixed the number of cases, they mean nothing until `prevalence` is given.
 
-    Proportions get Wilson's (1927) interval. Other figures get theirs from the limits of
+    Proportions get Wilson's (1927) interval. Other metrics get theirs from the limits of
     sensitivity, specificity and prevalence, by Newcombe's (2011) propagation of imprecision, which
     needs no correction for empty cells.
 
@@ -41,11 +41,11 @@ def two_by_two(
         fn: Those with it whom the test calls negative.
         fp: Those without it whom the test calls positive.
         tn: Those without it whom the test calls negative.
-        prevalence: The prevalence to give the figures for, in place of the sample's.
-        level: The confidence level.
+        prevalence: The prevalence to give the metrics for, in place of the sample's.
         interval: `"wilson"`; `"exact"` for Clopper-Pearson limits; or `"wald"` for the familiar
             estimate ± z·SE, on the log scale for ratios.
-        name: What to call the test.
+
+    The other arguments are those of [`roc`][rocwise.roc].
 
     Examples:
         >>> import rocwise as rw
@@ -54,7 +54,7 @@ def two_by_two(
         >>> rw.two_by_two(tp=90, fn=10, fp=5, tn=95, prevalence=0.01).ppv
         0.154 (95% CI 0.075 to 0.297)
     """
-    cells = counted(tp=tp, fn=fn, fp=fp, tn=tn)
+    cells = checked_cells(tp=tp, fn=fn, fp=fp, tn=tn)
     options = table_options(level, interval, cells.plain)
     return TwoByTwo(cells, options, name, stated_prevalence=checked_prevalence(prevalence))
 
@@ -67,19 +67,18 @@ def at_threshold(
     level: float | None = None,
     interval: str = "wilson",
 ) -> TwoByTwo:
-    """The 2×2 table of a score at a threshold, with every figure of `two_by_two`.
+    """The 2×2 table of a score at a threshold, with every metric of `two_by_two`.
 
     A row is called positive when `score >= threshold`, or `<=` where lower scores point to the
     condition. The intervals hold for a threshold that was fixed in advance. For one chosen on these
-    rows, [`cutpoint`][rocwise.cutpoint] corrects the figures.
+    rows, [`cutpoint`][rocwise.cutpoint] corrects the estimates.
 
     Args:
         curve: A result of [`roc`][rocwise.roc] or [`time_roc`][rocwise.time_roc].
         threshold: A value on the score's scale, or a cut-off's `threshold`. None calls nobody
             positive.
-        prevalence: The prevalence to give the figures for, in place of the sample's.
-        level: The confidence level; by default the curve's.
-        interval: `"wilson"`, `"exact"` or `"wald"`.
+
+    The other arguments are those of [`two_by_two`][rocwise.two_by_two], with the curve's `level`.
 
     Examples:
         >>> import rocwise as rw
@@ -119,12 +118,12 @@ def checked_prevalence(prevalence: float | None) -> float | None:
     return None if prevalence is None else fraction("prevalence", prevalence)
 
 
-def counted(**counts: Any) -> Cells:
+def checked_cells(**counts: Any) -> Cells:
     """The cells from four counts, which errors call by these names."""
     for name, count in counts.items():
         number = isinstance(count, Real) and not isinstance(count, bool)
         if not (number and 0 <= count < 2**63 and count % 1 == 0):
-            raise InputError(f"{name} is {count!r}. Give a count: a whole number, 0 or more.")
+            raise bad_value(name, count, "Give a count: a whole number, 0 or more.")
     mass = np.array(list(counts.values()), float)
     if not mass.any():
         raise InputError("All four counts are 0. Give a table that holds someone.")

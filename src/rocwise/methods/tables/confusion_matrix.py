@@ -13,6 +13,7 @@ from ...core.errors import InputError, listing
 from ...core.estimate import Estimate
 from ...core.influence import Influence
 from ...core.labels import Labels, label_text
+from ...core.messages import Note, Setting
 from ...core.metrics import METRICS, SIGNED
 from ...core.options import Options
 from ...core.pivots import UNIT, Pivot
@@ -24,7 +25,7 @@ from ...core.statistic import Statistic
 from ...core.table_intervals import table_pivot
 from ...kernels.arrays import Array, Floats, Ints
 from ...view.bibliography import COHEN_1960, COHEN_1968
-from ...view.content import Fact, Method, P, Table, View
+from ...view.content import Fact, Method, P, Table, TidyRow, View
 from ...view.wording import capitalized, design_methods
 from ..result import Charts, Result
 from . import hypothesis_tests, plots, wording
@@ -118,18 +119,21 @@ class ConfusionMatrix(Result):
         """The number of rows left out."""
         return self._rows.n_dropped
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from self._rows.notes()
-        for axis, side, statistic in ((1, "true", "sensitivity"), (0, "predicted", "PPV")):
+        for axis, side, metric in ((1, "true", "sensitivity"), (0, "predicted", "PPV")):
             if lacking := [self._names[k] for k in np.flatnonzero(self.matrix.sum(axis=axis) == 0)]:
                 names = listing(lacking, "or")
-                yield f"No row has the {side} label {names}, so its {statistic} is undefined."
+                text = f"No row has the {side} label {names}, so its {metric} is undefined."
+                yield Note("empty-class", text)
         if math.isnan(self.kappa.value):
-            yield "Every row is in one class, so kappa is undefined."
+            yield Note("one-class", "Every row is in one class, so kappa is undefined.")
         if not self.ordered:
-            yield "Weighted kappa needs the order of the classes: list them with classes=."
+            text = "Weighted kappa needs the order of the classes: list them with "
+            yield Note("unordered-classes", text, Setting("classes"), ".")
         if math.isnan(self.mcnemar_p):
-            yield "The test of symmetry is undefined: it needs errors, in independent rows."
+            text = "The test of symmetry is undefined: it needs errors, in independent rows."
+            yield Note("undefined-test", text)
 
     def view(self) -> View:
         keys, size = self._metrics(), len(self.classes)
@@ -172,6 +176,14 @@ class ConfusionMatrix(Result):
         axes = (self.name, self._names), ("Truth", self._names)
         return {"matrix": lambda: plots.matrix_chart(self.matrix.T, *axes)}
 
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        for row in super()._tidy_rows():
+            if row.figure != "accuracy_p":
+                yield row._replace(p=self.accuracy_p) if row.figure == "accuracy" else row
+        for field in self._per_class[0].fields[1:]:
+            for label, estimate in zip(self._names, field.values, strict=True):
+                yield TidyRow.of(self.name, field.key, estimate)._replace(group=label)
+
     def _metrics(self) -> Sequence[str]:
         return tuple(_LABELS)[: None if self.ordered else 2]
 
@@ -197,7 +209,9 @@ class ConfusionMatrix(Result):
 
     def _difference_from(self, other: "ConfusionMatrix", metric: str, paired: bool) -> Pivot | None:
         if POWERS.get(metric) and self.classes != other.classes:
-            raise InputError("These tables differ in their classes. Give both the same classes=.")
+            raise InputError(
+                "These tables differ in their classes. Give both the same ", Setting("classes"), "."
+            )
         if not paired or metric != "accuracy":
             return None
         return paired_difference(self._rows, self._right - other._right, np.ones(self._rows.size))
@@ -220,7 +234,7 @@ class ConfusionMatrix(Result):
 
     @cached
     def _per_class(self) -> list[Table]:
-        """The classes' figures: whole for JSON and frames, and in parts for the eye."""
+        """The classes' metrics: whole for JSON and frames, and in parts for display."""
         labels = {key: capitalized(METRICS[key].label) for keys in _PER_CLASS for key in keys}
         lines = [
             (name, *(getattr(table, key) for key in labels))

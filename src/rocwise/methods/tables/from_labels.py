@@ -9,6 +9,7 @@ from ...core import labels
 from ...core.columns import Column, column
 from ...core.errors import InputError, listing
 from ...core.labels import label_text
+from ...core.messages import Given, Setting, either
 from ...core.options import Options
 from ...core.rows import select_rows
 from ...core.sample import one_class_error
@@ -41,32 +42,24 @@ def confusion(
     interval: str = "wilson",
     name: str | None = None,
 ) -> TwoByTwo | ConfusionMatrix:
-    """The table of predicted against true labels, with every figure of `two_by_two`.
+    """The table of predicted against true labels, with every metric of `two_by_two`.
 
     Where the truth has more than two labels and none is named positive, the result is the whole
     matrix, with accuracy, kappa and each class against the rest.
 
-    Results labelled indeterminate, equivocal or inconclusive get a row of their own. The figures
+    Results labelled indeterminate, equivocal or inconclusive get a row of their own. The metrics
     leave them out, which flatters a test, so `indeterminate` gives the worst and the best case too.
 
     Args:
         truth: Each row's true label, or a column's name in `data`.
         predicted: Each row's predicted label: the truth's labels, or plain ones such as 0 and 1.
-        data: A pandas, Polars or Arrow frame, or a dict of columns.
-        positive: The truth's label, or labels, of the condition, as in [`roc`][rocwise.roc].
-        negative: Its label, or labels, of the absence. Rows with any other are left out.
         predicted_positive: The predicted label, or labels, of a positive result.
         predicted_negative: Those of a negative result. Rows with any other are left out.
         indeterminate: The predicted label, or labels, of a result that is neither.
         classes: For a matrix, all its classes in their order, which weighted kappa needs.
-        prevalence: The prevalence to give the figures for, in place of the sample's.
-        counts: How many identical, independent rows each row stands for.
-        weights: Sampling weights. Their scale changes nothing.
-        cluster: Labels of rows that belong together, such as one patient's lesions.
-        missing: `"raise"`, or `"drop"` to leave out and count rows with a missing value.
-        level: The confidence level.
-        interval: `"wilson"`, `"exact"` or `"wald"`.
-        name: What to call the test; by default its column's name.
+
+    `prevalence` and `interval` are those of [`two_by_two`][rocwise.two_by_two], and the other
+    arguments those of [`roc`][rocwise.roc].
 
     Examples:
         >>> import rocwise as rw
@@ -94,11 +87,11 @@ def confusion(
         raise InputError(
             error.message, labels.as_indeterminate(results) if unnamed else ""
         ) from None
-    sample, unsure = read_calls(actual, called, split, given, design, name)
+    sample, undecided = read_calls(actual, called, split, given, design, name)
     if not sample.has_both_classes:
         sizes = sample.n_positive, sample.n_negative, sample.rows.n_dropped
         raise one_class_error(str(actual), *sizes)
-    return table_with_cases(sample, unsure, options, checked_prevalence(prevalence))
+    return table_with_cases(sample, undecided, options, checked_prevalence(prevalence))
 
 
 def _has_several(truth: Column) -> bool:
@@ -109,10 +102,15 @@ def _has_several(truth: Column) -> bool:
 
 
 def _refuse_for_matrix(arguments: dict[str, Any]) -> None:
-    if given := [f"{name}=" for name, value in arguments.items() if value is not None]:
+    if given := [Given(name) for name, value in arguments.items() if value is not None]:
         raise InputError(
-            f"{listing(given)} cannot apply to a table of several classes. Leave that out, or make "
-            "two classes with positive= and negative=, and without classes=."
+            either(given, "and"),
+            " cannot apply to a table of several classes. Leave that out, or make two classes "
+            "with ",
+            either(map(Setting, ("positive", "negative")), "and"),
+            ", and without ",
+            Given("classes"),
+            ".",
         )
 
 
@@ -135,7 +133,9 @@ def _matrix(
     if not 2 <= len(place) == len(order) <= MOST_CLASSES:
         raise InputError(f"There must be 2 to {MOST_CLASSES:,} classes, each listed once.")
     if unknown := [label for label in (*actual, *called) if label not in place]:
-        raise InputError(f"The label {unknown[0]!r} is not among classes=. List every class.")
+        raise InputError(
+            f"The label {unknown[0]!r} is not among ", Given("classes"), ". List every class."
+        )
     true, said = (np.array([*map(place.get, found), -1])[codes] for codes, found in levels.values())
     # Pairing goes by the truth's own codes, which the predicted labels do not change.
     names = [label_text(label) for label in levels[truth][1]]
@@ -147,7 +147,7 @@ def _matrix(
 
 
 def _found_order(truth: Column, actual: list[Any], called: list[Any]) -> tuple[list[Any], bool]:
-    """The classes, and whether their order means something."""
+    """The classes, and True if they are ordered categories or numbers."""
     if not set(actual) & set(called):
         raise InputError(
             f"{truth} has the labels {listing(map(repr, actual))}, but the predicted ones are "

@@ -15,7 +15,7 @@ def no_information_p(cells: Cells, rate: float) -> float:
     """The one-sided test that the share of tp and tn exceeds `rate`: exact for plain counts."""
     if not cells.plain:
         return table_pivot(METRICS["accuracy"], cells, "wilson").p(rate, "greater")
-    return _at_least(float((TP + TN) @ cells.mass), float(ALL @ cells.mass), rate)
+    return _binomial_tail(float((TP + TN) @ cells.mass), float(ALL @ cells.mass), rate)
 
 
 def mcnemar_p(cells: Cells) -> float:
@@ -30,7 +30,7 @@ def mcnemar_exact_p(cells: Cells) -> float:
     _, fn, fp, _ = cells.mass
     if not cells.plain or fn + fp == 0:
         return math.nan
-    return min(2 * _at_least(max(fn, fp), fn + fp, 0.5), 1.0)
+    return min(2 * _binomial_tail(max(fn, fp), fn + fp, 0.5), 1.0)
 
 
 def symmetry_p(gaps: Floats, variances: Floats) -> float:
@@ -41,7 +41,8 @@ def symmetry_p(gaps: Floats, variances: Floats) -> float:
     return chi_square_p(float(np.sum(gaps[seen] ** 2 / variances[seen])), int(seen.sum()))
 
 
-def _at_least(count: float, size: float, rate: float) -> float:
+def _binomial_tail(count: float, size: float, rate: float) -> float:
+    """P(X >= count) for X ~ Binomial(size, rate)."""
     from scipy.special import betainc
 
     if size == 0:

@@ -12,6 +12,7 @@ from ...core.caching import cached
 from ...core.cells import Cells
 from ...core.errors import InputError
 from ...core.estimate import Estimate, percent
+from ...core.messages import Note
 from ...core.metrics import METRICS, Metric
 from ...core.options import Options
 from ...core.protocols import Thresholded
@@ -21,7 +22,7 @@ from ...core.tally import Tally
 from ...core.thresholds import plain_threshold, score_at
 from ...kernels.arrays import Floats
 from ...view.charts import Axis, Chart, Points, Rule
-from ...view.content import Method, Table, View
+from ...view.content import Method, Table, TidyRow, View
 from ...view.wording import design_methods
 from ..result import Charts, Result
 from . import wording
@@ -61,11 +62,15 @@ class LikelihoodRatios(Result):
         """For each range, the probability of the condition after the test."""
         return self._each(METRICS["ppv"].at(self.stated_prevalence))
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from self.curve._scored().rows.notes()
-        yield from competing_notes(self.curve, "the probability after a result")
+        yield from wording.competing_notes(
+            self.curve._cells_at(None), "the probability after a result"
+        )
         if any(math.isnan(ratio.value) for ratio in self.ratios.values()):
-            yield "A range or a class has no rows, so its figures are undefined."
+            yield Note(
+                "empty-range", "A range or a class has no rows, so its estimates are undefined."
+            )
 
     def view(self) -> View:
         stated, plain = self.stated_prevalence, self._cells[0].plain
@@ -98,6 +103,11 @@ class LikelihoodRatios(Result):
     def charts(self) -> Charts:
         return {"ratios": self._chart}
 
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        for span in self.ranges:
+            for key, estimates in (("ratio", self.ratios), ("probability", self.probabilities)):
+                yield TidyRow.of(self.name, key, estimates[span])._replace(group=span)
+
     def _each(self, metric: Metric) -> dict[str, Estimate]:
         pairs = zip(self.ranges, self._cells, strict=True)
         return {span: table_estimate(metric, cells, self.options) for span, cells in pairs}
@@ -123,33 +133,20 @@ def cells_between(curve: Thresholded, start: int, end: int) -> Cells:
     scored = curve._scored()
     inner, outer = (curve._cells_at(score_at(scored.tally, point)) for point in (start, end))
     if outer.plain:
-        return replace(outer, mass=_less(outer.mass, inner.mass))
+        return replace(outer, mass=_without_calls(outer.mass, inner.mass))
     cells = Cells.of(
-        scored.rows, _less(scored.cell_derivatives(end), scored.cell_derivatives(start))
+        scored.rows, _without_calls(scored.cell_derivatives(end), scored.cell_derivatives(start))
     )
     if outer.fixed is None or inner.fixed is None:
         return cells
-    return replace(cells, fixed=np.diag(_less(np.diag(outer.fixed), np.diag(inner.fixed))))
+    return replace(cells, fixed=np.diag(_without_calls(np.diag(outer.fixed), np.diag(inner.fixed))))
 
 
-def _less(outer: Floats, inner: Floats) -> Floats:
+def _without_calls(outer: Floats, inner: Floats) -> Floats:
     """The cells of `outer`, with the positive calls of `inner` turned into negative ones."""
     tp, _, fp, _ = inner
     moved: Floats = outer + np.array([-tp, tp, -fp, fp])
     return moved
-
-
-def competing_notes(curve: Thresholded, statistic: str) -> Iterator[str]:
-    """That `statistic` is of the two classes alone, where some rows are in neither."""
-    if curve._cells_at(None).predictive:
-        yield f"Those with a competing event are in neither class, and {statistic} leaves them out."
-
-
-def range_text(scale: Scale, reached: Any, unreached: Any) -> str:
-    """The scores that reach one threshold and not a stricter one. Either may be None."""
-    parts = [] if reached is None else [scale.rule(reached)]
-    parts += [] if unreached is None else [scale.opposite_rule(unreached)]
-    return " and ".join(parts) or "any"
 
 
 def likelihood_ratios(
@@ -171,8 +168,8 @@ def likelihood_ratios(
         cuts: The thresholds between the ranges. By default each score is a range where there are
             at most ten, and otherwise the ranges are fifths of the rows.
         prevalence: The probability before the test; by default the sample's prevalence.
-        level: The confidence level; by default the curve's.
-        interval: `"wilson"`, `"exact"` or `"wald"`, as in [`two_by_two`][rocwise.two_by_two].
+
+    The other arguments are those of [`at_threshold`][rocwise.at_threshold].
 
     Examples:
         >>> import rocwise as rw
@@ -187,16 +184,16 @@ def likelihood_ratios(
         points = list(range(len(tally.keys) + 1))
         ranges = [scale.text(score_at(tally, point)) for point in points[1:]]
     else:
-        between = _fifths(tally) if cuts is None else _checked_cuts(cuts, scale)
+        between = _quintiles(tally) if cuts is None else _checked_cuts(cuts, scale)
         points = [0, *map(tally.point, between), len(tally.keys)]
-        ranges = [range_text(scale, b, a) for a, b in pairwise([None, *between, None])]
+        ranges = [wording.range_text(scale, b, a) for a, b in pairwise([None, *between, None])]
     cells = tuple(cells_between(curve, *ends) for ends in pairwise(points))
     level = curve.options.level if level is None else level
     options = table_options(level, interval, cells[0].plain)
     return LikelihoodRatios(curve, options, tuple(ranges), cells, checked_prevalence(prevalence))
 
 
-def _fifths(tally: Tally) -> list[Any]:
+def _quintiles(tally: Tally) -> list[Any]:
     called = tally.tp + tally.fp
     points = np.unique(called.searchsorted(called[-1] * np.arange(1, 5) / 5))
     return [score_at(tally, point) for point in np.unique(points.clip(1, len(tally.keys) - 1))]

@@ -16,7 +16,7 @@ from ...kernels.arrays import Floats
 # The power of the distance between two classes by which their disagreement counts.
 POWERS = {"kappa": 0, "kappa_linear": 1, "kappa_quadratic": 2}
 # So many rows, spread over all cells, stand for the disagreements that a small sample lacks.
-_UNSEEN = 2.0
+_PSEUDO_COUNT = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +38,8 @@ class Kappa:
             return np.full_like(self.matrix, np.nan)
         weights, shares = self._weights, self._shares
         margins = (weights @ shares.sum(axis=0))[:, None] + shares.sum(axis=1) @ weights
-        moved = (1 - self.value) * margins - weights - self._observed
-        slopes: Floats = moved / (self._expected * self.matrix.sum())
+        numerator = (1 - self.value) * margins - weights - self._observed
+        slopes: Floats = numerator / (self._expected * self.matrix.sum())
         return slopes
 
     def pivot(self, influence: Influence, interval: str) -> Pivot:
@@ -50,11 +50,14 @@ class Kappa:
         se = math.sqrt(influence.variance())
         if interval == "wald" or math.isnan(se):
             return Wald(self.value, se, method=interval, bounds=SIGNED)
-        rows, smooth = influence.rows, Kappa(self.matrix + _UNSEEN / self.matrix.size, self.power)
+        rows, smooth = (
+            influence.rows,
+            Kappa(self.matrix + _PSEUDO_COUNT / self.matrix.size, self.power),
+        )
         size = rows.effective_size()
         if not rows.simple:
-            size = design_effective_size(size, self._spread, (se * self._expected) ** 2)
-        size *= smooth._observed * (1 - smooth._observed) / smooth._spread
+            size = design_effective_size(size, self._unit_variance, (se * self._expected) ** 2)
+        size *= smooth._observed * (1 - smooth._observed) / smooth._unit_variance
 
         def at(deviate: float) -> float:
             return 1 - float(wilson_limit(self._observed, size, -deviate)) / self._expected
@@ -82,7 +85,7 @@ class Kappa:
         return float(self._shares.sum(axis=1) @ self._weights @ self._shares.sum(axis=0))
 
     @cached
-    def _spread(self) -> float:
+    def _unit_variance(self) -> float:
         """One row's variance, on the scale of the disagreement."""
         scaled = self.gradient * self._expected * self.matrix.sum()
         return float(np.sum(self._shares * scaled**2))

@@ -9,6 +9,7 @@ from ...core.caching import cached
 from ...core.columns import column
 from ...core.estimate import Estimate
 from ...core.labels import classes
+from ...core.messages import Note
 from ...core.metrics import ALL, METRICS, TN, TP, Metric, Proportion, dice
 from ...core.pivots import Pivot
 from ...core.statistic import Statistic
@@ -16,7 +17,7 @@ from ...core.table_intervals import table_estimate, table_options
 from ...kernels.arrays import Array
 from ...view.bibliography import FDA_2007
 from ...view.charts import forest
-from ...view.content import Fact, Method, P, Table, View
+from ...view.content import Fact, Method, P, Table, TidyRow, View
 from ...view.wording import capitalized, design_methods
 from ..result import Charts, Result
 from . import hypothesis_tests, plots, wording
@@ -42,13 +43,13 @@ class Agreement(Result):
         comparator: The comparator's name.
     """
 
-    _crossed: TwoByTwo
+    _two_by_two: TwoByTwo
     comparator: str
 
     @property
     def name(self) -> str:
         """The new test's name."""
-        return self._crossed.name
+        return self._two_by_two.name
 
     @property
     def ppa(self) -> Estimate:
@@ -83,32 +84,31 @@ class Agreement(Result):
     @property
     def counts(self) -> dict[str, float]:
         """The four cells, by name."""
-        return dict(zip(_CELLS, self._crossed._cells.numbers(), strict=True))
+        return dict(zip(_CELLS, self._two_by_two._cells.numbers(), strict=True))
 
     @property
     def mcnemar_p(self) -> float:
         """McNemar's test, with the continuity correction, that both call as many positive."""
-        return self._crossed.mcnemar_p
+        return self._two_by_two.mcnemar_p
 
     @property
     def mcnemar_exact_p(self) -> float:
         """The same test, exact. It is NaN with weights or clusters."""
-        return hypothesis_tests.mcnemar_exact_p(self._crossed._cells)
+        return hypothesis_tests.mcnemar_exact_p(self._two_by_two._cells)
 
-    def _notes(self) -> Iterator[str]:
-        table = self._crossed
+    def _notes(self) -> Iterator[Note]:
+        table = self._two_by_two
         yield from table.rows.notes() if table.rows else ()
-        yield from wording.undefined_note(
-            {_METRICS[key].label: estimate.value for key, estimate in self._estimates.items()}
-        )
+        yield from wording.undefined_notes(self._estimates, _METRICS)
         yield from wording.interval_notes(table._cells, table.options)
         if math.isnan(self.mcnemar_p):
-            yield "McNemar's test is undefined: the tests never disagree."
-        yield "Agreement is not accuracy: where both tests agree, both may be wrong."
+            yield Note("undefined-test", "McNemar's test is undefined: the tests never disagree.")
+        text = "Agreement is not accuracy: where both tests agree, both may be wrong."
+        yield Note("no-reference-standard", text)
 
     def view(self) -> View:
-        table, cells = self._crossed, self._crossed._cells
-        calls, counts = wording.counts_by_call(table)
+        table, cells = self._two_by_two, self._two_by_two._cells
+        calls, counts = table._counts_by_call()
         columns = [f"{self.comparator} {call}" for call in ("positive", "negative")]
         facts = [
             Fact(key, capitalized(m.label), self._estimates[key], wording.fraction_text(m, cells))
@@ -126,7 +126,7 @@ class Agreement(Result):
             facts=facts,
             tables=[
                 wording.cross_table("", [f"{self.name} {call}" for call in calls], columns, counts),
-                *self._cases(),
+                *self._cases_tables(),
             ],
             data={
                 "name": self.name,
@@ -147,7 +147,7 @@ class Agreement(Result):
         )
 
     def charts(self) -> Charts:
-        calls, counts = wording.counts_by_call(self._crossed)
+        calls, counts = self._two_by_two._counts_by_call()
         axes = (self.name, calls), (self.comparator, ("positive", "negative"))
         rows = {capitalized(_METRICS[key].label): each for key, each in self._estimates.items()}
         label, caption = f"{self.name} against {self.comparator}", "Agreement, with intervals."
@@ -156,6 +156,12 @@ class Agreement(Result):
             "matrix": lambda: plots.matrix_chart(counts, *axes),
         }
 
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        yield from super()._tidy_rows()
+        for case, table in self._two_by_two._cases.items():
+            for key, estimate in replace(self, _two_by_two=table)._estimates.items():
+                yield TidyRow.of(self.name, key, estimate)._replace(group=f"{case} case")
+
     def _metrics(self) -> Sequence[str]:
         return tuple(_METRICS)
 
@@ -163,23 +169,25 @@ class Agreement(Result):
         return ("npa",)
 
     def _measure(self, metric: str) -> Statistic:
-        return self._crossed._statistic(_METRICS[metric])
+        return self._two_by_two._statistic(_METRICS[metric])
 
     def _restricted(self, keep: Array) -> Self:
-        return replace(self, _crossed=self._crossed._restricted(keep))
+        return replace(self, _two_by_two=self._two_by_two._restricted(keep))
 
     def _difference_from(self, other: "Agreement", metric: str, paired: bool) -> Pivot | None:
         return (
-            self._crossed._paired_difference(other._crossed, _METRICS[metric]) if paired else None
+            self._two_by_two._paired_difference(other._two_by_two, _METRICS[metric])
+            if paired
+            else None
         )
 
     @cached
     def _estimates(self) -> dict[str, Estimate]:
-        cells, options = self._crossed._cells, self._crossed.options
+        cells, options = self._two_by_two._cells, self._two_by_two.options
         return {key: table_estimate(metric, cells, options) for key, metric in _METRICS.items()}
 
-    def _cases(self) -> Iterator[Table]:
-        if undecided := self._crossed.indeterminate:
+    def _cases_tables(self) -> Iterator[Table]:
+        if undecided := self._two_by_two.indeterminate:
             cases = {"All disagree": undecided.worst, "All agree": undecided.best}
             lines = [(case, t.sensitivity, t.specificity, t.accuracy) for case, t in cases.items()]
             labels = {"case": "", "ppa": "PPA", "npa": "NPA", "overall": "Overall"}
@@ -206,7 +214,7 @@ def agreement(
 ) -> Agreement:
     """How far a new test agrees with a comparator that may itself be wrong.
 
-    Without a reference standard nobody knows which test errs, so these figures are not accuracy
+    Without a reference standard nobody knows which test errs, so these metrics are not accuracy
     (FDA 2007). Two tests that share a fault agree well.
 
     Args:
@@ -232,5 +240,5 @@ def agreement(
     design |= {"data": data, "missing": missing}
     given = CallLabels(new_positive, new_negative, indeterminate, "new")
     split, title = classes(first, positive, negative), name or second.name or "new test"
-    sample, unsure = read_calls(first, second, split, given, design, title)
-    return Agreement(table_with_cases(sample, unsure, options), first.name or "comparator")
+    sample, undecided = read_calls(first, second, split, given, design, title)
+    return Agreement(table_with_cases(sample, undecided, options), first.name or "comparator")

@@ -1,7 +1,7 @@
 """The charts of tables."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +11,6 @@ from ...core.tally import rates
 from ...view.charts import Axis, Chart, Heatmap, Line, Mark, Points, Ribbon, Rule, roc_space
 from ...view.content import Count
 from ...view.wording import value_text
-from .wording import counts_by_call
-
-if TYPE_CHECKING:
-    from .result import TwoByTwo
 
 MOST_LABELLED = 20
 
@@ -31,12 +27,13 @@ def roc_point(sensitivity: Estimate, specificity: Estimate, label: str, **style:
     )
 
 
-def point_chart(table: "TwoByTwo") -> Chart:
-    """The table in ROC space, between its worst and its best case where it has those."""
-    marks = [roc_point(table.sensitivity, table.specificity, table.label)]
-    if table.indeterminate:
-        cases = table.indeterminate.worst, table.indeterminate.best
-        x, y = [t.fpr.value for t in cases], [t.sensitivity.value for t in cases]
+def point_chart(
+    label: str, estimates: Mapping[str, Estimate], *cases: Mapping[str, Estimate]
+) -> Chart:
+    """A table in ROC space, between its worst and its best case where it has those."""
+    marks = [roc_point(estimates["sensitivity"], estimates["specificity"], label)]
+    if cases:
+        x, y = ([case[key].value for case in cases] for key in ("fpr", "sensitivity"))
         marks.append(Points(x, y, texts=["worst case", "best case"], hollow=True))
     return roc_space(marks, "Sensitivity and specificity with their confidence intervals.")
 
@@ -58,13 +55,7 @@ def matrix_chart(
     )
 
 
-def cells_chart(table: "TwoByTwo") -> Chart:
-    """The table's cells."""
-    calls, counts = counts_by_call(table)
-    return matrix_chart(counts, (table.label, calls), ("Truth", table.class_names))
-
-
-def predictive_chart(table: "TwoByTwo") -> Chart:
+def predictive_chart(name: str, estimates: Mapping[str, Estimate], stated: float | None) -> Chart:
     """Both predictive values against prevalence, with bands from the likelihood ratios' limits."""
     odds = np.exp(np.linspace(-9, 9, 241))
     prevalence = odds / (1 + odds)
@@ -72,15 +63,17 @@ def predictive_chart(table: "TwoByTwo") -> Chart:
     def risks(ratio: Estimate) -> Any:
         return 1 - 1 / (1 + np.outer([ratio.value, ratio.low, ratio.high], odds))
 
-    whose = "Stated" if table.stated_prevalence else "The sample's"
-    marks: list[Mark] = [Rule(x=table.prevalence.value, series=None, label=f"{whose} prevalence")]
-    values = {"ppv": risks(table.lr_positive), "npv": 1 - risks(table.lr_negative)}
+    whose = "Stated" if stated else "The sample's"
+    marks: list[Mark] = [
+        Rule(x=estimates["prevalence"].value, series=None, label=f"{whose} prevalence")
+    ]
+    values = {"ppv": risks(estimates["lr_positive"]), "npv": 1 - risks(estimates["lr_negative"])}
     for series, (key, (value, *limits)) in enumerate(values.items()):
-        label = f"{table.label}: {METRICS[key].label}"
+        label = f"{name}: {METRICS[key].label}"
         marks += [
             Ribbon(prevalence, *limits, series=series),
             Line(prevalence, value, label=label, series=series),
         ]
-    caption = f"Predictive values of {table.label} at each prevalence, with pointwise bands."
+    caption = f"Predictive values of {name} at each prevalence, with pointwise bands."
     axes = Axis("Prevalence", (0, 1)), Axis("Predictive value", (0, 1))
     return Chart(*axes, marks, legend="below", caption=caption)

@@ -8,6 +8,7 @@ import numpy as np
 from ...core.columns import Column
 from ...core.errors import InputError, listing
 from ...core.labels import UNDECIDED, Classes, Labels, classes, label_text
+from ...core.messages import Given, Setting, either
 from ...core.options import Options
 from ...core.rows import TWO_CLASSES, select_rows
 from ...core.sample import Sample
@@ -20,7 +21,7 @@ from .result import Indeterminate, TwoByTwo
 
 @dataclass(frozen=True)
 class CallLabels:
-    """What the caller said of the predicted labels. `argument` is their column's argument."""
+    """The predicted labels of each call, as given. `argument` is their column's argument."""
 
     positive: Any
     negative: Any
@@ -37,8 +38,8 @@ def read_calls(
     name: str | None,
 ) -> tuple[Sample, Bools]:
     """The rows with their call as the score, and which of them are indeterminate."""
-    unsure = _indeterminate(predicted, split.labels, given.indeterminate)
-    absent = unsure if predicted.missing is None else unsure | predicted.missing
+    undecided = _indeterminate(predicted, split.labels, given.indeterminate)
+    absent = undecided if predicted.missing is None else undecided | predicted.missing
     if absent.all():
         raise InputError(f"{predicted} has no positive or negative result. Check the column.")
     calls = _calls(
@@ -55,7 +56,7 @@ def read_calls(
     )
     key, title = rows.take(calls.positive).astype(np.int64), name or predicted.name or "test"
     positive, scale = rows.take(split.positive.copy()), Scale("higher", key.dtype)
-    return Sample(rows, positive, key, scale, split.labels, title), rows.take(unsure)
+    return Sample(rows, positive, key, scale, split.labels, title), rows.take(undecided)
 
 
 def table_of_calls(sample: Sample, options: Options, prevalence: float | None = None) -> TwoByTwo:
@@ -66,19 +67,21 @@ def table_of_calls(sample: Sample, options: Options, prevalence: float | None = 
 
 
 def table_with_cases(
-    sample: Sample, unsure: Bools, options: Options, prevalence: float | None = None
+    sample: Sample, undecided: Bools, options: Options, prevalence: float | None = None
 ) -> TwoByTwo:
     """The table of the determinate results, with the worst and the best case for the others."""
-    if not unsure.any():
+    if not undecided.any():
         return table_of_calls(sample, options, prevalence)
-    if unsure.all():
+    if undecided.all():
         raise InputError("Every result that is left is indeterminate. Check the columns.")
-    table = table_of_calls(sample.where(~unsure, "an indeterminate result"), options, prevalence)
+    table = table_of_calls(sample.where(~undecided, "an indeterminate result"), options, prevalence)
     worst, best = (
-        table_of_calls(replace(sample, key=np.where(unsure, call, sample.key)), options, prevalence)
+        table_of_calls(
+            replace(sample, key=np.where(undecided, call, sample.key)), options, prevalence
+        )
         for call in (~sample.positive, sample.positive)
     )
-    apart = table_of_calls(replace(sample, key=unsure.astype(np.int64)), options)
+    apart = table_of_calls(replace(sample, key=undecided.astype(np.int64)), options)
     counts = apart.tp, apart.fp
     if sample.rows.weights is not None:  # each table scales its own rows' weights to a mean of 1
         factor = float(table._cells.mass.sum()) / (apart.fn + apart.tn)
@@ -112,28 +115,30 @@ def _indeterminate(predicted: Column, truth: Labels, given: Any) -> Bools:
         named = list(given) if isinstance(given, list | tuple | set | np.ndarray) else [given]
         if unknown := [label for label in named if label not in found]:
             raise InputError(
-                f"{predicted} has the labels {listing(map(repr, found))}. None of them is "
-                f"indeterminate={unknown[0]!r}: give one exactly."
+                f"{predicted} has the labels {listing(map(repr, found))}. None of them is ",
+                Given("indeterminate", unknown[0]),
+                ": give one exactly.",
             )
     marked: Bools = np.array([*(label in named for label in found), False])[codes]
     return marked
 
 
 def _calls(predicted: Column, truth: Labels, given: CallLabels) -> Classes:
-    """The calls, by the caller's word, or else by the truth's labels, or else by plain labels."""
+    """The calls by the given labels, or else by the truth's, or else by plain ones such as 0/1."""
     codes, found = predicted.levels()
-    unsaid = given.positive is None and given.negative is None
-    if unsaid and all(label in truth.positive + truth.negative for label in found):
+    inferred = given.positive is None and given.negative is None
+    if inferred and all(label in truth.positive + truth.negative for label in found):
         return Classes(np.array([*(x in truth.positive for x in found), False])[codes], None, truth)
-    if unsaid:
+    if inferred:
         refuse_scores(predicted, found, 20)
     calls = classes(predicted, given.positive, given.negative, prefix=f"{given.argument}_")
     crossed = {*calls.labels.positive} & {*truth.negative}
     crossed |= {*calls.labels.negative} & {*truth.positive}
-    if unsaid and crossed:
+    if inferred and crossed:
         raise InputError(
             f"{predicted} has the labels {listing(map(repr, found))}, and {crossed.pop()!r} seems "
-            f"to mean the opposite there. Say which is a positive result: "
-            f"{listing((f'{given.argument}_positive={label!r}' for label in found), 'or')}."
+            "to mean the opposite there. Say which is a positive result: ",
+            either(Setting(f"{given.argument}_positive", label) for label in found),
+            ".",
         )
     return calls

@@ -8,10 +8,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...core.caching import Record
+from ...core.caching import Record, cached
 from ...core.cells import Cells
-from ...core.errors import InputError
+from ...core.errors import InputError, bad_value
 from ...core.estimate import Estimate, percent
+from ...core.messages import Note, Setting
 from ...core.metrics import ALIASES, METRICS, Metric, Proportion, f_beta, reweighted
 from ...core.options import Options
 from ...core.pivots import Pivot
@@ -20,7 +21,8 @@ from ...core.row_totals import RowTotals
 from ...core.statistic import Statistic
 from ...core.table_intervals import table_estimate, table_pivot
 from ...kernels.arrays import Array
-from ...view.content import Table, View
+from ...view.content import Method, P, Table, TidyRow, View
+from ...view.wording import capitalized, design_methods
 from ..result import Charts, Result
 from . import hypothesis_tests, plots, wording
 from .calls import Calls
@@ -58,7 +60,7 @@ class TwoByTwo(Result):
 
     Attributes:
         class_names: What the truth calls those with and without the condition.
-        stated_prevalence: The prevalence that all figures are for; None for the sample's own.
+        stated_prevalence: The prevalence that all metrics are for; None for the sample's own.
         rule: The threshold with its operator, where the table is a score's.
         threshold: That threshold. None calls nobody positive.
         indeterminate: The results that the table leaves out as neither positive nor negative.
@@ -123,9 +125,9 @@ class TwoByTwo(Result):
 
     @property
     def chance(self) -> dict[str, float]:
-        """Each figure of a random classifier that calls as many positive."""
+        """Each metric of a random classifier that calls as many positive."""
 
-        def guessed(metric: Metric) -> float:
+        def by_chance(metric: Metric) -> float:
             cells: Any = metric.cells_for(self._cells).mass
             if self.stated_prevalence is not None:
                 with np.errstate(divide="ignore", invalid="ignore"):
@@ -134,7 +136,7 @@ class TwoByTwo(Result):
             value = float(metric(*np.outer([tp + fn, fp + tn], [tp + fp, fn + tn]).ravel()))
             return 0.0 if abs(value) < 1e-14 else value  # the rounding of fractional cells
 
-        return {key: guessed(metric) for key, metric in METRICS.items()}
+        return {key: by_chance(metric) for key, metric in METRICS.items()}
 
     @property
     def no_information_rate(self) -> float:
@@ -155,28 +157,123 @@ class TwoByTwo(Result):
     def f_beta(self, beta: float) -> Estimate:
         """The F score that takes sensitivity to matter `beta` times as much as the PPV."""
         if not isinstance(beta, Real) or not 0 < beta < math.inf:
-            raise InputError(f"beta is {beta!r}. Give a number above 0, such as 2.")
+            raise bad_value("beta", beta, "Give a number above 0, such as 2.")
         return self.f1 if beta == 1 else self._estimate(f_beta(beta))
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from self.rows.notes() if self.rows else ()
-        yield from wording.table_notes(self)
+        if self.indeterminate:
+            yield wording.INDETERMINATE
+        yield from wording.table_notes(self._estimates, self._cells, self.options, self.threshold)
 
     def view(self) -> View:
-        return wording.table_view(self)
+        tests: list[tuple[str, str, Any]] = [
+            ("no_information_rate", "No-information rate", self.no_information_rate),
+            ("accuracy_p", "p, accuracy above that rate", P(self.accuracy_p)),
+            ("mcnemar_p", "p, McNemar: as many false positives as negatives", P(self.mcnemar_p)),
+        ]
+        stated, tables, cases = self.stated_prevalence, [self._counts_table()], None
+        summary = wording.summary(self.label, self._estimates, stated)
+        if undecided := self.indeterminate:
+            worst, best = undecided.worst._estimates, undecided.best._estimates
+            tables.append(wording.cases_table(undecided.share, worst, self._estimates, best))
+            summary += wording.cases_summary(undecided.share, worst, best)
+            cases = vars(undecided) | {key: table.view() for key, table in self._cases.items()}
+        others = "likelihood ratios, estimates at a stated prevalence and other derived metrics"
+        return View(
+            title=f"{3 if undecided else 2}×2 table of {self.label}",
+            lead=f"Estimates are for a stated prevalence of {percent(stated)}." if stated else "",
+            tables=[
+                *tables,
+                self._metrics_table(list(METRICS)),
+                Table.of_rows(None, "", {"a": "In this sample", "b": ""}, (t[1:] for t in tests)),
+            ],
+            data={
+                "name": self.name,
+                "rule": self.rule,
+                "threshold": self.threshold,
+                **self._counts,
+                "n_dropped": self.n_dropped,
+                **self._estimates,
+                **{key: value for key, _, value in tests},
+                "chance": self.chance,
+                "indeterminate": cases,
+            },
+            notes=self.notes,
+            summary=summary,
+            methods=[
+                *([Method(f"A result was positive where {self.label}.")] if self.rule else []),
+                *wording.interval_methods(self.options, self._cells.plain, others),
+                *design_methods(self.rows),
+            ],
+        )
 
     def frame(self) -> Table:
-        return wording.estimates_frame({key: getattr(self, key) for key in METRICS})
+        return wording.estimates_frame(self._estimates)
 
     def charts(self) -> Charts:
+        label, (calls, counts) = self.label, self._counts_by_call()
+        cases = self._cases.values()
         return {
-            "point": lambda: plots.point_chart(self),
-            "matrix": lambda: plots.cells_chart(self),
-            "predictive": lambda: plots.predictive_chart(self),
+            "point": lambda: plots.point_chart(label, *(x._estimates for x in (self, *cases))),
+            "matrix": lambda: plots.matrix_chart(
+                counts, (label, calls), ("Truth", self.class_names)
+            ),
+            "predictive": lambda: plots.predictive_chart(
+                label, self._estimates, self.stated_prevalence
+            ),
         }
 
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        # The test is of the sample's accuracy, and not of that at a stated prevalence.
+        tested = {} if self.stated_prevalence else {"accuracy": self.accuracy_p}
+        values: dict[str, Any] = self._estimates | self._counts
+        values |= {"no_information_rate": self.no_information_rate, "mcnemar_p": P(self.mcnemar_p)}
+        if self.indeterminate:
+            values["indeterminate.share"] = self.indeterminate.share
+        for key, value in values.items():
+            yield TidyRow.of(self.label, key, value, tested.get(key, math.nan))
+        for case, table in self._cases.items():
+            yield from (row._replace(group=f"{case} case") for row in table._tidy_rows())
+
+    @cached
+    def _estimates(self) -> dict[str, Estimate]:
+        return {key: getattr(self, key) for key in METRICS}
+
+    @property
+    def _counts(self) -> dict[str, float]:
+        return dict(zip(("tp", "fn", "fp", "tn"), self._cells.numbers(), strict=True))
+
+    @property
+    def _cases(self) -> dict[str, "TwoByTwo"]:
+        undecided = self.indeterminate
+        return {"worst": undecided.worst, "best": undecided.best} if undecided else {}
+
+    def _counts_by_call(self) -> tuple[list[str], list[list[float]]]:
+        """Each result of the test, with its count among the positives and among the negatives."""
+        counts = {"positive": [self.tp, self.fp]}
+        if self.indeterminate:
+            counts["indeterminate"] = [self.indeterminate.positives, self.indeterminate.negatives]
+        counts["negative"] = [self.fn, self.tn]
+        return list(counts), list(counts.values())
+
+    def _counts_table(self) -> Table:
+        calls, counts = self._counts_by_call()
+        columns = [f"Truth: {name}" for name in self.class_names]
+        return wording.cross_table("", [f"Test {call}" for call in calls], columns, counts)
+
+    def _metrics_table(self, keys: Sequence[str], title: str = "") -> Table:
+        """Metrics with their n/N, and a random classifier's values."""
+        chance, lines = self.chance, []
+        for key in keys:
+            counts = wording.fraction_text(METRICS[key].at(self.stated_prevalence), self._cells)
+            lines.append((capitalized(METRICS[key].label), getattr(self, key), counts, chance[key]))
+        labels = {"figure": "", "estimate": "Estimate", "counts": "n/N", "chance": "By chance"}
+        without = "Without the indeterminate results" if self.indeterminate else title
+        return Table.of_rows(None, without, labels, lines)
+
     def _metrics(self) -> Sequence[str]:
-        # A contrast is of the four cells, so a figure that is read from others has none.
+        # A contrast is of the four cells, so a metric that is read from others has none.
         return [key for key, each in METRICS.items() if each.cells_for(self._cells) is self._cells]
 
     def _secondary_metrics(self) -> Sequence[str]:
@@ -191,7 +288,7 @@ class TwoByTwo(Result):
         return self._statistic(METRICS[metric].at(self.stated_prevalence))
 
     def _statistic(self, metric: Metric) -> Statistic:
-        """Any figure of the cells, ready to be compared."""
+        """Any metric of the cells, with what `compare` needs."""
         pivot = table_pivot(metric, self._cells, self.options.interval)
         statistic = own_statistic(metric.label, pivot, self.options, metric.bounds)
         statistic = replace(statistic, higher_is_better=metric.higher_is_better)
@@ -209,7 +306,9 @@ class TwoByTwo(Result):
         if paired is not False and any(table.rows and not table._calls for table in results):
             raise InputError(
                 "The rows behind these tables are not in memory, so they cannot be paired. Load "
-                "the rows first, or if the tables are of separate samples, say paired=False."
+                "the rows first, or if the tables are of separate samples, say ",
+                Setting("paired", False),
+                ".",
             )
 
     def _difference_from(self, other: "TwoByTwo", metric: str, paired: bool) -> Pivot | None:
@@ -217,7 +316,7 @@ class TwoByTwo(Result):
         return self._paired_difference(other, chosen) if paired else None
 
     def _paired_difference(self, other: "TwoByTwo", metric: Metric) -> Pivot | None:
-        """McNemar's test against a table of the same rows, for a figure that has one."""
+        """McNemar's test against a table of the same rows, where the metric is a proportion."""
         if self._calls and other._calls and isinstance(metric.formula, Proportion):
             return self._calls.difference(other._calls, metric.formula)
         return None
@@ -229,7 +328,7 @@ class TwoByTwo(Result):
 def own_statistic(
     label: str, pivot: Pivot, options: Options, bounds: tuple[float, float]
 ) -> Statistic:
-    """A figure that has its interval already, and is compared by combining such intervals."""
+    """A statistic with a given interval, which `compare` combines with another by MOVER."""
     return Statistic(
         label=label,
         value=pivot.value,

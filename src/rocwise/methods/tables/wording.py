@@ -1,27 +1,35 @@
-"""How a 2×2 table is laid out, and what is said of it."""
+"""The printed tables, notes and sentences of a 2×2 table."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...core.cells import Cells
 from ...core.errors import listing
 from ...core.estimate import Estimate, percent
+from ...core.messages import Note
 from ...core.metrics import METRICS, Metric, Proportion
 from ...core.options import Options
+from ...core.scores import Scale
 from ...render.serialization import estimates_table
 from ...view.bibliography import CLOPPER_1934, NEWCOMBE_2011, WILSON_1927
-from ...view.content import Count, Fact, Method, P, Table, View
-from ...view.wording import capitalized, design_methods, value_text
+from ...view.content import Count, Fact, Method, Table, View
+from ...view.wording import capitalized, value_text
+from .hypothesis_tests import mcnemar_p
 
-if TYPE_CHECKING:
-    from .result import Indeterminate, TwoByTwo
+# A table's estimates, by their keys in `METRICS`.
+Estimates = Mapping[str, Estimate]
 
+INDETERMINATE = Note(
+    "indeterminate-results",
+    "Estimates that leave out indeterminate results can flatter a test. Report them with the "
+    "worst and the best case.",
+)
 _MAIN = ("sensitivity", "specificity", "ppv", "npv", "accuracy")
 
 
 def fraction_text(metric: Metric, cells: Cells) -> str:
-    """A proportion as n/N, and nothing for other figures."""
+    """A proportion as n/N, and nothing for other metrics."""
     share, cells = metric.formula, metric.cells_for(cells)
     if not isinstance(share, Proportion):
         return ""
@@ -31,7 +39,7 @@ def fraction_text(metric: Metric, cells: Cells) -> str:
 def cross_table(
     title: str, rows: Sequence[str], columns: Sequence[str], counts: Sequence[Sequence[float]]
 ) -> Table:
-    """Counts with their totals, for the eye."""
+    """Counts with their row and column totals, for display alone."""
     lines = [[*line, sum(line)] for line in counts]
     lines.append([sum(column) for column in zip(*lines, strict=True)])
     headings = {str(place): text for place, text in enumerate(["", *columns, "Total"])}
@@ -39,14 +47,14 @@ def cross_table(
     return Table.of_rows(None, title, headings, ([x, *map(Count, line)] for x, line in named))
 
 
-def estimates_frame(estimates: Mapping[str, Estimate]) -> Table:
+def estimates_frame(estimates: Estimates) -> Table:
     """Estimates by key, one to a row."""
     facts = [Fact(key, key, estimate) for key, estimate in estimates.items()]
     return estimates_table(View(title="", facts=facts))
 
 
 def interval_methods(options: Options, plain: bool, others: str) -> list[Method]:
-    """The Methods sentences on the intervals of proportions, and of the figures in `others`."""
+    """The Methods sentences on the intervals of proportions, and of the metrics in `others`."""
     if options.interval == "wald":
         return [Method("Confidence intervals were Wald intervals, on the log scale for ratios.")]
     kind, source = {
@@ -61,150 +69,93 @@ def interval_methods(options: Options, plain: bool, others: str) -> list[Method]
     return methods
 
 
-def undefined_note(values: Mapping[str, float]) -> Iterator[str]:
-    """Which of the figures, by label, are 0/0."""
-    if lacking := [label for label, value in values.items() if math.isnan(value)]:
+def undefined_notes(estimates: Estimates, metrics: Mapping[str, Metric]) -> Iterator[Note]:
+    """A note that lists the metrics that are 0/0."""
+    if lacking := [each.label for key, each in metrics.items() if math.isnan(estimates[key].value)]:
         names = listing(lacking, most=30)
-        yield f"A row or column of the table is empty, so these are undefined: {names}."
+        text = f"A row or column of the table is empty, so these are undefined: {names}."
+        yield Note("empty-margin", text)
 
 
-def interval_notes(cells: Cells, options: Options) -> Iterator[str]:
-    """Where the intervals of these cells say nothing."""
+def interval_notes(cells: Cells, options: Options) -> Iterator[Note]:
+    """Notes on intervals that are undefined or have no width."""
     if not cells.plain and cells.units < 2:
-        yield "There is a single independent unit, so intervals are undefined."
+        yield Note("single-unit", "There is a single independent unit, so intervals are undefined.")
     if options.interval == "wald" and not cells.mass.all():
-        yield (
+        yield Note(
+            "empty-cell",
             "A cell is empty, so some Wald intervals have no width, and those of ratios add 0.5 "
-            "to every cell. The default intervals need neither."
+            "to every cell. The default intervals need neither.",
         )
 
 
-def table_notes(table: "TwoByTwo") -> Iterator[str]:
-    """What could mislead a reader of this table."""
-    if table.indeterminate:
-        yield (
-            "Figures that leave out indeterminate results can flatter a test. Report them with "
-            "the worst and the best case."
+def competing_notes(cells: Cells, statistic: str) -> Iterator[Note]:
+    """A note that `statistic` is of the two classes alone, where some rows are in neither."""
+    if cells.predictive:
+        yield Note(
+            "competing-events",
+            f"Those with a competing event are in neither class, and {statistic} leaves them out.",
         )
-    if table._cells.predictive:
-        yield (
+
+
+def table_notes(
+    estimates: Estimates, cells: Cells, options: Options, threshold: Any
+) -> Iterator[Note]:
+    """Notes on undefined metrics, and on signs of a wrong threshold or direction."""
+    if cells.predictive:
+        yield Note(
+            "competing-events",
             "Those with a competing event are in neither class. The sample's predictive values "
-            "count them; every other figure leaves them out."
+            "count them; every other metric leaves them out.",
         )
-    if table.threshold is not None and table.detection_prevalence.value in (0, 1):
-        who = "every" if table.detection_prevalence.value else "no"
-        yield f"This threshold calls {who} row positive. Check that it is on the score's own scale."
-    yield from undefined_note({m.label: getattr(table, key).value for key, m in METRICS.items()})
-    yield from interval_notes(table._cells, table.options)
-    if math.isnan(table.mcnemar_p):
-        yield "McNemar's test is undefined: there are no errors to compare."
-    if table.youden.value < -1e-12:
-        yield (
+    if threshold is not None and (called := estimates["detection_prevalence"].value) in (0, 1):
+        yield Note(
+            "threshold-out-of-range",
+            f"This threshold calls {'every' if called else 'no'} row positive. Check that it is on "
+            "the score's own scale.",
+        )
+    yield from undefined_notes(estimates, METRICS)
+    yield from interval_notes(cells, options)
+    if math.isnan(mcnemar_p(cells)):
+        yield Note("undefined-test", "McNemar's test is undefined: there are no errors to compare.")
+    if estimates["youden"].value < -1e-12:
+        yield Note(
+            "worse-than-chance",
             "This test lies below the diagonal of chance. With its calls reversed it would have a "
-            f"sensitivity of {value_text(table.fnr.value)} and a specificity of "
-            f"{value_text(table.fpr.value)}: check which label or direction is positive."
+            f"sensitivity of {value_text(estimates['fnr'].value)} and a specificity of "
+            f"{value_text(estimates['fpr'].value)}: check which label or direction is positive.",
         )
 
 
-def table_view(table: "TwoByTwo") -> View:
-    """All that a table says."""
-    estimates = {key: getattr(table, key) for key in METRICS}
-    tests: list[tuple[str, str, Any]] = [
-        ("no_information_rate", "No-information rate", table.no_information_rate),
-        ("accuracy_p", "p, accuracy above that rate", P(table.accuracy_p)),
-        ("mcnemar_p", "p, McNemar: as many false positives as negatives", P(table.mcnemar_p)),
-    ]
-    undecided, stated = table.indeterminate, table.stated_prevalence
-    others = "likelihood ratios, figures at a stated prevalence and other derived figures"
-    return View(
-        title=f"{3 if undecided else 2}×2 table of {table.label}",
-        lead="" if stated is None else f"Figures are for a stated prevalence of {percent(stated)}.",
-        tables=[
-            counts_table(table),
-            *([_cases_table(table, undecided)] if undecided else []),
-            metrics_table(table, list(METRICS)),
-            Table.of_rows(None, "", {"a": "In this sample", "b": ""}, (t[1:] for t in tests)),
-        ],
-        data={
-            "name": table.name,
-            "rule": table.rule,
-            "threshold": table.threshold,
-            **dict(zip(("tp", "fn", "fp", "tn"), table._cells.numbers(), strict=True)),
-            "n_dropped": table.n_dropped,
-            **estimates,
-            **{key: value for key, _, value in tests},
-            "chance": table.chance,
-            "indeterminate": _cases_data(undecided) if undecided else None,
-        },
-        notes=table.notes,
-        summary=_summary(table),
-        methods=[
-            *([Method(f"A result was positive where {table.label}.")] if table.rule else []),
-            *interval_methods(table.options, table._cells.plain, others),
-            *design_methods(table.rows),
-        ],
-    )
+def range_text(scale: Scale, reached: Any, unreached: Any) -> str:
+    """The scores that reach one threshold and not a stricter one. Either may be None."""
+    parts = [] if reached is None else [scale.rule(reached)]
+    parts += [] if unreached is None else [scale.opposite_rule(unreached)]
+    return " and ".join(parts) or "any"
 
 
-def counts_table(table: "TwoByTwo") -> Table:
-    """The cells, with the test's result in the rows and the truth in the columns."""
-    calls, counts = counts_by_call(table)
-    columns = [f"Truth: {name}" for name in table.class_names]
-    return cross_table("", [f"Test {call}" for call in calls], columns, counts)
-
-
-def counts_by_call(table: "TwoByTwo") -> tuple[list[str], list[list[float]]]:
-    """Each result of the test, with its count among the positives and among the negatives."""
-    counts = {"positive": [table.tp, table.fp]}
-    if table.indeterminate:
-        counts["indeterminate"] = [table.indeterminate.positives, table.indeterminate.negatives]
-    counts["negative"] = [table.fn, table.tn]
-    return list(counts), list(counts.values())
-
-
-def metrics_table(table: "TwoByTwo", keys: Sequence[str], title: str = "") -> Table:
-    """Figures with their n/N, and what a random classifier would score."""
-    chance = table.chance
-    lines = [
-        (
-            capitalized(METRICS[key].label),
-            getattr(table, key),
-            fraction_text(METRICS[key].at(table.stated_prevalence), table._cells),
-            chance[key],
-        )
-        for key in keys
-    ]
-    labels = {"figure": "", "estimate": "Estimate", "counts": "n/N", "chance": "By chance"}
-    without = "Without the indeterminate results" if table.indeterminate else title
-    return Table.of_rows(None, without, labels, lines)
-
-
-def _cases_table(table: "TwoByTwo", undecided: "Indeterminate") -> Table:
-    cases = (undecided.worst, table, undecided.best)
+def cases_table(share: Estimate, *cases: Estimates) -> Table:
+    """The main metrics with the indeterminate results all wrong, left out and all right."""
     labels = {"figure": "", "worst": "All wrong", "without": "Left out", "best": "All right"}
-    lines = [(capitalized(METRICS[k].label), *(getattr(x, k) for x in cases)) for k in _MAIN]
-    title = f"The worst and the best case. Indeterminate: {undecided.share} of all results"
+    lines = [(capitalized(METRICS[key].label), *(x[key] for x in cases)) for key in _MAIN]
+    title = f"The worst and the best case. Indeterminate: {share} of all results"
     return Table.of_rows(None, title, labels, lines)
 
 
-def _cases_data(undecided: "Indeterminate") -> dict[str, Any]:
-    return vars(undecided) | {"worst": undecided.worst.view(), "best": undecided.best.view()}
-
-
-def _summary(table: "TwoByTwo") -> str:
-    stated = table.stated_prevalence
+def summary(label: str, estimates: Estimates, stated: float | None) -> str:
+    """The Results sentences of a table, at a `stated` prevalence or the sample's."""
     at = f"a stated prevalence of {percent(stated)}" if stated else "the sample's prevalence"
-    text = (
-        f"The sensitivity of {table.label} was {table.sensitivity} and its specificity "
-        f"{table.specificity}. At {at}, the positive predictive value was {table.ppv} and the "
-        f"negative predictive value {table.npv}."
+    return (
+        f"The sensitivity of {label} was {estimates['sensitivity']} and its specificity "
+        f"{estimates['specificity']}. At {at}, the positive predictive value was "
+        f"{estimates['ppv']} and the negative predictive value {estimates['npv']}."
     )
-    if undecided := table.indeterminate:
-        worst, best = undecided.worst, undecided.best
-        text += (
-            f" These leave out indeterminate results, a share of {undecided.share}; counting them "
-            f"as all wrong or all right gave a sensitivity of {worst.sensitivity:.3f} or "
-            f"{best.sensitivity:.3f} and a specificity of {worst.specificity:.3f} or "
-            f"{best.specificity:.3f}."
-        )
-    return text
+
+
+def cases_summary(share: Estimate, worst: Estimates, best: Estimates) -> str:
+    """The sentence that follows those where some results were indeterminate."""
+    sensitivity, specificity = (f"{worst[key]:.3f} or {best[key]:.3f}" for key in _MAIN[:2])
+    return (
+        f" These leave out indeterminate results, a share of {share}; counting them as all wrong "
+        f"or all right gave a sensitivity of {sensitivity} and a specificity of {specificity}."
+    )
