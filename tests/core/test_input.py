@@ -259,3 +259,13 @@ def test_counts_whose_product_passes_the_largest_integer():
     assert (curve.auc.value, curve.n_positive) == (0.75, 2**41)
     assert curve.auc.se == pytest.approx(np.sqrt(2 / 16 / 2**41), rel=0.2)
     assert curve.mann_whitney_p == 0
+
+
+@pytest.mark.parametrize(
+    ("argument", "value"),
+    [("level", 95), ("interval", "x"), ("resamples", 3), ("seed", 1), ("direction", "up")],
+)
+def test_an_error_knows_the_argument_at_fault(argument, value):
+    with pytest.raises(rw.InputError) as error:
+        rw.roc([0, 1, 0, 1], [1, 2, 3, 4], **{argument: value})
+    assert error.value.argument == argument

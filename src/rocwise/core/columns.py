@@ -1,4 +1,4 @@
-"""Whatever a caller passes as a column, as one NumPy array with its missing entries marked."""
+"""A caller's column of any type, as one NumPy array with its missing entries marked."""
 
 import sys
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Whatever a caller passes as several columns side by side."""
+"""A caller's frame, mapping or matrix, read as several columns."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -15,9 +15,8 @@ from .blocks import Blocks, group_blocks
 from .engine import Engine
 from .exact_statistics import exact_statistics
 from .input_checks import check_scan
-from .partitions import CLASSES
 from .scan import FrameHandle, Scan, changed_error
-from .selection import as_recorded, fetched, renamed
+from .selection import CLASSES, as_recorded, fetched, renamed
 from .summary import EngineTotals, Summary
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from ..core.progress import report_progress
 from ..kernels.arrays import Array
 from .engine import Frame
-from .partitions import CLASSES, ScorePartitions, rate, with_progress
+from .partitions import ScorePartitions, rate, with_progress
 from .scan import Scan, changed_error
-from .selection import kept_rows, row_masses
+from .selection import CLASSES, class_masses, kept_rows
 
 # Lines are drawn where sensitivity plus false-positive rate is a multiple of 1/STEPS. They include
 # those by which a curve in memory is thinned for JSON, and the one of the equal error rate.
@@ -93,7 +93,7 @@ def _lines_passed(back: float) -> nw.Expr:
 
 def _terms(scan: Scan) -> dict[str, nw.Expr]:
     """Each level's terms of the sums for the AUC, average precision and their variances."""
-    terms = {f"{c}_{name}": nw.col(f"{c}_{name}") for c in CLASSES for name in row_masses(scan)}
+    terms = {name: nw.col(name) for name in class_masses(scan)}
     positives, negatives = nw.col("positive_mass"), nw.col("negative_mass")
     for each, lost in misranked_fractions().items():
         square = nw.col(f"{each}_square" if scan.weighted else f"{each}_mass")

@@ -19,9 +19,6 @@ class DuckDB(Engine):
     name = "DuckDB"
     collect = "data.pl() or data.df()"
 
-    def columns(self) -> list[str]:
-        return list(self.data.columns)
-
     def renamed(self, places: Mapping[str, int]) -> Frame:
         def value(place: int) -> str:
             # Parquet's statistics leave NaN out, and DuckDB then concludes that isnan is false.

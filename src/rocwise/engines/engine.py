@@ -39,9 +39,9 @@ class Engine(ABC):
     def __init__(self, data: Any, metadata: Mapping[str, ColumnMetadata]) -> None:
         self.data, self.metadata = data, metadata
 
-    @abstractmethod
     def columns(self) -> list[str]:
         """The frame's own names for its columns."""
+        return list(self.data.columns)
 
     @abstractmethod
     def renamed(self, places: Mapping[str, int]) -> Frame:

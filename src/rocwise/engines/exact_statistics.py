@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.tally import Tally
 from .blocks import Blocks
-from .partitions import CLASSES
+from .selection import CLASSES
 from .summary import ExactStatistics
 
 

@@ -18,9 +18,9 @@ from .blocks import misranked_fractions
 from .engine import Frame
 from .exact_statistics import placement_variance
 from .input_checks import fingerprinted
-from .partitions import CLASSES, ScorePartitions, rate, with_progress
+from .partitions import ScorePartitions, rate, with_progress
 from .scan import Scan, changed_error
-from .selection import kept_rows, row_masses
+from .selection import CLASSES, class_masses, kept_rows
 from .summary import Summary
 
 # Two midranks, as shares of their classes, that are this close differ only by rounding.
@@ -134,9 +134,8 @@ def _placed(rows: Frame, scans: Sequence[Scan], n_groups: int, cleanup: ExitStac
 def _joined(rows: Frame, levels: Frame, place: int) -> Frame:
     keys = ["group", f"score{place}"]
     rank = rate("positive", 0.5) + rate("negative", 0.5)
-    columns = {f"if_{each}": lost for each, lost in misranked_fractions().items()} | {
-        f"rank{place}": rank
-    }
+    columns = {f"if_{each}": lost for each, lost in misranked_fractions().items()}
+    columns[f"rank{place}"] = rank
     lost = nw.when(nw.col("positive")).then(nw.col("if_positive")).otherwise(nw.col("if_negative"))
     joined = rows.join(levels.select(*keys, **columns), on=keys)
     return joined.with_columns(lost.alias(f"lost{place}")).drop(
@@ -146,12 +145,9 @@ def _joined(rows: Frame, levels: Frame, place: int) -> Frame:
 
 def _summed(placed: Frame, scans: Sequence[Scan]) -> Frame:
     """Each group's sums for the variance of each difference. Nothing cancels where scores agree."""
-    amounts, positive = row_masses(scans[0]), nw.col("positive")
-    terms: dict[str, nw.Expr] = {}
-    for each, member in zip(CLASSES, (positive, ~positive), strict=True):
-        own = {name: member.cast(nw.Float64) * amount for name, amount in amounts.items()}
-        terms |= {f"{each}_{name}": amount for name, amount in own.items()}
-        square = own.get("square", own["mass"])
+    terms = class_masses(scans[0])
+    for each in CLASSES:
+        square = terms.get(f"{each}_square", terms[f"{each}_mass"])
         for i, j in combinations(range(len(scans)), 2):
             gap = nw.col(f"lost{i}") - nw.col(f"lost{j}")
             terms |= {

@@ -15,12 +15,11 @@ from ..core.progress import report_progress
 from ..kernels.arrays import Floats
 from .engine import Engine, Frame
 from .scan import Scan
-from .selection import row_masses
+from .selection import CLASSES, class_masses
 
 MOST_RANGES = 2048
 _LEAST_DISTRIBUTED = 16
 _SAMPLED_PER_RANGE = 100
-CLASSES = ("positive", "negative")
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,8 @@ class ScorePartitions:
         engine = scan.handle.engine
         edges = _edges(engine, rows, score, scan.n_rows)
         ranges = cls(scan, score, edges, np.zeros((2, n_groups, len(edges) + 1)))
-        totals = ranges._summed(ranges.marked(rows), ["group", "part"], ["mass"])
+        terms = {k: x for k, x in class_masses(scan).items() if k.endswith("_mass")}
+        totals = _summed(ranges.marked(rows), ["group", "part"], terms)
         for group, part, *masses in engine.fetch(totals):
             ranges.masses[:, group, part] = masses
         return ranges
@@ -83,7 +83,7 @@ class ScorePartitions:
 
         "positive_reached" is the mass at this level and before, and "positive_total" the group's.
         """
-        levels = self._summed(marked, ["group", "part", self.score], list(row_masses(self.scan)))
+        levels = _summed(marked, ["group", "part", self.score], class_masses(self.scan))
         levels = levels.with_columns(slot=nw.col("group") * len(self) + nw.col("part"))
         earlier = np.cumsum(self.masses, axis=2)
         # A group that lacks a class has no rates, and any total will do for it.
@@ -101,14 +101,9 @@ class ScorePartitions:
         falling = (self.scan.direction == "higher") != onward
         return nw.col(column).cum_sum(reverse=falling).over("slot", order_by=self.score)
 
-    def _summed(self, rows: Frame, keys: list[str], names: list[str]) -> Frame:
-        amounts, positive = row_masses(self.scan), nw.col("positive")
-        parts = {
-            f"{each}_{name}": member.cast(nw.Float64) * amounts[name]
-            for name in names
-            for each, member in zip(CLASSES, (positive, ~positive), strict=True)
-        }
-        return rows.select(*keys, **parts).group_by(keys).agg(nw.col(*parts).sum())
+
+def _summed(rows: Frame, keys: list[str], terms: dict[str, nw.Expr]) -> Frame:
+    return rows.select(*keys, **terms).group_by(keys).agg(nw.col(*terms).sum())
 
 
 def rate(of: str, back: float = 0.0) -> nw.Expr:

@@ -16,6 +16,7 @@ from .engine import Engine, Frame
 from .scan import Scan
 
 AMOUNTS = ("counts", "weights")
+CLASSES = ("positive", "negative")
 
 
 def renamed(engine: Engine, columns: Mapping[str, str]) -> Frame:
@@ -127,3 +128,13 @@ def row_masses(scan: Scan) -> dict[str, nw.Expr]:
         return {"mass": count}
     weight = nw.col("weights")
     return {"mass": count * weight, "size": count, "square": count * weight * weight}
+
+
+def class_masses(scan: Scan) -> dict[str, nw.Expr]:
+    """`row_masses` as "positive_mass", "negative_mass" and so on, with 0 in the other class."""
+    members = zip(CLASSES, (nw.col("positive"), ~nw.col("positive")), strict=True)
+    return {
+        f"{each}_{name}": member.cast(nw.Float64) * amount
+        for each, member in members
+        for name, amount in row_masses(scan).items()
+    }

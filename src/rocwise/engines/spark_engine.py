@@ -19,9 +19,6 @@ class Spark(Engine):
     collect = "data.toPandas()"
     distributed = True
 
-    def columns(self) -> list[str]:
-        return list(self.data.columns)
-
     def renamed(self, places: Mapping[str, int]) -> Frame:
         numbered = self.data.toDF(*(f"c{place}" for place in range(len(self.data.columns))))
         return _wrapped(numbered.selectExpr(*(f"c{at} AS `{new}`" for new, at in places.items())))

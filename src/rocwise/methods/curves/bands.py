@@ -127,7 +127,8 @@ def band(
         >>> bool((whole.low <= each.low).all())
         True
     """
-    level = require_curve(curve, "band").options.level if level is None else level
+    require_curve(curve, "band")
+    level = curve.options.level if level is None else level
     intervals = ("score",) if simultaneous else ("score", "bootstrap")
     options = checked_options(level, interval, intervals, resamples, seed, stratified)
     grid = DEFAULT_GRID if fpr is None else np.sort(column(fpr, "fpr").numbers())

@@ -152,7 +152,8 @@ def operating_point(
         >>> round(rw.operating_point(curve, specificity=0.9).sensitivity.value, 3)
         0.816
     """
-    level = require_curve(curve, "operating_point").options.level if level is None else level
+    require_curve(curve, "operating_point")
+    level = curve.options.level if level is None else level
     options = checked_options(level, interval, ("score", "bootstrap"), resamples, seed, stratified)
     if specificity is None and sensitivity is None:
         specificity = 0.9

@@ -223,7 +223,8 @@ def partial_auc(
         >>> round(rw.partial_auc(curve, specificity=(0.9, 1)).standardized.value, 3)
         0.861
     """
-    level = require_curve(curve, "partial_auc").options.level if level is None else level
+    require_curve(curve, "partial_auc")
+    level = curve.options.level if level is None else level
     intervals = ("score", "wald", "bootstrap", "bca")
     options = checked_options(level, interval, intervals, resamples, seed, stratified)
     if specificity is None and sensitivity is None:
