@@ -54,15 +54,12 @@ def not_a_curve(given: object, function: str, wanted: str = "a curve") -> InputE
     return InputError(f"{function} takes {wanted}, not a {type(given).__name__}. {advice}")
 
 
-def unknown_column(name: str, columns: Iterable[object]) -> InputError:
+def unknown_column(name: str, columns: Iterable[object], where: str = "") -> InputError:
     """The error for a column that does not exist, with the nearest names that do."""
     names = [str(column) for column in columns]
     folded = {column.casefold(): column for column in names}
     near = [folded[match] for match in get_close_matches(name.casefold(), folded)]
+    cause = f"There is no column {name!r}{where and f' in {where}'}."
     if near:
-        return InputError(
-            f"There is no column {name!r}. Did you mean {listing(map(repr, near), 'or')}?"
-        )
-    return InputError(
-        f"There is no column {name!r}. The columns are {listing(map(repr, names), most=20)}."
-    )
+        return InputError(f"{cause} Did you mean {listing(map(repr, near), 'or')}?")
+    return InputError(f"{cause} The columns are {listing(map(repr, names), most=20)}.")

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from rocwise.core.column_metadata import ColumnMetadata, refuse_doubt, refuse_limits
 from rocwise.core.errors import InputError, listing, plural, unknown_column
 from rocwise.core.labels import label_text
+from rocwise.core.messages import Note
 
 from .labels import find_label
 from .parsed_column import DetectionLimit, ParsedColumn
@@ -30,7 +31,7 @@ class Dataset(Mapping[str, NDArray[Any]]):
 
     _columns: Mapping[str, ParsedColumn]
     n_read: int
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     _encoding_note: str = ""
     unused: Mapping[str, NDArray[Any]] = field(default_factory=dict)
 
@@ -42,8 +43,8 @@ class Dataset(Mapping[str, NDArray[Any]]):
             column.values.flags.writeable = False
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        values = self._columns[name].values
-        return self._metadata(name).attached(values)
+        column = self._columns[name]
+        return ColumnMetadata(self.limits(name), column.doubt, column.order).attached(column.values)
 
     def __contains__(self, name: object) -> bool:
         return name in self._columns
@@ -98,11 +99,6 @@ class Dataset(Mapping[str, NDArray[Any]]):
         sides = ([limit for limit in found if limit.sign == sign] for sign in (-1, 1))
         tied = [min(side, key=lambda limit: limit.sign * limit.value) for side in sides if side]
         return {limit.value: _limit_text(limit) for limit in tied}
-
-    def _metadata(self, column: str) -> ColumnMetadata:
-        """What the column's cells said beyond their values. Its array carries this."""
-        found = self.column(column)
-        return ColumnMetadata(self.limits(column), found.doubt, found.order)
 
     def label(self, column: str, typed: str) -> Any:
         """The column's own label for a typed text, to pass as `positive=` or `negative=`.

@@ -1,4 +1,4 @@
-"""Which mark is a column's decimal one, from what its own cells show."""
+"""A column's decimal mark, inferred from its own cells."""
 
 import re
 from collections.abc import Iterable

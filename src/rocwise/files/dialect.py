@@ -19,7 +19,7 @@ from rocwise.core.progress import report_progress
 from . import numerals, size_limits
 from .paths import InputFile
 from .request import Request
-from .row_reader import Record
+from .row_reader import Record, RowReader
 from .text_normalization import key
 
 _ENCODINGS = (
@@ -39,7 +39,7 @@ _DECLARATION = re.compile(r'\ufeff?"?sep=([,;\t|])"?[,;\t|]*\s*', re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Dialect:
-    """How a text file is written."""
+    """A text file's compression, encoding, separator and escape character."""
 
     source: InputFile
     compressed: bool
@@ -55,11 +55,26 @@ class Dialect:
         """Whether the bytes need no conversion."""
         return self.encoding.lower().replace("-", "") in ("ascii", "utf8", "utf8sig")
 
+    @property
+    def row_reader(self) -> RowReader:
+        """The reader of its records, which names lines in its messages."""
+        return RowReader(self.source.name, "line", " " if self.spaced else self.separator)
+
+    def count_lines(self) -> int:
+        """The number of lines, without the empty ones at the end."""
+        count = trailing = 0
+        with _opened(self.source, self.compressed) as file:
+            while block := file.read(2**22):
+                count += block.count(b"\n")
+                filled = len(block.rstrip(b"\r\n"))
+                trailing = block.count(b"\n", filled) + (0 if filled else trailing)
+        return count - trailing + 1
+
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
         """The file as text, with any kind of line end as a newline."""
         encoding = "utf-8-sig" if self.is_utf8 else self.encoding
-        with opened(self.source, self.compressed) as file:
+        with _opened(self.source, self.compressed) as file:
             try:
                 yield io.TextIOWrapper(file, encoding)
             except UnicodeError:
@@ -131,7 +146,7 @@ def _aligned(line: str, separator: str) -> str:
 
 
 @contextmanager
-def opened(source: InputFile, compressed: bool) -> Iterator[IO[bytes]]:
+def _opened(source: InputFile, compressed: bool) -> Iterator[IO[bytes]]:
     """A file's bytes, unpacked if it is gzipped."""
     try:
         with gzip.open(source.path) if compressed else source.path.open("rb") as file:
@@ -142,7 +157,7 @@ def opened(source: InputFile, compressed: bool) -> Iterator[IO[bytes]]:
 
 def is_gzipped(source: InputFile) -> bool:
     """Whether the file's first bytes say so."""
-    with opened(source, compressed=False) as file:
+    with _opened(source, compressed=False) as file:
         return file.read(2) == b"\x1f\x8b"
 
 
@@ -166,7 +181,8 @@ def _known(encoding: str) -> str:
         "a".encode(encoding)
     except (LookupError, ValueError):
         raise InputError(
-            f"There is no encoding {encoding!r}. Common ones are utf-8, utf-16 and cp1252."
+            f"There is no encoding {encoding!r}. Common ones are utf-8, utf-16 and cp1252.",
+            argument="encoding",
         ) from None
     return encoding
 
@@ -174,7 +190,7 @@ def _known(encoding: str) -> str:
 def _encoding(source: InputFile, compressed: bool) -> str:
     import chardet
 
-    with opened(source, compressed) as file:
+    with _opened(source, compressed) as file:
         # The extra bytes tell chardet that its sample may end within a character.
         data = file.read(_BYTES_FOR_ENCODING + 4)
     found = chardet.detect(
@@ -195,7 +211,7 @@ def _encoding(source: InputFile, compressed: bool) -> str:
 
 
 def _spacing(lines: list[str], names: Sequence[str]) -> str | None:
-    """What `_aligned` must put between the fields, if nothing but spaces parts them."""
+    """The separator that `_aligned` must insert, if nothing but spaces parts the fields."""
 
     def fields(line: str, separator: str) -> list[str]:
         return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])

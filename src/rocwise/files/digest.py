@@ -8,8 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from rocwise.core.column_metadata import WHICH_DECIMAL_MARK
 from rocwise.core.errors import InputError
 from rocwise.core.messages import Setting
@@ -53,7 +51,7 @@ class Digester:
     """Makes digests of staged rows, which have their position in a column "position".
 
     Attributes:
-        table: What is known of the files. Its `place` takes a position.
+        table: The files' notes and separator. Its `place` takes a position.
     """
 
     connection: "DuckDBPyConnection"
@@ -106,9 +104,7 @@ class Digester:
         firsts = "text, kind, arg_min(number, position), min(position) AS first, count(*)"
         query = named.aggregate(firsts, "text, kind").order("first")
         texts, kinds, numbers, positions, times = fetch(self.connection, query)
-        text_rows = np.flatnonzero(~np.ma.getmaskarray(texts))
-        cells = RawColumn(texts[text_rows].tolist(), np.ma.filled(numbers, 0), text_rows, typed)
-        return kinds, replace(cells, times=np.asarray(times)), positions
+        return kinds, RawColumn.merged(texts, numbers, typed=typed, times=times), positions
 
     def _parsed(self, name: str, cells: RawColumn, positions: Any) -> ParsedColumn:
         def place(row: int) -> str:

@@ -1,4 +1,4 @@
-"""Which reader a file needs. Its first bytes say, since names mislead and pipes have none."""
+"""A file's format, told from its first bytes, since names mislead and pipes have none."""
 
 import os
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from rocwise.core.errors import InputError, listing, unknown_column
-from rocwise.core.messages import Note
+from rocwise.core.messages import Note, Part
 
 from . import numerals, size_limits
 from .decimal_marks import gap_reason
@@ -28,8 +28,8 @@ _NO_RESULT = re.compile(
 class NoHeaderError(InputError):
     """No row holds all the names that were asked for."""
 
-    def __init__(self, message: str, n_found: int = 0) -> None:
-        super().__init__(message)
+    def __init__(self, *parts: Part, n_found: int = 0) -> None:
+        super().__init__(*parts)
         self.n_found = n_found
 
 
@@ -43,7 +43,7 @@ class Header:
     names: list[str]
     positions: dict[str, int]
     """The columns to read, by the names that the result will have."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
 def texts_of(row: Row) -> list[str]:
@@ -75,7 +75,7 @@ def find_header(head: Sequence[Row], request: Request, where: str, separator: st
 
 def locate(
     names: Sequence[str], request: Request, where: str
-) -> tuple[dict[str, int], tuple[str, ...]]:
+) -> tuple[dict[str, int], tuple[Note, ...]]:
     """The position of each column to read, and notes on names that had to be changed."""
     size_limits.check(
         len(names), size_limits.COLUMNS, f"{where} has {{}} columns", "Split the file."
@@ -88,7 +88,7 @@ def locate(
     for name in request.columns:
         found = by_key.get(key(name), [])
         if not found:
-            raise NoHeaderError(_unknown(name, names, where))
+            raise NoHeaderError(unknown_column(name, filter(None, names), where).message)
         found = [position for position in found if names[position] == tidy(name)] or found
         if len(found) > 1:
             both = listing(f"{quoted(names[i])} (column {i + 1})" for i in found)
@@ -97,14 +97,9 @@ def locate(
     return _with_rest(names, positions) if request.rest else (positions, ())
 
 
-def _unknown(name: str, names: Sequence[str], where: str) -> str:
-    message = str(unknown_column(name, filter(None, names)))
-    return message.replace(f"{name!r}.", f"{name!r} in {where}.", 1)
-
-
 def _with_rest(
     names: list[str], positions: dict[str, int]
-) -> tuple[dict[str, int], tuple[str, ...]]:
+) -> tuple[dict[str, int], tuple[Note, ...]]:
     taken, renamed = set(positions.values()), []
     for position, name in enumerate(names):
         if position in taken:
@@ -121,7 +116,7 @@ def _with_rest(
 
 
 def unnamed(position: int) -> str:
-    """What a column without a name is called."""
+    """The name of a column whose header cell is empty."""
     return f"column {position + 1}"
 
 
@@ -138,7 +133,7 @@ def _header_row(head: Sequence[Row], columns: Sequence[str], where: str) -> int:
         scores.append((len(found), len(texts) - texts.count("")))
     n_found, widest = max(scores, default=(0, 0))
     if not widest:
-        raise NoHeaderError(f"There is no table in {where}: it is empty.", -1)
+        raise NoHeaderError(f"There is no table in {where}: it is empty.", n_found=-1)
     # Titles fill few cells, and a header may leave its corner empty.
     enough = min(widest, max(2, widest // 2 + 1))
     row = next(r for r, (n, filled) in enumerate(scores) if n == n_found and filled >= enough)
@@ -146,7 +141,8 @@ def _header_row(head: Sequence[Row], columns: Sequence[str], where: str) -> int:
         return row
     names = texts_of(head[row])
     lacking = next(name for name in columns if key(name) not in keys(names))
-    raise NoHeaderError(_unknown(lacking, names, where) + _hint(names), n_found)
+    unknown = unknown_column(lacking, filter(None, names), where)
+    raise NoHeaderError(unknown.message, _hint(names), n_found=n_found)
 
 
 def _hint(names: list[str]) -> str:

@@ -82,7 +82,7 @@ def _without_zero_decimals(texts: list[str]) -> list[str]:
 
 
 def _reasons(texts: list[str], cells: RawColumn, na: tuple[str, ...]) -> dict[int, str]:
-    """Why each text that stands for a missing value does so, by its position."""
+    """The reason for each text that stands for a missing value, by its position."""
     named = dict(zip(keys(_without_zero_decimals(tidy_all(na))), na, strict=True))
     text_keys = keys(texts)
     suspects = {*named, *MISSING, *keys(list(cells.declared_missing))}
@@ -124,7 +124,7 @@ def _typed(texts: list[str]) -> NDArray[Any]:
     return np.fromiter(map(int, texts), np.int64, len(texts))
 
 
-def _notes(name: str, spelled: list[str], merged: list[str]) -> tuple[str, ...]:
+def _notes(name: str, spelled: list[str], merged: list[str]) -> tuple[Note, ...]:
     if spelled == merged:
         return ()
     pairs = dict.fromkeys(pair for pair in zip(spelled, merged, strict=True) if pair[0] != pair[1])
@@ -135,9 +135,9 @@ def _notes(name: str, spelled: list[str], merged: list[str]) -> tuple[str, ...]:
 
 def find_label(name: str, column: ParsedColumn, typed: str) -> Any:
     """The label that a typed text names: by spelling, then by code, then by value."""
-    held = np.ma.getdata(column.values)[~column.absent].tolist()
-    labels = list(dict.fromkeys(held))
-    texts = [as_text(label) for label in labels]
+    labels = column.distinct
+    # A float32 is named by the decimal that it prints as.
+    texts = [as_text(x) for x in np.array(labels, column.values.dtype)]
     wanted = key(_without_zero_decimals([tidy(typed)])[0])
     by_key = dict(zip(keys(texts), labels, strict=True))
     by_code = {key(code): key(label) for code, label in column.codes.items()}

@@ -17,8 +17,8 @@ from . import sentinels
 from .dataset import Dataset
 from .digest import IN_MEMORY, Digest, Digester
 from .paths import InputFile
-from .raw_table import RawTable
-from .reader import all_notes, end_to_end_note, no_rows_error
+from .precision import widened_sql
+from .reader import all_notes, joined_table
 from .request import Request
 from .staging import Staged, Stager
 
@@ -75,10 +75,10 @@ def read_large(
     staged: list[Staged] = []
     for place, source in enumerate(files):
         first = staged[0] if staged else None
-        staged.append(Stager(connection, request, source, place, folder, first).run())
-    if not (n_read := sum(each.n_rows for each in staged)):
-        raise no_rows_error(files)
-    rows, table = _end_to_end(connection, files, staged), _described(files, staged)
+        path = folder / f"{place}.parquet"
+        staged.append(Stager(connection, request, source, place, path, first).run())
+    table = joined_table(files, staged, [_ROWS_PER_FILE * file for file in range(len(files))])
+    rows = _end_to_end(connection, files, staged)
     digester, digests = Digester(connection, rows, table, request), {}
     for place, (name, kind) in enumerate(staged[0].types.items()):
         report_progress("Checking values", place, len(staged[0].types))
@@ -96,7 +96,7 @@ def read_large(
     columns = {name: digest.column for name, digest in digests.items()}
     return LargeDataset(
         columns,
-        n_read,
+        sum(map(len, staged)),
         all_notes(table, columns),
         table.encoding_note,
         relation=rows.select(", ".join(values)),
@@ -108,8 +108,8 @@ def _end_to_end(
     connection: "DuckDBPyConnection", files: Sequence[InputFile], staged: Sequence[Staged]
 ) -> "DuckDBPyRelation":
     """All the rows, with each column's numbers in the type that NumPy would join them in."""
-    schema = []
-    for place, name in enumerate(staged[0].types):
+    joined_types = []
+    for name in staged[0].types:
         kinds = {each.types[name]: source for source, each in zip(files, staged, strict=True)}
         if "VARCHAR" in kinds and len(kinds) > 1:
             raise InputError(
@@ -120,33 +120,22 @@ def _end_to_end(
             )
         dtypes = [dtype for dtype, kind in _SQL_TYPES.items() if kind in kinds]
         joined = "float64" if "VARCHAR" in kinds else np.result_type(*dtypes).name
-        schema.append(f"n{place}::{_SQL_TYPES[joined]} AS n{place}, t{place}")
+        joined_types.append(_SQL_TYPES[joined])
     by_types: dict[Any, list[str]] = {}
     for each in staged:
         by_types.setdefault(tuple(each.types.values()), []).append(file_literal(each.path))
-    return connection.sql(
-        " UNION ALL ".join(
-            f"SELECT {', '.join(schema)}, file * {_ROWS_PER_FILE} + file_row_number AS position "
+    queries = []
+    for types, paths in by_types.items():
+        columns = []
+        for i, (own, joined) in enumerate(zip(types, joined_types, strict=True)):
+            number = widened_sql(f"n{i}") if (own, joined) == ("FLOAT", "DOUBLE") else f"n{i}"
+            columns.append(f"{number}::{joined} AS n{i}, t{i}")
+        queries.append(
+            f"SELECT {', '.join(columns)}, file * {_ROWS_PER_FILE} + file_row_number AS position "
             f"FROM read_parquet([{', '.join(paths)}], file_row_number = true, "
             "hive_partitioning = false)"
-            for paths in by_types.values()
         )
-    )
-
-
-def _described(files: Sequence[InputFile], staged: Sequence[Staged]) -> RawTable:
-    """What is known of the files besides their cells."""
-
-    def place(position: int) -> str:
-        file, row = divmod(position, _ROWS_PER_FILE)
-        return staged[file].place(row)
-
-    notes = dict.fromkeys(note for each in staged for note in each.notes)
-    joined = [end_to_end_note(files)] if len(files) > 1 else []
-    first = staged[0]
-    return RawTable(
-        {}, place, (*joined, *notes), first.separator, encoding_note=first.encoding_note
-    )
+    return connection.sql(" UNION ALL ".join(queries))
 
 
 def _decoded(
@@ -190,7 +179,7 @@ def _decoded(
 
 
 def _extent(connection: "DuckDBPyConnection", values: "DuckDBPyRelation") -> sentinels.ValueRange:
-    """That of the column x."""
+    """The range of the column x, and its counts of codes for missing values."""
     kind = "FLOAT" if values.types[0].id == "float" else "DOUBLE"
     codes = ", ".join(f"'{code}'::{kind}" for code in sentinels.CODES)
     finite = values.select(f"x::{kind} AS x").filter("isfinite(x)")

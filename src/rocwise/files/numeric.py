@@ -33,6 +33,7 @@ from .parsed_column import (
     tie_at_limits,
     union,
 )
+from .precision import widened
 from .raw_table import RawColumn, RawTable
 from .request import Request
 from .text_normalization import JOINT, key, quoted, tidy
@@ -172,7 +173,7 @@ class _Reader:
         for trait, mask in traits.items():
             spread[trait][rows] = mask
         if not self.cells.typed or not np.isnan(values).all():
-            numbers = numbers.astype(float)
+            numbers = widened(numbers)
             numbers[rows] = values
         return numbers, spread
 
@@ -190,7 +191,7 @@ class _Reader:
 
     def _percent_notes(
         self, values: NDArray[Any], percents: Mask | None, absent: Mask
-    ) -> tuple[str, ...]:
+    ) -> tuple[Note, ...]:
         if percents is None:
             return ()
         if (bare := ~percents & ~absent & (values != 0)).any():

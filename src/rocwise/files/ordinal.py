@@ -4,9 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
-
-import numpy as np
 
 from rocwise.core.errors import InputError, listing
 from rocwise.core.messages import Setting
@@ -37,7 +34,7 @@ def ordinal_column(column: ParsedColumn, stated: Sequence[str]) -> ParsedColumn:
     """A column of labels, with their order if it is stated or they are bands."""
     if column.values.dtype != object:
         return column
-    labels = _labels(column)
+    labels = column.distinct
     if not 0 < len(labels) <= max(MOST_GRADES, len(stated)):
         return column
     by_key, wanted = {key(label): label for label in labels}, [key(text) for text in stated]
@@ -50,7 +47,7 @@ def ordinal_column(column: ParsedColumn, stated: Sequence[str]) -> ParsedColumn:
 
 def unordered_error(cause: str, column: ParsedColumn) -> InputError:
     """The error for a score of graded text whose order is not known."""
-    words = [x for x in map(as_text, _labels(column)) if not numerals.values(x)]
+    words = [x for x in map(as_text, column.distinct) if not numerals.values(x)]
     return InputError(
         f"{cause} The column's texts are {listing(map(repr, words), most=12)}. If they are grades, "
         "list every grade from lowest to highest with ",
@@ -59,10 +56,6 @@ def unordered_error(cause: str, column: ParsedColumn) -> InputError:
         Setting("na"),
         ".",
     )
-
-
-def _labels(column: ParsedColumn) -> list[Any]:
-    return list(dict.fromkeys(np.ma.getdata(column.values)[~column.absent].tolist()))
 
 
 def _band_order(labels: list[str], mark: str) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocwise.core.errors import InputError
+from rocwise.core.messages import Note
 from rocwise.engines.database import connect, fetch, fetched_texts
 from rocwise.engines.sql import file_literal
 
@@ -27,16 +28,32 @@ _KEPT_TYPES = {"boolean", "float", "double", *_INTEGERS}
 
 def read_parquet(source: InputFile, request: Request) -> RawTable:
     """The columns of a Parquet file."""
+    with connect() as connection, _parquet_errors(source):
+        names, cells, notes = requested_cells(connection, source, request)
+        arrays = fetch(connection, cells)
+    return RawTable(dict(zip(names, map(_cells, arrays), strict=True)), source.place, notes)
+
+
+def requested_cells(
+    connection: "DuckDBPyConnection", source: InputFile, request: Request
+) -> tuple[list[str], "DuckDBPyRelation", tuple[Note, ...]]:
+    """The columns' names, their cells as c0, c1, ..., and notes. All but numbers become text."""
     request.refuse(source, "a Parquet file", "sheet", "encoding", "transpose")
-    with connect() as connection, parquet_errors(source):
-        positions, notes = locate(column_names(connection, source), request, source.name)
-        arrays = fetch(connection, relation(connection, source, list(positions.values())))
-    columns = dict(zip(positions, map(_cells, arrays), strict=True))
-    return RawTable(columns, lambda row: f"row {row + 1} of {source.name}", notes)
+    path = file_literal(source.path)
+    with _parquet_errors(source):
+        # DuckDB's own names are changed where they differ only by case.
+        schema = connection.sql(f"SELECT name, num_children FROM parquet_schema({path})")
+        nodes = iter(schema.fetchall())
+        names = [_name(nodes) for _ in range(next(nodes)[1] or 0)]
+        positions, notes = locate(names, request, source.name)
+        file = connection.sql(f"FROM read_parquet({path}, hive_partitioning = false)")
+        casts = ["" if kind.id in _KEPT_TYPES else "::VARCHAR" for kind in file.types]
+        picked = (f"#{p + 1}{casts[p]} AS c{i}" for i, p in enumerate(positions.values()))
+        return list(positions), file.select(", ".join(picked)), notes
 
 
 @contextmanager
-def parquet_errors(source: InputFile) -> Iterator[None]:
+def _parquet_errors(source: InputFile) -> Iterator[None]:
     """Blame the file for whatever DuckDB fails at."""
     import duckdb
 
@@ -49,16 +66,9 @@ def parquet_errors(source: InputFile) -> Iterator[None]:
 
 def count_rows(source: InputFile) -> int:
     """The number of rows, which the file states."""
-    with connect() as connection, parquet_errors(source):
+    with connect() as connection, _parquet_errors(source):
         query = f"SELECT num_rows FROM parquet_file_metadata({file_literal(source.path)})"
         return int(connection.sql(query).fetchall()[0][0])
-
-
-def column_names(connection: "DuckDBPyConnection", source: InputFile) -> list[str]:
-    """The names as the file has them: DuckDB's own are changed where they differ only by case."""
-    query = f"SELECT name, num_children FROM parquet_schema({file_literal(source.path)})"
-    nodes = iter(connection.sql(query).fetchall())
-    return [_name(nodes) for _ in range(next(nodes)[1] or 0)]
 
 
 def _name(nodes: Iterator[tuple[Any, ...]]) -> str:
@@ -68,17 +78,6 @@ def _name(nodes: Iterator[tuple[Any, ...]]) -> str:
     while remaining:
         remaining += (next(nodes)[1] or 0) - 1
     return str(name)
-
-
-def relation(
-    connection: "DuckDBPyConnection", source: InputFile, positions: list[int]
-) -> "DuckDBPyRelation":
-    """The columns at these positions, named c0, c1, ... What is not a number or flag is text."""
-    file = connection.sql(
-        f"FROM read_parquet({file_literal(source.path)}, hive_partitioning = false)"
-    )
-    casts = ["" if kind.id in _KEPT_TYPES else "::VARCHAR" for kind in file.types]
-    return file.select(", ".join(f"#{p + 1}{casts[p]} AS c{i}" for i, p in enumerate(positions)))
 
 
 def _cells(values: NDArray[Any]) -> RawColumn:

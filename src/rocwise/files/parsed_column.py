@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from rocwise.core.errors import InputError, listing, plural
 from rocwise.core.messages import Note
 
+from .precision import widened
 from .text_normalization import quoted
 
 Mask = NDArray[np.bool_]
@@ -40,12 +41,17 @@ class ParsedColumn:
     order: tuple[str, ...] = ()
     """The labels from lowest to highest, where they are graded."""
     percent: bool = False
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     @property
     def absent(self) -> Mask:
         """The rows without a value."""
         return union(self.gaps, len(self.values))
+
+    @property
+    def distinct(self) -> list[Any]:
+        """The values that occur, in the order of their first rows."""
+        return list(dict.fromkeys(np.ma.getdata(self.values)[~self.absent].tolist()))
 
     def take(self, rows: NDArray[np.intp], reason: str = "empty") -> "ParsedColumn":
         """The given rows. Row -1 becomes a gap with this reason."""
@@ -92,7 +98,7 @@ def tie_at_limits(
     """
     if not column.limits:
         return column
-    values = np.ma.getdata(column.values).astype(float)
+    values = widened(np.ma.getdata(column.values))
     times = np.ones(len(values), np.int64) if times is None else times
     notes = []
     for sign, side in ((-1, "below"), (1, "above")):

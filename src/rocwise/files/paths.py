@@ -1,4 +1,4 @@
-"""What a name given as input stands for: a file, a pattern of files, or standard input."""
+"""The files that an input names: a file, a pattern of files, or standard input."""
 
 import glob
 import os
@@ -23,6 +23,10 @@ class InputFile(NamedTuple):
 
     path: Path
     name: str
+
+    def place(self, row: int) -> str:
+        """A row's place in a file that has no lines, as a message says it."""
+        return f"row {row + 1} of {self.name}"
 
 
 def each(given: Paths) -> list[PathLike]:

@@ -8,18 +8,29 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 _DIGITS_SHOWN = 15  # by a spreadsheet, which also compares numbers to that many
 _DIGITS_TYPED = 10
 
 
-def from_single(value: float) -> float:
-    """The shortest decimal that has the same 32-bit float, which is Stata's default type."""
-    return float(str(np.float32(value)))
+def widened(numbers: NDArray[Any], kind: DTypeLike = float) -> NDArray[Any]:
+    """A copy in a type that holds the numbers. A float32 becomes the decimal that it prints as."""
+    if numbers.dtype != np.float32 or np.dtype(kind) != np.float64:
+        return numbers.astype(kind)
+    distinct, inverse = np.unique(numbers, return_inverse=True)
+    return distinct.astype(bytes).astype(float)[inverse]
+
+
+def widened_sql(single: str) -> str:
+    """The same for a FLOAT in DuckDB, whose own text of one is not always the shortest."""
+    *fewer, exact = (f"printf('%.{digits}g', {single})" for digits in (6, 7, 8, 9))
+    cases = " ".join(f"WHEN try_cast({text} AS FLOAT) = {single} THEN {text}" for text in fewer)
+    return f"(CASE {cases} ELSE {exact} END)::DOUBLE"
 
 
 def from_truncated(n_bytes: int, *, hexadecimal: bool) -> Callable[[float], float]:
-    """The same for SAS, which keeps the first bytes of a double or of a hexadecimal float."""
+    """Restores the shortest decimal where SAS kept the first bytes of a (hexadecimal) double."""
 
     def typed(value: float) -> float:
         exponent = math.frexp(value)[1]

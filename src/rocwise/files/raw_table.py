@@ -8,6 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rocwise.core.messages import Note
+
+from .precision import widened
+
 Row = Sequence[Any]
 
 
@@ -86,6 +90,12 @@ class RawColumn:
         return cls(texts, np.array(numbers, float), np.array(rows, np.intp))
 
     @classmethod
+    def merged(cls, texts: NDArray[Any], numbers: NDArray[Any], **fields: Any) -> "RawColumn":
+        """A column from two arrays of one length, each masked where the other holds the cell."""
+        rows = np.flatnonzero(~np.ma.getmaskarray(texts))
+        return cls(np.ma.getdata(texts)[rows].tolist(), np.ma.filled(numbers, 0), rows, **fields)
+
+    @classmethod
     def joined(cls, parts: Sequence["RawColumn"]) -> "RawColumn":
         """The same column of several files, end to end."""
         texts = [text for part in parts for text in part.texts]
@@ -94,7 +104,7 @@ class RawColumn:
             *{np.asarray(part.numbers).dtype for part in filled} or {np.dtype(float)}
         )
         numbers = [
-            np.zeros(len(part), kind) if part.numbers is None else part.numbers.astype(kind)
+            np.zeros(len(part), kind) if part.numbers is None else widened(part.numbers, kind)
             for part in parts
         ]
         starts = np.cumsum([0, *map(len, parts)])
@@ -115,8 +125,8 @@ class RawTable:
 
     columns: dict[str, RawColumn]
     place: Callable[[int], str]
-    """Where a row stands, as a message says it: "line 7 of 'study.csv'"."""
-    notes: tuple[str, ...] = ()
+    """A row's place, as a message says it: "line 7 of 'study.csv'"."""
+    notes: tuple[Note, ...] = ()
     separator: str | None = None
     usual_mark: str | None = None
     """The decimal mark for a column that does not show its own."""

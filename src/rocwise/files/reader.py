@@ -93,11 +93,6 @@ def read(
         _texts(keep),
         tuple(map(str, order)),
     )
-    return read_request(path, request)
-
-
-def read_request(path: Paths, request: Request) -> Dataset:
-    """Read what `request` asks of the files that `path` names."""
     with read_failures(), ExitStack() as cleanup:
         return read_files(sources(path, cleanup), request)
 
@@ -119,9 +114,7 @@ def read_files(files: Sequence[InputFile], request: Request) -> Dataset:
         without_summaries(read_table(source, asked), request)
         for source in _reported("Reading", files)
     ]
-    table = tables[0] if len(tables) == 1 else _end_to_end(files, tables)
-    if not len(table):
-        raise no_rows_error(files)
+    table = _end_to_end(files, tables)
     if request.rest:
         table = replace(table, usual_mark=common_mark(table.columns.values(), request.na))
     if request.transpose and not request.columns:  # the first column then names the samples
@@ -138,18 +131,27 @@ def read_files(files: Sequence[InputFile], request: Request) -> Dataset:
     return Dataset(found, len(table), all_notes(table, found), table.encoding_note, unused)
 
 
-def no_rows_error(files: Sequence[InputFile]) -> InputError:
-    """The error for files that hold a header alone."""
-    return InputError(f"There are no rows of data under the header of {files[0].name}.")
+def joined_table(
+    files: Sequence[InputFile], tables: Sequence[RawTable], starts: Sequence[int]
+) -> RawTable:
+    """The notes and row places of files end to end, whose first rows are numbered `starts`."""
+    if not any(tables):
+        raise InputError(f"There are no rows of data under the header of {files[0].name}.")
+    if len(tables) == 1:
+        return tables[0]
 
+    def place(row: int) -> str:
+        part = bisect_right(starts, row) - 1
+        return tables[part].place(row - starts[part])
 
-def end_to_end_note(files: Sequence[InputFile]) -> str:
-    """The note that several files were read as one."""
     said = f"{plural(len(files), 'file')} were read end to end"
-    return Note("several-files", f"{said}, starting with {files[0].name}.", shared=f"{said}.")
+    count = Note("several-files", f"{said}, starting with {files[0].name}.", shared=f"{said}.")
+    notes = dict.fromkeys(note for table in tables for note in table.notes)
+    first = tables[0]
+    return RawTable({}, place, (count, *notes), first.separator, encoding_note=first.encoding_note)
 
 
-def all_notes(table: RawTable, columns: dict[str, ParsedColumn]) -> tuple[str, ...]:
+def all_notes(table: RawTable, columns: dict[str, ParsedColumn]) -> tuple[Note, ...]:
     """The notes on the files, and those on the first columns."""
     own = [note for column in columns.values() for note in column.notes]
     if (more := len(own) - _MOST_COLUMN_NOTES) > 1:
@@ -178,20 +180,12 @@ def _end_to_end(files: Sequence[InputFile], tables: Sequence[RawTable]) -> RawTa
                 f"{files[0].name} and {source.name} differ in {difference}. "
                 "Files that are read together must have one layout."
             )
-    starts = [0, *accumulate(map(len, tables))]
-
-    def place(row: int) -> str:
-        part = bisect_right(starts, row) - 1
-        return tables[part].place(row - starts[part])
-
-    columns = {
-        name: RawColumn.joined([t.columns[name] for t in tables]) for name in tables[0].columns
-    }
-    notes = dict.fromkeys(note for table in tables for note in table.notes)
-    count = end_to_end_note(files)
-    return RawTable(
-        columns, place, (count, *notes), tables[0].separator, encoding_note=tables[0].encoding_note
-    )
+    table = joined_table(files, tables, [0, *accumulate(map(len, tables))])
+    if len(tables) == 1:
+        return table
+    names = tables[0].columns
+    columns = {name: RawColumn.joined([part.columns[name] for part in tables]) for name in names}
+    return replace(table, columns=columns)
 
 
 def _difference(first: RawTable, other: RawTable) -> str | None:

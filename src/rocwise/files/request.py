@@ -1,9 +1,9 @@
-"""What the user asks of a file."""
+"""The columns and reading options that the user asks for."""
 
 from dataclasses import dataclass
 
 from rocwise.core.errors import InputError
-from rocwise.core.messages import Setting
+from rocwise.core.messages import Given, Setting
 
 from .paths import InputFile
 from .text_normalization import key
@@ -29,7 +29,11 @@ class Request:
 
     def __post_init__(self) -> None:
         if not self.columns and not self.rest:
-            raise InputError("No column was named. Name the columns to read, or pass rest=True.")
+            raise InputError(
+                "No column was named. Name the columns to read, or pass ",
+                Setting("rest", True),
+                ".",
+            )
         if stray := (self.numeric | self.labels).difference(self.columns):
             raise InputError(f"{min(stray)!r} is not among the columns to read. Add it to them.")
         if both := self.numeric & self.labels:
@@ -38,9 +42,11 @@ class Request:
                 "Name a different column for each."
             )
         if len({key(label) for label in self.order}) < len(self.order):
-            raise InputError(Setting("order"), " has a label twice. List each once, lowest first.")
+            raise InputError(Given("order"), " has a label twice. List each once, lowest first.")
         if self.decimal not in (None, ".", ","):
-            raise InputError(f"The decimal mark is '.' or ',', not {self.decimal!r}.")
+            raise InputError(
+                f"The decimal mark is '.' or ',', not {self.decimal!r}.", argument="decimal"
+            )
 
     def refuse(self, source: InputFile, kind: str, *options: str) -> None:
         """Raise if any of these options, which a file of this kind cannot use, was given."""
@@ -48,6 +54,6 @@ class Request:
             value = getattr(self, option)
             if value is not None and value is not False:
                 raise InputError(
-                    Setting(option),
+                    Given(option),
                     f" does not apply to {source.name}, which is {kind}. Leave it out.",
                 )

@@ -14,6 +14,7 @@ from . import size_limits
 from .dataset import Dataset
 from .ordinal import ordinal_column, unordered_error
 from .parsed_column import Mask, ParsedColumn, mark_missing, nonempty_masks, tie_at_limits, union
+from .precision import widened
 from .raw_table import as_text
 
 Rows = NDArray[np.intp]
@@ -42,7 +43,8 @@ def stack_classes(
         raise InputError(f"Only one of {cases!r} and {controls!r} has % signs. Write both one way.")
     sizes = [len(part.values) for part in parts]
     gaps = _stacked([dict(part.gaps) for part in parts], sizes)
-    values = np.concatenate([np.ma.getdata(part.values) for part in parts])
+    kind = np.result_type(*(part.values for part in parts))
+    values = np.concatenate([widened(np.ma.getdata(part.values), kind) for part in parts])
     scores = replace(
         parts[0],
         values=mark_missing(values, union(gaps, sum(sizes))),
@@ -208,7 +210,7 @@ def _cell(data: Dataset, name: str, row: int) -> str:
     return f"{name} {data[name][row : row + 1].tolist()[0]!r}"
 
 
-def _unplaced(data: Dataset, id: str, model: str) -> list[str]:
+def _unplaced(data: Dataset, id: str, model: str) -> list[Note]:
     return [
         Note("unpaired-rows", f"Left out before pairing: {plural(count, 'row')} where {reason}.")
         for reason, count in data.left_out([id, model]).items()

@@ -24,7 +24,7 @@ Record = tuple[int, Row]
 
 @dataclass(frozen=True)
 class FieldCounts:
-    """How many fields the rows of a text file may have."""
+    """The least and the greatest number of fields that a text file's rows may have."""
 
     least: int
     """Fewer, and a field that is seldom empty is lacking: the others may have shifted."""
@@ -33,7 +33,7 @@ class FieldCounts:
 
     @classmethod
     def of(cls, header: Header, body: Sequence[Row]) -> "FieldCounts":
-        """The shape that the first rows of data show."""
+        """The counts that the first rows of data show."""
         named = len(header.names)
         rows = [row for row in body if not is_blank(row)]
         if not rows:
@@ -50,7 +50,7 @@ def _filled_width(row: Row) -> int:
 
 @dataclass(frozen=True)
 class RowReader:
-    """What messages say about a source of rows."""
+    """Reads records into columns. Messages name a record as the `unit` 7 of `where`."""
 
     where: str
     unit: str
@@ -136,7 +136,7 @@ class RowReader:
             after_blanks=[bisect(numbers, blank) for blank in blanks],
         )
 
-    def breaks(self, blanks: Sequence[int], numbers: Sequence[int]) -> list[str]:
+    def breaks(self, blanks: Sequence[int], numbers: Sequence[int]) -> list[Note]:
         """A note on blank rows between rows of data: what follows may be another table."""
         inner = [blank for blank in blanks if numbers and numbers[0] < blank < numbers[-1]]
         if not inner:

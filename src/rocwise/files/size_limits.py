@@ -1,4 +1,4 @@
-"""How large a file may be. Each limit lies above what studies bring; docs/files.md lists them."""
+"""Limits on a file's size. Each lies above what studies bring; docs/files.md lists them."""
 
 from rocwise.core.errors import InputError
 

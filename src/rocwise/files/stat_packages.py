@@ -1,9 +1,10 @@
 """SPSS, Stata and SAS files, with their value labels and declared missing codes."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from rocwise.core.errors import InputError
 from rocwise.core.extras import require
@@ -37,7 +38,7 @@ def read_statistical(source: InputFile, request: Request, kind: str) -> RawTable
     columns = {
         name: _cells(data[names[p]], names[p], described, kind) for name, p in positions.items()
     }
-    return RawTable(columns, lambda row: f"row {row + 1} of {source.name}", notes)
+    return RawTable(columns, source.place, notes)
 
 
 def _load(source: InputFile, request: Request, kind: str, **options: Any) -> Any:
@@ -61,12 +62,16 @@ def _load(source: InputFile, request: Request, kind: str, **options: Any) -> Any
 def _as_typed(values: list[Any], name: str, described: Any, kind: str) -> list[Any]:
     """The values, with any that were stored in under eight bytes as the decimals they stand for."""
     n_bytes = described.variable_storage_width.get(name, 8)
-    restore: Callable[[float], float] = precision.from_single
-    if kind.startswith("SAS") and n_bytes < 8:
-        restore = precision.from_truncated(n_bytes, hexadecimal=kind == "SAS transport")
-    elif described.readstat_variable_types.get(name) != "float":
+    truncated = kind.startswith("SAS") and n_bytes < 8
+    if not truncated and described.readstat_variable_types.get(name) != "float":
         return values
-    typed = {x: restore(x) for x in set(values) if isinstance(x, float) and math.isfinite(x)}
+    stored = [x for x in set(values) if isinstance(x, float) and math.isfinite(x)]
+    if truncated:
+        restore = precision.from_truncated(n_bytes, hexadecimal=kind == "SAS transport")
+        decimals = [*map(restore, stored)]
+    else:
+        decimals = precision.widened(np.array(stored, np.float32)).tolist()
+    typed = dict(zip(stored, decimals, strict=True))
     return [typed.get(value, value) for value in values]
 
 

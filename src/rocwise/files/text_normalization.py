@@ -1,4 +1,4 @@
-"""When two texts are the same name or label, and which texts mean that a value is missing."""
+"""The normal forms of names and labels, and the texts that stand for a missing value."""
 
 import re
 import unicodedata
@@ -39,7 +39,7 @@ def tidy_all(texts: Sequence[str]) -> list[str]:
 
 
 def keys(tidy_texts: Sequence[str]) -> list[str]:
-    """What remains of tidy texts when letter case and Unicode form are set aside."""
+    """Tidy texts case-folded and in Unicode form NFKC, for comparison."""
     if not tidy_texts:
         return []
     folded = unicodedata.normalize("NFKC", JOINT.join(tidy_texts)).casefold()

@@ -1,4 +1,4 @@
-"""Whether a column is numbers, graded labels or plain labels."""
+"""A column's type, inferred from its cells: numbers, graded labels or plain labels."""
 
 import numpy as np
 
@@ -49,7 +49,7 @@ def interpret(name: str, table: RawTable, request: Request) -> ParsedColumn:
 
 def _are_grades(column: ParsedColumn, request: Request) -> bool:
     """Whether a column has few labels, of which several are no numbers."""
-    labels = set(np.ma.getdata(column.values)[~column.absent].tolist())
+    labels = column.distinct
     words = [label for label in labels if not numerals.marks(as_text(label))]
     return len(labels) <= _FEW_GRADES and len(words) > (0 if request.order else 1)
 

@@ -57,7 +57,7 @@ def read_workbook(source: InputFile, request: Request) -> RawTable:
         rows[row][column] = _UNCALCULATED
     width = max(map(len, rows), default=0)
     rows = [row + [""] * (width - len(row)) for row in rows] if pending else rows
-    notes: list[str] = []
+    notes: list[Note] = []
     if several:
         notes.append(Note("sheet", f"The table is on the sheet {name!r}.", shared=False))
     notes += _fill_merged(rows, sheet)
@@ -117,10 +117,9 @@ def _choose(
             ".",
         )
     if not fits:
-        nearest = max(
-            misses, key=lambda miss: miss.n_found, default=f"{source.name} shows no table."
-        )
-        raise InputError(f"{nearest} The sheets are {listing(repr(s.name) for s in tables)}.")
+        nearest = max(misses, key=lambda miss: miss.n_found, default=None)
+        cause = nearest.message if nearest else f"{source.name} shows no table."
+        raise InputError(cause, f" The sheets are {listing(repr(s.name) for s in tables)}.")
     return fits.popitem()
 
 
@@ -131,7 +130,8 @@ def _named(names: list[str], asked: str, source: InputFile) -> str:
     if len(found) != 1:
         raise InputError(
             f"There is no sheet {asked!r} in {source.name}. "
-            f"The sheets are {listing(map(repr, names), most=20)}."
+            f"The sheets are {listing(map(repr, names), most=20)}.",
+            argument="sheet",
         )
     return found[0]
 
@@ -165,7 +165,7 @@ def _rows(sheet: "CalamineSheet", count: int | None = None) -> list[list[Any]]:
     return sheet.to_python(skip_empty_area=False, nrows=count, preserve_errors=True)
 
 
-def _fill_merged(rows: list[list[Any]], sheet: "CalamineSheet") -> list[str]:
+def _fill_merged(rows: list[list[Any]], sheet: "CalamineSheet") -> list[Note]:
     """Give each row under a merged cell that cell's value, as a reader sees it. Returns a note."""
     from python_calamine import MergedCellsNotLoaded, MergedCellsNotSupported
 
