@@ -36,9 +36,9 @@ _NAME, _PAGE, _HANDLE = 2.4, 8.0, 0.5
 
 @dataclass
 class _History:
-    """What earlier calls drew on the same axes, so that a later curve gets a style of its own."""
+    """The artists of earlier calls on the same axes, so that a later curve gets its own style."""
 
-    room: AxesSpace
+    space: AxesSpace
     series: int = 0
     legend: dict[str, weakref.ref[Any]] = field(default_factory=dict)
     artists: list[weakref.ref[Any]] = field(default_factory=list)
@@ -68,11 +68,13 @@ def draw(picture: Picture, ax: Any = None) -> Any:
             return _divide(ax, picture)
         axes = np.ravel(np.asarray(ax, object))
         if len(axes) < len(charts) or not all(isinstance(each, Axes) for each in axes):
-            raise InputError(f"ax must be {len(charts)} matplotlib Axes. Or leave it out.")
+            raise InputError(
+                f"ax must be {len(charts)} matplotlib Axes. Or leave it out.", argument="ax"
+            )
         for chart, each in zip(charts, axes, strict=False):
             _draw_chart(chart, each, inches(each))
         for figure in {each.figure for each in axes}:
-            fit_labels(figure, _rooms(figure))
+            fit_labels(figure, _spaces(figure))
     return ax
 
 
@@ -127,8 +129,8 @@ def _charts(picture: Picture) -> Sequence[Chart]:
     return picture.charts if isinstance(picture, Panels) else [picture]
 
 
-def _rooms(figure: Any) -> dict[Axes, AxesSpace]:
-    return {ax: _histories[ax].room for ax in figure.axes if ax in _histories}
+def _spaces(figure: Any) -> dict[Axes, AxesSpace]:
+    return {ax: _histories[ax].space for ax in figure.axes if ax in _histories}
 
 
 def _fill(figure: Figure, picture: Picture, scale: float = 1) -> Any:
@@ -143,7 +145,7 @@ def _fill(figure: Figure, picture: Picture, scale: float = 1) -> Any:
         if chart.margin is not None:
             size = np.array((3.4 * scale, np.clip(0.3 * len(chart.margin) + 0.3, 0.9, 6)))
         _draw_chart(chart, ax, size)
-    fit_labels(figure, _rooms(figure), exactly=True)
+    fit_labels(figure, _spaces(figure), exactly=True)
     return np.array(axes) if isinstance(picture, Panels) else axes[0]
 
 
@@ -152,11 +154,11 @@ def _divide(ax: Axes, picture: Picture) -> Any:
     model, axes = _bare_figure(), []
     for chart, panel in zip(_charts(picture), _fill(model, picture, 0.75), strict=True):
         axes.append(ax.inset_axes(panel.get_position(original=True).bounds))
-        _draw_chart(chart, axes[-1], _histories[panel].room.size)
+        _draw_chart(chart, axes[-1], _histories[panel].space.size)
     ax.set_axis_off()
     size = model.get_size_inches()
     _histories[ax] = _History(AxesSpace(size, size))
-    fit_labels(ax.figure, _rooms(ax.figure))
+    fit_labels(ax.figure, _spaces(ax.figure))
     return np.array(axes)
 
 
@@ -165,11 +167,11 @@ def _draw_chart(chart: Chart, ax: Axes, size: Any) -> None:
     history = _histories.get(ax)
     if history is None or not any(_still_drawn(ref(), ax) for ref in history.artists):
         history = _histories[ax] = _History(AxesSpace(size))
-    room = history.room
-    columns, rows = _column_names(chart, room.size[0]), _row_names(chart)
-    room.widen((columns.length, rows.length), square=chart.square)
-    _set_axis(ax, "x", chart.x, room.size[0], columns)
-    _set_axis(ax, "y", chart.y, room.size[1], rows)
+    space = history.space
+    columns, rows = _column_names(chart, space.size[0]), _row_names(chart)
+    space.widen((columns.length, rows.length), square=chart.square)
+    _set_axis(ax, "x", chart.x, space.size[0], columns)
+    _set_axis(ax, "y", chart.y, space.size[1], rows)
     earlier = set(ax.texts)
     bands = sum(isinstance(mark, Ribbon) for mark in chart.marks)
     for mark in chart.marks:
@@ -188,15 +190,15 @@ def _draw_chart(chart: Chart, ax: Axes, size: Any) -> None:
         if narrow and axis.ticks is None:  # powers of ten alone might leave a single tick
             line.set_major_locator(LogLocator(subs=(1, 2, 5)))
     if chart.title:
-        ax.set_title(wrapped(chart.title, room.size[0], "medium"), size="medium", **as_written())
+        ax.set_title(wrapped(chart.title, space.size[0], "medium"), size="medium", **as_written())
     if chart.square:
         ax.set_box_aspect(1)
     else:
         ax.spines[["top", "right"]].set_visible(False)
-    with at_size(ax, room.size):
+    with at_size(ax, space.size):
         _separate([text for text in ax.texts if text not in earlier])
         _add_legend(ax, chart, history)
-        room.margins = margins(ax)
+        space.margins = margins(ax)
 
 
 def _row_names(chart: Chart) -> _Names:
@@ -249,8 +251,8 @@ def _set_axis(ax: Axes, which: str, axis: Axis, length: float, names: _Names) ->
     if axis.limits is not None:
         start, end = (1 - limit if axis.complement else limit for limit in axis.limits)
         # A little room keeps a curve that runs along an edge from hiding under the frame.
-        room = 0.015 * (end - start) if axis.scale == "linear" and axis.ticks is None else 0
-        ax.set(**{f"{which}lim": (start - room, end + room)})
+        pad = 0.015 * (end - start) if axis.scale == "linear" and axis.ticks is None else 0
+        ax.set(**{f"{which}lim": (start - pad, end + pad)})
 
 
 def _set_scale(ax: Axes, which: str, scale: str) -> None:

@@ -24,7 +24,7 @@ _HATCHES = ("", "////", "\\\\\\\\", "....", "xxxx")
 
 @dataclass(frozen=True)
 class MarkStyle:
-    """Where and in which series' style a mark is drawn, and how many `bands` the chart has."""
+    """The axes and series of a mark, and the number of `bands` in its chart."""
 
     ax: Axes
     series: int | None
@@ -44,19 +44,19 @@ class MarkStyle:
 
 
 @singledispatch
-def draw_mark(mark: Mark, pen: MarkStyle) -> Any:
+def draw_mark(mark: Mark, style: MarkStyle) -> Any:
     """Draw a mark, and return the artist that stands for it in a legend."""
     raise NotImplementedError(type(mark))
 
 
 @draw_mark.register
-def _line(mark: Line, pen: MarkStyle) -> Any:
-    thin = mark.faint or pen.series is None
-    return pen.ax.plot(
-        pen.x(mark.x),
+def _line(mark: Line, style: MarkStyle) -> Any:
+    thin = mark.faint or style.series is None
+    return style.ax.plot(
+        style.x(mark.x),
         mark.y,
-        color=pen.colour,
-        linestyle=mark.dash or pen.pick(_DASHES),
+        color=style.colour,
+        linestyle=mark.dash or style.pick(_DASHES),
         linewidth=1.0 if thin else 1.7,
         alpha=0.4 if mark.faint else 1,
         zorder=2 if thin else 3,
@@ -64,27 +64,27 @@ def _line(mark: Line, pen: MarkStyle) -> Any:
 
 
 @draw_mark.register
-def _ribbon(mark: Ribbon, pen: MarkStyle) -> Any:
+def _ribbon(mark: Ribbon, style: MarkStyle) -> Any:
     # Many bands at full strength would hide their curves.
-    shade = to_rgba(pen.colour, (0.08 if mark.faint else 0.17) * min(1, 4 / pen.bands))
-    return pen.ax.fill_between(pen.x(mark.x), mark.low, mark.high, facecolor=shade, linewidth=0)
+    shade = to_rgba(style.colour, (0.08 if mark.faint else 0.17) * min(1, 4 / style.bands))
+    return style.ax.fill_between(style.x(mark.x), mark.low, mark.high, facecolor=shade, linewidth=0)
 
 
 @draw_mark.register
-def _region(mark: Region, pen: MarkStyle) -> Any:
-    shade = to_rgba(pen.colour, 0.1 if mark.faint else 0.3)
-    return pen.ax.fill(pen.x(mark.x), mark.y, facecolor=shade, linewidth=0)[0]
+def _region(mark: Region, style: MarkStyle) -> Any:
+    shade = to_rgba(style.colour, 0.1 if mark.faint else 0.3)
+    return style.ax.fill(style.x(mark.x), mark.y, facecolor=shade, linewidth=0)[0]
 
 
 @draw_mark.register
-def _points(mark: Points, pen: MarkStyle) -> Any:
-    ax, x, y = pen.ax, pen.x(mark.x), np.asarray(mark.y, float)
-    whisker: dict[str, Any] = {"colors": pen.colour, "linewidth": 1.2, "zorder": 4}
+def _points(mark: Points, style: MarkStyle) -> Any:
+    ax, x, y = style.ax, style.x(mark.x), np.asarray(mark.y, float)
+    whisker: dict[str, Any] = {"colors": style.colour, "linewidth": 1.2, "zorder": 4}
     if mark.x_range is not None:
-        ax.hlines(y, pen.x(mark.x_range[0]), pen.x(mark.x_range[1]), **whisker)
+        ax.hlines(y, style.x(mark.x_range[0]), style.x(mark.x_range[1]), **whisker)
     if mark.y_range is not None:
         ax.vlines(x, *mark.y_range, **whisker)
-    leftward = pen.x(x) > 0.75 * max(ax.get_xlim()) + 0.25 * min(ax.get_xlim())
+    leftward = style.x(x) > 0.75 * max(ax.get_xlim()) + 0.25 * min(ax.get_xlim())
     for text, *at, left in zip(mark.texts, x, y, leftward, strict=False):
         place: dict[str, Any] = {"ha": "right" if left else "left", "textcoords": "offset points"}
         place |= {"va": "top", "xytext": (-6 if left else 6, -4), "zorder": 6}
@@ -94,9 +94,9 @@ def _points(mark: Points, pen: MarkStyle) -> Any:
         x,
         y,
         s=(10 if mark.faint else 34) * (1 if mark.sizes is None else np.asarray(mark.sizes)),
-        marker=pen.pick(_SYMBOLS),
-        facecolors="none" if mark.hollow else pen.colour,
-        edgecolors=pen.colour,
+        marker=style.pick(_SYMBOLS),
+        facecolors="none" if mark.hollow else style.colour,
+        edgecolors=style.colour,
         linewidths=1.0 if mark.hollow else 0,
         alpha=0.5 if mark.faint else 1,
         zorder=5,
@@ -105,33 +105,33 @@ def _points(mark: Points, pen: MarkStyle) -> Any:
 
 
 @draw_mark.register
-def _bars(mark: Bars, pen: MarkStyle) -> Any:
-    return pen.ax.stairs(
+def _bars(mark: Bars, style: MarkStyle) -> Any:
+    return style.ax.stairs(
         mark.base + np.asarray(mark.heights),
-        pen.x(mark.edges),
+        style.x(mark.edges),
         baseline=mark.base,
         fill=True,
-        facecolor=to_rgba(pen.colour, 0.3),
-        edgecolor=pen.colour,
-        hatch=None if mark.faint else pen.pick(_HATCHES),
+        facecolor=to_rgba(style.colour, 0.3),
+        edgecolor=style.colour,
+        hatch=None if mark.faint else style.pick(_HATCHES),
         linewidth=0.5 if mark.faint else 1.0,
     )
 
 
 @draw_mark.register
-def _rule(mark: Rule, pen: MarkStyle) -> Any:
-    style: dict[str, Any] = {"color": pen.colour, "linestyle": "dotted", "linewidth": 1.0}
+def _rule(mark: Rule, style: MarkStyle) -> Any:
+    dotted: dict[str, Any] = {"color": style.colour, "linestyle": "dotted", "linewidth": 1.0}
     if mark.y is not None:
-        return pen.ax.axhline(mark.y, **style)
-    return pen.ax.axvline(float(pen.x(mark.x)), **style)
+        return style.ax.axhline(mark.y, **dotted)
+    return style.ax.axvline(float(style.x(mark.x)), **dotted)
 
 
 @draw_mark.register
-def _grid(mark: Heatmap, pen: MarkStyle) -> Any:
+def _heatmap(mark: Heatmap, style: MarkStyle) -> Any:
     shades = np.nan_to_num(np.asarray(mark.shades, float))
     y, x = (np.arange(size + 1) - 0.5 for size in shades.shape)
     for (row, column), shade in np.ndenumerate(shades):
         ink = "white" if shade > 0.6 else "black"
         text = mark.texts[row][column]
-        pen.ax.text(column, row, text, ha="center", va="center", color=ink, **as_written())
-    return pen.ax.pcolormesh(x, y, shades, cmap="Blues", vmin=0, vmax=1, edgecolors="white")
+        style.ax.text(column, row, text, ha="center", va="center", color=ink, **as_written())
+    return style.ax.pcolormesh(x, y, shades, cmap="Blues", vmin=0, vmax=1, edgecolors="white")

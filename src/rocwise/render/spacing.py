@@ -17,12 +17,12 @@ _PAD = 0.06
 
 @dataclass
 class AxesSpace:
-    """What one pair of axes needs, in inches across and up.
+    """The space that one pair of axes needs, in inches across and up.
 
     Attributes:
-        size: What its labels were wrapped for.
-        least: What keeps its rows and columns apart.
-        margins: How far its labels reach: left and down, then right and up.
+        size: The size for which its labels were wrapped.
+        least: The smallest size that keeps its rows and columns apart.
+        margins: The extent of its labels: left and down, then right and up.
     """
 
     size: Any
@@ -30,7 +30,7 @@ class AxesSpace:
     margins: Any = field(default_factory=lambda: np.zeros((2, 2)))
 
     def widen(self, least: tuple[float, float], *, square: bool) -> None:
-        """Need at least so much."""
+        """Raise the smallest size to `least`, and the size with it."""
         self.least = np.maximum(self.least, max(least) if square else least)
         self.size = np.maximum(min(self.size) if square else self.size, self.least)
 
@@ -64,29 +64,29 @@ def at_size(ax: Axes, size: Any) -> Iterator[None]:
         ax.set(in_layout=laid_out, axes_locator=locator)
 
 
-def fit_labels(figure: Any, rooms: Mapping[Axes, AxesSpace], *, exactly: bool = False) -> None:
+def fit_labels(figure: Any, spaces: Mapping[Axes, AxesSpace], *, exactly: bool = False) -> None:
     """Move the axes apart and enlarge the figure, if labels would be cut off or covered.
 
     Axes that were placed by hand, or on several grids, stay as they are.
 
     Args:
-        figure: The figure, which may hold other axes than those of `rooms`.
-        rooms: What each pair of axes needs.
+        figure: The figure, which may hold other axes than those of `spaces`.
+        spaces: The space that each pair of axes needs.
         exactly: Give the figure the size that is needed, even where it has more.
     """
     grids = {ax.get_gridspec() for ax in figure.axes}
-    grid: Any = grids.pop() if rooms else None
+    grid: Any = grids.pop() if spaces else None
     if grids or not isinstance(figure, Figure):
         return
     if not isinstance(grid, GridSpec) or grid.locally_modified_subplot_params():
         return
-    others = [margins(ax) for ax in figure.axes if ax not in rooms and ax.has_data()]
-    reach = np.max([*others, *(x.margins for x in rooms.values())], axis=0)
+    others = [margins(ax) for ax in figure.axes if ax not in spaces and ax.has_data()]
+    reach = np.max([*others, *(x.margins for x in spaces.values())], axis=0)
     before, after = 1.03 * reach + _PAD  # letters are a little wider at some resolutions
     # The lengths below are those of all the columns together, and of all the rows.
-    wanted = np.max([x.size / _share(ax) for ax, x in rooms.items()], axis=0)
+    wanted = np.max([x.size / _share(ax) for ax, x in spaces.items()], axis=0)
     least = np.max(
-        [np.maximum(SQUEEZE * x.size, x.least) / _share(ax) for ax, x in rooms.items()], axis=0
+        [np.maximum(SQUEEZE * x.size, x.least) / _share(ax) for ax, x in spaces.items()], axis=0
     )
     size, cells, now = (
         figure.get_size_inches(),

@@ -18,11 +18,11 @@ CONCERN, CLEAR = "Concern", "No concern"
 _ENOUGH_EVENTS = 100
 
 
-def checks(made_of: Ingredients) -> list[Block]:
-    """What the data show of bias, and what only the author can say. Empty without subjects."""
-    found = [*_of_rows(made_of.samples), *_of_analyses(made_of)]
+def checks(ingredients: Ingredients) -> list[Block]:
+    """The risks that the data show, and questions for the author. Empty without subjects."""
+    found = [*_of_rows(ingredients.samples), *_of_analyses(ingredients)]
     blocks: list[Block] = [*sorted(found, key=lambda text: text.tag != CONCERN)]
-    if questions := list(_questions(made_of)):
+    if questions := list(_questions(ingredients)):
         blocks.append(Items("For the author to answer, since the data cannot", questions))
     return blocks
 
@@ -43,7 +43,7 @@ def _of_rows(samples: Sequence[Tallied]) -> Iterator[Text]:
         by_class = f" By class, they are {worst.rows.loss_text()}." * bool(worst.rows.losses)
         yield Text(
             f"Rows were left out: {lost:,} ({100 * share:.3g}%) for {worst.name}.{by_class} If the "
-            "reason is related to the condition or the result, the figures are biased.",
+            "reason is related to the condition or the result, the estimates are biased.",
             CONCERN,
         )
     else:
@@ -59,16 +59,16 @@ def _loss(sample: Tallied) -> tuple[float, int]:
     return max([overall, *(loss.share for loss in rows.losses.values())]), rows.n_dropped
 
 
-def _of_analyses(made_of: Ingredients) -> Iterator[Text]:
-    if made_of.has(Cutpoint, GreyZone):
+def _of_analyses(ingredients: Ingredients) -> Iterator[Text]:
+    if ingredients.has(Cutpoint, GreyZone):
         yield Text(
-            "A cut-off was chosen on these data, so its apparent figures flatter it. Report the "
-            "corrected ones, and confirm the cut-off in new subjects.",
+            "A cut-off was chosen on these data, so its apparent estimates flatter it. Report "
+            "the corrected ones, and confirm the cut-off in new subjects.",
             CONCERN,
         )
-    if made_of.has(Calibration):
+    if ingredients.has(Calibration):
         yield Text("Calibration was assessed, as well as discrimination.", CLEAR)
-    elif any(map(_could_be_risks, made_of.curves)):
+    elif any(map(_could_be_risks, ingredients.curves)):
         yield Text(
             "Calibration was not assessed, though scores lie between 0 and 1. If they are "
             "predicted risks, a good AUC does not make them right: analyse them as risks.",
@@ -76,17 +76,17 @@ def _of_analyses(made_of: Ingredients) -> Iterator[Text]:
         )
 
 
-def _questions(made_of: Ingredients) -> Iterator[str]:
-    if made_of.has(CrossValidated):
+def _questions(ingredients: Ingredients) -> Iterator[str]:
+    if ingredients.has(CrossValidated):
         yield "Were scaling, selection and tuning all redone within each training fold?"
-    designs = [*made_of.each(RowTotals), *(sample.rows for sample in made_of.samples)]  # type: ignore[type-abstract]
+    designs = [*ingredients.each(RowTotals), *(sample.rows for sample in ingredients.samples)]  # type: ignore[type-abstract]
     if not designs:
         return
     yield (
-        "Were the models fitted, or the markers selected, on these same rows? Then every figure "
-        "here is optimistic."
+        "Were the models fitted, or the markers selected, on these same rows? Then every "
+        "estimate here is optimistic."
     )
-    if any(x.paired and x.options.interval == "delong" for x in made_of.each(Contrast)):
+    if any(x.paired and x.options.interval == "delong" for x in ingredients.each(Contrast)):
         yield (
             "Are the models nested, and scored on the rows that they were fitted to? Then DeLong's "
             "test is invalid: use a likelihood-ratio test."
@@ -96,11 +96,11 @@ def _questions(made_of: Ingredients) -> Iterator[str]:
             "Does any subject have more than one row? Dependent rows make the intervals too "
             "narrow, unless the analysis is by cluster."
         )
-    if made_of.curves and made_of.has(TwoByTwo) and not made_of.has(Cutpoint):
+    if ingredients.curves and ingredients.has(TwoByTwo) and not ingredients.has(Cutpoint):
         yield "Was the cut-off really fixed before these data were seen?"
-    if made_of.curves and not made_of.has(Calibration):
+    if ingredients.curves and not ingredients.has(Calibration):
         yield "Will a score be read as a probability? Its calibration was not assessed here."
-    if made_of.samples:
+    if ingredients.samples:
         yield (
             "Were cases and controls recruited separately? Then the sample's prevalence is "
             "artificial, and so are predictive values, precision, calibration and net benefit."

@@ -95,7 +95,7 @@ def report(*results: Result, title: str | None = None) -> Report:
     """One document of any results, with a summary, checks for bias, and Methods and Results.
 
     For a whole study of a test or a risk model, pass [`study`][rocwise.study]'s result. The page
-    holds figures, counts and thinned curves, and never a row's identifier or other columns.
+    holds estimates, counts and thinned curves, and never a row's identifier or other columns.
 
     Examples:
         >>> import rocwise as rw

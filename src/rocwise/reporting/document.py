@@ -1,7 +1,7 @@
 """A report as plain data, which the page, the Word file and the workbook all render."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from ..view.charts import Picture
@@ -59,7 +59,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Flow:
-    """What became of the rows. Each step is a count with its label."""
+    """The rows that were read, left out and analysed. Each step is a count with its label."""
 
     kind: ClassVar[str] = "flow"
     title: str
@@ -92,7 +92,7 @@ class Chapter:
     """A heading with what follows it."""
 
     title: str
-    blocks: Sequence[Block] = field(default_factory=list)
+    blocks: Sequence[Block] = ()
 
     @property
     def interactive(self) -> bool:

@@ -1,4 +1,4 @@
-"""What the page's threshold explorer is given: thresholds and counts, and nothing of any row."""
+"""The data of the page's threshold explorer: thresholds and counts, and nothing of any row."""
 
 from typing import Any
 
@@ -13,11 +13,11 @@ from .ingredients import Ingredients
 _POINTS = 8000
 
 
-def explorer(made_of: Ingredients) -> Chapter:
+def explorer(ingredients: Ingredients) -> Chapter:
     """The explorer of a report's curves, each opening at its 2×2 table, or else its best point."""
-    if not (curves := made_of.curves):
+    if not (curves := ingredients.curves):
         return Chapter("")
-    tables = [table for table in made_of.each(TwoByTwo) if table.rule]
+    tables = [table for table in ingredients.each(TwoByTwo) if table.rule]
     start = {table.name: table for table in reversed(tables)}
     prevalence = next(filter(None, (table.stated_prevalence for table in tables)), None)
     most = max(100, min(2000, _POINTS // len(curves)))
@@ -27,7 +27,7 @@ def explorer(made_of: Ingredients) -> Chapter:
     }
     guide = Text(
         "Drag along the curve, or move the slider with the arrow keys. A threshold picked here is "
-        "chosen on these data, so its figures flatter it."
+        "chosen on these data, so its estimates flatter it."
     )
     return Chapter("Threshold explorer", [guide, Explorer(data)])
 

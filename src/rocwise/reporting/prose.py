@@ -1,4 +1,4 @@
-"""The text that an author takes into a paper, and what makes its results again."""
+"""The text that an author takes into a paper, and the command and plan that reproduce it."""
 
 import platform
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""What became of the rows that were read."""
+"""The flow of rows: how many were read, left out and analysed."""
 
 from collections.abc import Iterator, Sequence
 
@@ -24,11 +24,9 @@ def flows(samples: Sequence[Tallied], data: HasGaps | None) -> Iterator[Flow]:
         alike.setdefault(key, []).append(sample)
     for same in alike.values():
         sample, rows = same[0], same[0].rows
-        analysed, (positive, negative) = (
-            sample.n_positive + sample.n_negative,
-            sample.labels.texts(),
-        )
-        clusters = "" if not rows.clustered else f", in {plural(rows.units(), 'cluster')}"
+        analysed = sample.n_positive + sample.n_negative
+        positive, negative = sample.labels.texts()
+        clusters = f", in {plural(rows.units(), 'cluster')}" if rows.clustered else ""
         yield Flow(
             ", ".join(each.name for each in same) if len(alike) > 1 else "",
             (analysed + rows.n_dropped, "read"),

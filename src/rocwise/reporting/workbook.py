@@ -3,8 +3,9 @@
 import io
 import math
 import re
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from itertools import chain, islice
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -30,10 +31,10 @@ def write(document: Document, path: Path) -> None:
             for section in document.sections
             if not section.interactive and any(block.kind != "figure" for block in section.blocks)
         ]
-        formats: dict[str, Any] = {}
+        formats = cache(lambda **properties: book.add_format(properties))
         for number, section in enumerate(sections, 1):
             name = re.sub(r"[^\w ,.()×-]", " ", f"{number} {section.title}", flags=re.ASCII)
-            sheet = _Sheet(book, book.add_worksheet(name[:_LONGEST_NAME].strip()), formats)
+            sheet = _Sheet(book.add_worksheet(name[:_LONGEST_NAME].strip()), formats)
             sheet.line([document.title if number == 1 else section.title], bold=True)
             for block in section.blocks:
                 sheet.add(block)
@@ -43,8 +44,8 @@ def write(document: Document, path: Path) -> None:
 class _Sheet:
     """A worksheet that is filled from the top down."""
 
-    def __init__(self, book: Any, sheet: Any, formats: dict[str, Any]) -> None:
-        self.book, self.sheet, self.formats, self.row = book, sheet, formats, 0
+    def __init__(self, sheet: Any, formats: Callable[..., Any]) -> None:
+        self.sheet, self._format, self.row = sheet, formats, 0
         sheet.set_column(0, 0, 46)
         sheet.set_column(1, 40, 15)
 
@@ -88,13 +89,7 @@ class _Sheet:
             headings += [field.label, *limits]
         self.line(headings, bold=True)
         for row in islice(table.rows(), _MOST_ROWS):
-            self.line(
-                [
-                    cell
-                    for value, level in zip(row, levels, strict=True)
-                    for cell in _cells(value, level)
-                ]
-            )
+            self.line([*chain.from_iterable(map(_cells, row, levels))])
         if (cut := len(table.fields[0].values) - _MOST_ROWS) > 0:
             self.line([f"… and {cut:,} more rows"])
 
@@ -128,12 +123,6 @@ class _Sheet:
         ):
             return None
         return self._format(num_format=f"0.{'0' * decimals(value)}".rstrip("."))
-
-    def _format(self, **properties: Any) -> Any:
-        key = repr(properties)
-        if key not in self.formats:
-            self.formats[key] = self.book.add_format(properties)
-        return self.formats[key]
 
 
 def _cells(value: Any, level: float | None) -> Iterable[Any]:

@@ -105,7 +105,7 @@ class Chart:
     Attributes:
         legend: A matplotlib location, or "below".
         margin: Texts in the right margin, by their y, as in a forest plot.
-        caption: What the figure shows, for a report.
+        caption: The figure's caption in a report.
     """
 
     x: Axis
@@ -197,7 +197,10 @@ def against_specificity(picture: Picture) -> Picture:
         charts = [against_specificity(chart) for chart in picture.charts]
         return replace(picture, charts=[chart for chart in charts if isinstance(chart, Chart)])
     if picture.x.label != FALSE_POSITIVE_RATE.label:
-        raise InputError("x_axis cannot apply: this is not a chart of ROC space. Leave it out.")
+        raise InputError(
+            "x_axis cannot apply: this is not a chart of ROC space. Leave it out.",
+            argument="x_axis",
+        )
     return replace(picture, x=replace(picture.x, label="Specificity", complement=True))
 
 

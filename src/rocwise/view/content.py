@@ -1,4 +1,4 @@
-"""The figures, tables and sentences of a result."""
+"""The statistics, tables and sentences of a result."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -8,6 +8,7 @@ from ...core.columns import column
 from ...core.errors import InputError, listing
 from ...core.labels import label_text
 from ...core.matrices import columns_of
+from ...core.messages import Given
 from ...core.options import RESAMPLES, checked_options
 from ...core.rows import select_rows
 from ...core.scores import sort_keys
@@ -72,15 +73,20 @@ def multiclass(
     options = checked_options(level, interval, INTERVALS, resamples, seed, stratified)
     outcome, columns = column(truth, "truth", data), columns_of(scores, "score", data)
     if not columns:
-        raise InputError("scores has no columns. Give one for each class, or one score.")
+        raise InputError(
+            "scores has no columns. Give one for each class, or one score.", argument="scores"
+        )
     keys, scales = zip(*(sort_keys(each, direction) for each in columns), strict=True)
     if len(columns) > 1 and stratified:
         raise InputError(
-            "stratified=True cannot apply: the one-against-rest means depend on the sizes of the "
-            "classes, which must vary between resamples. Leave it out."
+            Given("stratified", True),
+            " cannot apply: the one-against-rest means depend on the sizes of the "
+            "classes, which must vary between resamples. Leave it out.",
         )
     if len(columns) > 1 and any(scale.is_labelled for scale in scales):
-        raise InputError("scores holds ordered categories. For a score a class, give numbers.")
+        raise InputError(
+            "scores holds ordered categories. For a score a class, give numbers.", argument="scores"
+        )
     codes, found = outcome.levels()
     design = {"counts": counts, "weights": weights, "cluster": cluster}
     names = [label_text(label) for label in found]
@@ -89,10 +95,10 @@ def multiclass(
     )
     labels = matched_classes(outcome, found, columns, classes)
     place = np.array([labels.index(label) for label in found])[rows.take(codes)]
-    ranking = PairwiseAucs(rows, place, tuple(labels), tuple(map(rows.take, keys)), scales)
-    if ranking.present.sum() < 2:
-        only = listing(repr(labels[c]) for c in np.flatnonzero(ranking.present))
+    pairwise = PairwiseAucs(rows, place, tuple(labels), tuple(map(rows.take, keys)), scales)
+    if pairwise.present.sum() < 2:
+        only = listing(repr(labels[c]) for c in np.flatnonzero(pairwise.present))
         raise InputError(f"{outcome} has only the class {only}. Give rows of two or more.")
     if len(columns) == 1:
-        return OrderedClasses(ranking, options, name or columns[0].name or "score")
-    return Multiclass(ranking, options, name or "model")
+        return OrderedClasses(pairwise, options, name or columns[0].name or "score")
+    return Multiclass(pairwise, options, name or "model")

@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 
 from ...core.columns import Column
-from ...core.errors import InputError, listing, plural
+from ...core.errors import InputError, bad_value, listing, plural
 from ...core.groups import check_group_count
 from ...core.labels import label_text
+from ...core.messages import Given, Setting
+
+_CLASSES = Setting("classes")
 
 
 def matched_classes(
@@ -25,19 +28,25 @@ def matched_classes(
         raise InputError(
             f"There are {plural(len(scores), 'column')} of scores for the "
             f"{plural(len(labels), 'class', 'classes')} {_quoted(labels)}. Give one column for "
-            "each class, and list with classes= any class that has a column but no row."
+            "each class, and list with ",
+            _CLASSES,
+            " any class that has a column but no row.",
         )
     by_name = _by_name(names, labels)
     if classes is None and by_name is None:
         raise InputError(
             f"The columns of scores are not named after the classes {_quoted(found)}. List the "
-            "classes in the order of the columns with classes=, as a model's classes_ has them."
+            "classes in the order of the columns with ",
+            _CLASSES,
+            ", as a model's classes_ has them.",
         )
     positional = names == [str(place) for place in range(len(names))]
     if classes is not None and by_name not in (None, labels) and not positional:
         raise InputError(
             f"classes lists {_quoted(labels)}, but the columns are named {_quoted(names)}. "
-            "Put both in one order, or leave out classes= to match them by name."
+            "Put both in one order, or leave out ",
+            Given("classes"),
+            " to match them by name.",
         )
     return by_name if classes is None and by_name else labels
 
@@ -56,14 +65,17 @@ def _by_name(names: Sequence[str], labels: Sequence[Any]) -> list[Any] | None:
 
 def _stated(truth: Column, found: list[Any], classes: Any) -> list[Any]:
     if isinstance(classes, str | set | frozenset) or not isinstance(classes, Iterable):
-        raise InputError(f"classes is {classes!r}. Give a list of labels, in order.")
+        raise bad_value("classes", classes, "Give a list of labels, in order.")
     labels = [x.item() if isinstance(x, np.generic) else x for x in classes]
     if twice := [label for label in labels if labels.count(label) > 1]:
-        raise InputError(f"classes lists {twice[0]!r} twice. List each class once.")
+        raise InputError(
+            f"classes lists {twice[0]!r} twice. List each class once.", argument="classes"
+        )
     if lacking := [label for label in found if label not in labels]:
         raise InputError(
             f"{truth} has {_quoted(lacking)}, which classes does not list. List every label "
-            "exactly, or leave those rows out."
+            "exactly, or leave those rows out.",
+            argument="classes",
         )
     return labels
 
@@ -73,7 +85,9 @@ def _in_order(truth: Column, found: list[Any]) -> list[Any]:
     if truth.categories is None and not all(isinstance(x, int | float) for x in found):
         raise InputError(
             f"One score needs the order of the classes {_quoted(found)}. List them from the "
-            "lowest to the highest with classes=, or give one column of scores for each."
+            "lowest to the highest with ",
+            _CLASSES,
+            ", or give one column of scores for each.",
         )
     return found
 

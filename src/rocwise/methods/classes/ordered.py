@@ -9,12 +9,14 @@ import numpy as np
 
 from ...core.caching import cached
 from ...core.errors import listing
+from ...core.messages import Note
 from ...kernels.arrays import Floats
 from ...view.content import Fact, Method, Table, View
 from ..curves.result import Curve
 from ..result import Charts
-from .averages import ORDERED, AucAverage
-from .result import PairwiseResult, curves_chart
+from .averages import ORDERED
+from .plots import curves_chart
+from .result import PairwiseResult
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,6 +26,8 @@ class OrderedClasses(PairwiseResult):
     In each pair the later class is the positive one. The charts are `"curves"` and `"pairs"`. The
     frame has a row for each pair.
     """
+
+    _mean = ORDERED
 
     @cached
     def splits(self) -> Mapping[Any, Curve]:
@@ -66,13 +70,9 @@ class OrderedClasses(PairwiseResult):
     def charts(self) -> Charts:
         caption = "At each split of the order, the later classes against the earlier ones."
         return {
-            "curves": lambda: curves_chart(list(self.splits.values()), caption),
+            "curves": lambda: curves_chart([c.sample for c in self.splits.values()], caption),
             "pairs": self._pairs_chart,
         }
-
-    @property
-    def _mean(self) -> AucAverage:
-        return ORDERED
 
     @cached
     def _pair_values(self) -> Floats:
@@ -83,14 +83,16 @@ class OrderedClasses(PairwiseResult):
     def _present(self) -> list[str]:
         return [self._pairwise.names[place] for place in np.flatnonzero(self._pairwise.present)]
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from super()._notes()
         names, steps = self._pairwise.names, pairwise(np.flatnonzero(self._pairwise.present))
         falls = [f"{names[i]} to {names[j]}" for i, j in steps if self._pair_values[i, j] < 0.5]
         if self.auc.value < 0.5:
-            yield (
+            yield Note(
+                "reversed-score",
                 "The AUC is under 0.5. Check the order of the classes and the direction: neither "
-                "is chosen from the data, which would flatter pure noise."
+                "is chosen from the data, which would flatter pure noise.",
             )
         elif falls:
-            yield f"The score runs against the order from {listing(falls)}: an AUC under 0.5."
+            text = f"The score runs against the order from {listing(falls)}: an AUC under 0.5."
+            yield Note("reversed-step", text)

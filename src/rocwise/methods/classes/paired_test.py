@@ -14,7 +14,7 @@ from ..comparison.contrast import welch_df
 def paired_t(first: Statistic, second: Statistic, classes: Ints) -> Pivot | None:
     """Wald's test on Satterthwaite's degrees of freedom, since one rare class can carry a mean.
 
-    It is None, for the general test, where the classes barely overlap or the figures do not differ.
+    It is None, for the general test, where the classes barely overlap or the means do not differ.
     """
     if not (first.own and second.own and first.influence and second.influence):
         return None

@@ -1,34 +1,33 @@
-"""What results over several classes share: the AUC of each pair of classes, and their mean."""
+"""The base of results over several classes: the AUC of each pair of classes, and their mean."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from ...core.caching import cached
 from ...core.errors import listing, plural
 from ...core.estimate import Estimate
+from ...core.messages import Note
 from ...core.options import Options
 from ...core.pivots import Pivot
 from ...core.statistic import Statistic
 from ...kernels.arrays import Array, Floats
 from ...view.bibliography import NEWCOMBE_2006
-from ...view.charts import Axis, Chart, Heatmap, Line, roc_space
+from ...view.charts import Chart
 from ...view.content import Method, Table
 from ...view.wording import NO_OVERLAP, design_methods, interval_method
-from ..curves.plots import roc_line
-from ..curves.result import Curve
 from ..result import Result
 from .averages import AucAverage, mean_statistic
 from .paired_test import paired_t
 from .pairwise_aucs import PairwiseAucs
+from .plots import pairs_chart
 
 _PAIRS_SHOWN = 190  # all those of 20 classes
-_CLASSES_LABELLED = 12
 _SCORE = Method(
     "Confidence intervals for the AUCs were Newcombe's score intervals, with the variance scaled "
     "to that of the influence values as implemented in rocwise.",
@@ -43,6 +42,7 @@ class PairwiseResult(Result):
     _pairwise: PairwiseAucs
     options: Options
     name: str
+    _mean: ClassVar[AucAverage]
 
     @property
     def classes(self) -> tuple[Any, ...]:
@@ -81,11 +81,6 @@ class PairwiseResult(Result):
 
     @property
     @abstractmethod
-    def _mean(self) -> AucAverage:
-        """How pairs are averaged."""
-
-    @property
-    @abstractmethod
     def _pair_values(self) -> Floats:
         """The AUC of each pair, as a symmetric matrix."""
 
@@ -105,20 +100,22 @@ class PairwiseResult(Result):
         # The two values may differ by rounding, which must not put one outside its interval.
         return float(np.minimum(found.low, value)), float(np.maximum(found.high, value)), found.se
 
-    def _notes(self) -> Iterator[str]:
-        ranking, rows = self._pairwise, self._pairwise.rows
+    def _notes(self) -> Iterator[Note]:
+        pairwise, rows = self._pairwise, self._pairwise.rows
         yield from rows.notes()
-        units = {name: rows.units(ranking.place == c) for c, name in enumerate(ranking.names)}
+        units = {name: rows.units(pairwise.place == c) for c, name in enumerate(pairwise.names)}
         if empty := [name for name, count in units.items() if not count]:
-            yield (
+            yield Note(
+                "empty-class",
                 f"There is no row of class {listing(empty)}. Those AUCs are undefined, and the "
-                "means are over the other classes."
+                "means are over the other classes.",
             )
         if single := [name for name, count in units.items() if count == 1]:
-            yield (
+            yield Note(
+                "single-unit",
                 f"There is a single {'row' if rows.cluster is None else 'cluster'} of class "
                 f"{listing(single)}, so intervals that rest on it are undefined. Merge it with "
-                "another class, or leave it out."
+                "another class, or leave it out.",
             )
         if self.auc.value in (0, 1) and self.options.interval != "score":
             yield NO_OVERLAP
@@ -128,14 +125,14 @@ class PairwiseResult(Result):
         return f"{plural(self._pairwise.rows.count(), 'row')} in {count}"
 
     def _data(self) -> dict[str, Any]:
-        ranking = self._pairwise
+        pairwise = self._pairwise
         return {
             "name": self.name,
             "classes": self.classes,
-            "sizes": ranking.sizes,
-            "direction": ranking.scales[0].direction,
+            "sizes": pairwise.sizes,
+            "direction": pairwise.scales[0].direction,
             "n_dropped": self.n_dropped,
-            "left_out": ranking.rows.left_out,
+            "left_out": pairwise.rows.left_out,
         }
 
     def _interval_methods(self) -> list[Method]:
@@ -154,27 +151,4 @@ class PairwiseResult(Result):
         return Table.of_rows("pairs", title, labels, rows)
 
     def _pairs_chart(self) -> Chart:
-        count = len(self.classes)
-        values = np.where(np.eye(count, dtype=bool), np.nan, self._pair_values)
-        few = count <= _CLASSES_LABELLED
-        texts = [[f"{x:.2f}" if few and x == x else "" for x in row] for row in values]
-        ticks: dict[float, str] = dict(list(enumerate(self._pairwise.names))[:: 1 + count // 25])
-        return Chart(
-            Axis("", (-0.5, count - 0.5), ticks=ticks),
-            Axis("", (count - 0.5, -0.5), ticks=ticks),
-            [Heatmap(np.clip(2 * values - 1, 0, 1), texts)],
-            title=f"AUC of each pair: {self.name}",
-            square=True,
-            caption="The AUC of each pair of classes. Pale pairs are hard to tell apart.",
-        )
-
-
-def curves_chart(curves: Sequence[Curve], caption: str) -> Chart:
-    """Curves on one pair of axes. Too many for a legend are drawn alike."""
-    lines: list[Line] = []
-    for series, curve in enumerate(c for c in curves if c.sample.has_both_classes):
-        # From a copy, so that the tallies of many long curves are not all kept.
-        line = roc_line(replace(curve.sample).tally, f"{curve.name}: AUC {curve.auc.value:.3f}")
-        many = len(curves) > _CLASSES_LABELLED
-        lines.append(replace(line, label="", faint=True) if many else replace(line, series=series))
-    return roc_space(lines, caption)
+        return pairs_chart(self._pair_values, self._pairwise.names, self.name)

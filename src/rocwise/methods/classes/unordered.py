@@ -7,13 +7,13 @@ from typing import Any
 from ...core.caching import cached
 from ...core.errors import listing
 from ...core.estimate import Estimate
+from ...core.messages import Note
 from ...core.statistic import Statistic
 from ...kernels.arrays import Floats
 from ...view.bibliography import HAND_2001
-from ...view.charts import Chart, forest, roc_space
+from ...view.charts import forest
 from ...view.content import Fact, Method, Table, View
 from ...view.wording import coarse_notes
-from ..curves.plots import roc_line
 from ..curves.result import Curve
 from ..result import Charts
 from .averages import (
@@ -21,12 +21,12 @@ from .averages import (
     MACRO,
     WEIGHTED,
     WEIGHTED_PAIRS,
-    AucAverage,
-    MicroAverage,
-    cells,
     mean_statistic,
+    micro_statistic,
+    pooled_scores,
 )
-from .result import PairwiseResult, curves_chart
+from .plots import curves_chart, micro_chart
+from .result import PairwiseResult
 
 _MEANS = {"macro": MACRO, "weighted": WEIGHTED, "weighted_pairs": WEIGHTED_PAIRS}
 
@@ -38,6 +38,8 @@ class Multiclass(PairwiseResult):
     `auc` is Hand and Till's measure. The charts are `"curves"`, `"micro"`, `"pairs"` and
     `"forest"`. The frame has a row for each class.
     """
+
+    _mean = HAND_TILL
 
     @property
     def macro(self) -> Estimate:
@@ -73,7 +75,7 @@ class Multiclass(PairwiseResult):
 
     def _measure(self, metric: str) -> Statistic:
         if metric == "micro":
-            return self._micro.statistic
+            return self._micro
         return self._auc if metric == "auc" else self._statistics[metric]
 
     def _settings(self) -> str:
@@ -119,15 +121,13 @@ class Multiclass(PairwiseResult):
         curves = list(self.per_class.values())
         caption = "Each class against all the others, by that class's own score."
         return {
-            "curves": lambda: curves_chart(curves, caption),
-            "micro": self._micro_chart,
+            "curves": lambda: curves_chart([c.sample for c in curves], caption),
+            "micro": lambda: micro_chart(
+                pooled_scores(self._pairwise), self.name, self.micro.value
+            ),
             "pairs": self._pairs_chart,
             "forest": lambda: forest({c.name: c.auc for c in curves}, "AUC", [0.5], caption),
         }
-
-    @property
-    def _mean(self) -> AucAverage:
-        return HAND_TILL
 
     @cached
     def _pair_values(self) -> Floats:
@@ -138,26 +138,22 @@ class Multiclass(PairwiseResult):
         return {key: mean_statistic(self._pairwise, x, self.options) for key, x in _MEANS.items()}
 
     @cached
-    def _micro(self) -> MicroAverage:
-        return MicroAverage(self._pairwise, self.options)
+    def _micro(self) -> Statistic:
+        return micro_statistic(self._pairwise, self.options)
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from super()._notes()
         if under := [c.name for c in self.per_class.values() if c.auc.value < 0.5]:
-            yield (
+            yield Note(
+                "reversed-score",
                 f"The AUC against the rest is under 0.5 for class {listing(under)}. Check that "
-                "each column of scores stands for the right class, and the direction."
+                "each column of scores stands for the right class, and the direction.",
             )
         for curve in self.per_class.values():
             yield from coarse_notes(curve.sample.key)
         if self.micro.value > self.macro.value + 0.05:
-            yield (
+            yield Note(
+                "micro-above-macro",
                 "The micro AUC is well above the macro one: it rewards a model for knowing which "
-                "classes are common, and says little of the rare ones."
+                "classes are common, and says little of the rare ones.",
             )
-
-    def _micro_chart(self) -> Chart:
-        line = roc_line(
-            cells(self._pairwise).tally, f"{self.name}: micro AUC {self.micro.value:.3f}"
-        )
-        return roc_space([line], "The ROC curve of every score of every row, pooled.")

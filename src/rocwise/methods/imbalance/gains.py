@@ -1,4 +1,4 @@
-"""Gain and lift: what is found by following up only the top of the ranking."""
+"""Gain and lift: the positives that are found in the top of the ranking."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from ...core.caching import cached
 from ...core.errors import InputError
 from ...core.estimate import Estimate, percent
 from ...core.grids import checked_grid
+from ...core.messages import Setting
 from ...core.options import RESAMPLES
 from ...core.score_intervals import wilson_limit
 from ...core.statistic import Statistic
@@ -20,6 +21,7 @@ from ...view.content import Exact, Method, Table, View
 from ..curves.plots import DRAWN_POINTS
 from ..curves.result import Curve
 from ..result import Charts
+from .cumulative_gain import gain_gradient, gain_of_each, gains_at
 from .intervals import gain_interval
 from .result import PrevalenceDependent, checked_population
 
@@ -78,7 +80,11 @@ class Gain(PrevalenceDependent):
 
     def _measure(self, metric: str) -> Statistic:
         if len(self.depths) > 1:
-            raise InputError("Gains are compared at one depth. Make each with, say, depths=0.1.")
+            raise InputError(
+                "Gains are compared at one depth. Make each with, say, ",
+                Setting("depths", 0.1),
+                ".",
+            )
         return self._statistics[0]
 
     def _settings(self) -> str:
@@ -93,19 +99,19 @@ class Gain(PrevalenceDependent):
             self._statistic(
                 f"gain at a depth of {percent(depth)}",
                 float(value),
-                partial(_gain_of_each, depth),
-                partial(_gain_slopes, depth, size),
+                partial(gain_of_each, depth),
+                partial(gain_gradient, depth, size),
                 gain_interval,
                 depth / max(least, depth),
             )
-            for depth, value in zip(self.depths, _gains(self.depths, *self._masses), strict=True)
+            for depth, value in zip(self.depths, gains_at(self.depths, *self._masses), strict=True)
         ]
 
     def _outline(self) -> tuple[Floats, Floats]:
         called = cumulative_totals(np.add(*self._masses))
         corners = called[self.curve.sample.tally.thinned(DRAWN_POINTS)] / called[-1]
         depths = np.union1d(corners, np.linspace(0, 1, 401))
-        return depths, _gains(depths, *self._masses)
+        return depths, gains_at(depths, *self._masses)
 
     def _points(self, estimates: Sequence[Estimate]) -> Points:
         whiskers = [e.low for e in estimates], [e.high for e in estimates]
@@ -131,34 +137,6 @@ class Gain(PrevalenceDependent):
         ]
         caption = f"Lift{self._at(' ')}, with confidence intervals at chosen depths."
         return Chart(_DEPTH_AXIS, Axis("Lift"), marks, legend="upper right", caption=caption)
-
-
-def _gains(depths: Floats, positives: Floats, negatives: Floats) -> Floats:
-    tp, called = cumulative_totals(positives), cumulative_totals(positives + negatives)
-    return np.interp(depths * called[-1], called, tp) / tp[-1]  # type: ignore[no-any-return]
-
-
-def _gain_of_each(depth: float, positives: Floats, negatives: Floats) -> Floats:
-    return np.array(
-        [_gains(np.array(depth), *each) for each in zip(positives, negatives, strict=True)]
-    )
-
-
-def _gain_slopes(
-    depth: float, size: float, positives: Floats, negatives: Floats
-) -> tuple[Floats, Floats]:
-    """A row that enters the top pushes out one at the margin, which is positive at some rate.
-
-    One row cannot show that rate, so it is taken over the depths that the margin may move to.
-    """
-    reach = 2 * np.sqrt(depth * (1 - depth) / size)
-    around = np.clip([depth - reach, depth, depth + reach], 0, 1)
-    before, found, after = _gains(around, positives, negatives)
-    called, total = cumulative_totals(positives + negatives), positives.sum()
-    rate = (after - before) / max(around[2] - around[0], 1e-300) * total / called[-1]
-    inside = np.clip((depth * called[-1] - called[:-1]) / (positives + negatives), 0, 1)
-    pushed = rate * (depth - inside)
-    return (inside - found + pushed) / total, pushed / total
 
 
 def gain(

@@ -18,7 +18,7 @@ def precision_interval(
     Args:
         m: The effective number of positives.
         n: That of the negatives.
-        rescaling: What each negative counts for, at a stated prevalence.
+        rescaling: The weight of each negative, at a stated prevalence.
     """
     m, n = max(m, 1), max(n, 1)
     size = 1 / (1 / m + rescaling / (2 * n))

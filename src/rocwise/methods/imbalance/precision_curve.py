@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.caching import cached
 from ...core.estimate import Estimate, number_text, percent
+from ...core.messages import Note
 from ...core.options import RESAMPLED, RESAMPLES, Options
 from ...core.pivots import UNIT
 from ...core.protocols import JointEstimates
@@ -111,10 +112,7 @@ class PrecisionRecall(PrevalenceDependent):
                 f"The average precision of {self.name}{self._at(' ')} was "
                 f"{self.average_precision}, against {number_text(self.prevalence)} for guessing."
             ),
-            methods=[
-                method,
-                *self._interval_methods("areas under precision-recall curves"),
-            ],
+            methods=[method, *self._interval_methods("areas under precision-recall curves")],
         )
 
     def frame(self) -> Table:
@@ -141,12 +139,13 @@ class PrecisionRecall(PrevalenceDependent):
         n = sum(each.curve._design.count() for each in results)
         return JointEstimates(results, np.diag(variances), False, "mover", n)
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from super()._notes()
         if not self.curve._summary and abs(self.area.value - self.average_precision.value) > 0.02:
-            yield (
+            yield Note(
+                "areas-differ",
                 "Average precision and the interpolated area differ, since scores are tied or "
-                "positives are few. Say which of the two you report."
+                "positives are few. Say which of the two you report.",
             )
 
     @cached

@@ -1,4 +1,4 @@
-"""What precision-recall and gain share: a curve seen at its own prevalence, or at a stated one."""
+"""The base of precision-recall and gain: a curve at its own prevalence, or at a stated one."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -9,6 +9,7 @@ import numpy as np
 from ...core.caching import cached
 from ...core.estimate import percent
 from ...core.influence import Influence
+from ...core.messages import Note
 from ...core.options import Options, checked_options, fraction
 from ...core.pivots import Pivot
 from ...core.resampling import Resampler, refuse_stratified
@@ -59,15 +60,17 @@ class PrevalenceDependent(DerivedResult):
         own = self.stated is None
         return "the sample's prevalence" if own else f"a prevalence of {percent(self.prevalence)}"
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from interpretation_notes(self._sizes, self.options)
         if self.stated is None or not self.curve.sample.has_spread:
             return
         m, n = self.curve.sample.effective_sizes
         if n * self.stated / (1 - self.stated) < min(_FEW, m / 2):
-            yield (
+            yield Note(
+                "few-negatives",
                 f"At {self._population}, {self.curve.n_negative:,} negatives are too few to show "
-                "how many would rank at the top. The figures flatter the score: read the intervals."
+                "how many would rank at the top. The estimates flatter the score: read the "
+                "intervals.",
             )
 
     @property
@@ -78,7 +81,7 @@ class PrevalenceDependent(DerivedResult):
         return "" if self.stated is None else f"{before}at {self._population}"
 
     def _rescaling(self, positives: Floats, negatives: Floats) -> Floats | float:
-        """What each negative counts for, in a sample or in each of a batch."""
+        """The weight of each negative: the odds in each sample over the stated odds."""
         if self.stated is None:
             return 1.0
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -98,16 +101,16 @@ class PrevalenceDependent(DerivedResult):
         label: str,
         value: float,
         statistic: Callable[[Floats, Floats], Floats],
-        slopes: Callable[[Floats, Floats], tuple[Floats, Floats]],
+        gradient: Callable[[Floats, Floats], tuple[Floats, Floats]],
         interval: Callable[..., Pivot] = precision_interval,
         ceiling: float = 1.0,
     ) -> Statistic:
-        """A share of at most `ceiling`: a `statistic` of the masses per level, with its slopes."""
+        """A share of at most `ceiling`: a `statistic` of the masses per level, with its gradient."""
         sample = self.curve.sample
         value = min(value, ceiling) if sample.has_both_classes else math.nan
 
         def influence() -> Influence:
-            return self._influence(*slopes(*self._masses))
+            return self._influence(*gradient(*self._masses))
 
         def own() -> Pivot:
             rescaling = np.sum(self._rescaling(sample.tally.positives, sample.tally.negatives))

@@ -15,20 +15,20 @@ function proportion(hits, size, deviate) {
   return deviate ? [share, wilson(share, size, -deviate), wilson(share, size, deviate)] : [share];
 }
 
-// A figure that rises with sensitivity and specificity, with both rates' limits propagated to it.
-function propagated(figure, cells, deviate) {
+// A metric that rises with sensitivity and specificity, with both rates' limits propagated to it.
+function propagated(metric, cells, deviate) {
   const [m, n] = [cells.tp + cells.fn, cells.fp + cells.tn];
   const [sensitivity, specificity] = [cells.tp / m, cells.tn / n];
-  const value = figure(sensitivity, specificity);
+  const value = metric(sensitivity, specificity);
   if (!deviate) return [value];
   const reached = (z) =>
     Array.from({ length: 1001 }, (_, step) => (step * Math.PI) / 2000)
-      .map((a) => figure(wilson(sensitivity, m, z * Math.cos(a)), wilson(specificity, n, z * Math.sin(a))))
+      .map((a) => metric(wilson(sensitivity, m, z * Math.cos(a)), wilson(specificity, n, z * Math.sin(a))))
       .filter((limit) => !Number.isNaN(limit));
   return [value, Math.min(...reached(-deviate)), Math.max(...reached(deviate))];
 }
 
-function figures(cells, prevalence, deviate) {
+function estimates(cells, prevalence, deviate) {
   const { tp, fn, fp, tn } = cells;
   const rates = { sensitivity: proportion(tp, tp + fn, deviate), specificity: proportion(tn, tn + fp, deviate) };
   if (prevalence === null) {
@@ -98,7 +98,7 @@ function explore(root) {
     for (const [key, count] of Object.entries(cells)) {
       find(`[data-cell=${key}]`).textContent = count.toLocaleString("en", { maximumFractionDigits: 1 });
     }
-    for (const [key, estimate] of Object.entries(figures(cells, prevalence, curve.deviate))) {
+    for (const [key, estimate] of Object.entries(estimates(cells, prevalence, curve.deviate))) {
       const cell = find(`[data-figure=${key}]`);
       const unknown = unread && ["ppv", "npv"].includes(key);
       cell.textContent = unknown ? "–" : estimateText(estimate);
