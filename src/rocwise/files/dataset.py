@@ -43,8 +43,8 @@ class Dataset(Mapping[str, NDArray[Any]]):
             column.values.flags.writeable = False
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        column = self._columns[name]
-        return ColumnMetadata(self.limits(name), column.doubt, column.order).attached(column.values)
+        values = self._columns[name].values
+        return self._metadata(name).attached(values)
 
     def __contains__(self, name: object) -> bool:
         return name in self._columns
@@ -99,6 +99,11 @@ class Dataset(Mapping[str, NDArray[Any]]):
         sides = ([limit for limit in found if limit.sign == sign] for sign in (-1, 1))
         tied = [min(side, key=lambda limit: limit.sign * limit.value) for side in sides if side]
         return {limit.value: _limit_text(limit) for limit in tied}
+
+    def _metadata(self, column: str) -> ColumnMetadata:
+        """The column's limits, order and doubt of its decimal mark, which its array carries."""
+        found = self.column(column)
+        return ColumnMetadata(self.limits(column), found.doubt, found.order)
 
     def label(self, column: str, typed: str) -> Any:
         """The column's own label for a typed text, to pass as `positive=` or `negative=`.

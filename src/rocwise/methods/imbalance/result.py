@@ -105,7 +105,7 @@ class PrevalenceDependent(DerivedResult):
         interval: Callable[..., Pivot] = precision_interval,
         ceiling: float = 1.0,
     ) -> Statistic:
-        """A share of at most `ceiling`: a `statistic` of the masses per level, with its gradient."""
+        """A share of at most `ceiling`: a `statistic` of the masses per level, and its gradient."""
         sample = self.curve.sample
         value = min(value, ceiling) if sample.has_both_classes else math.nan
 
