@@ -5,10 +5,12 @@ import io
 import json
 import pickle
 import pkgutil
+import re
 from importlib import import_module
 
 import matplotlib as mpl
 import numpy as np
+import polars as pl
 import pytest
 from matplotlib import pyplot
 from matplotlib.text import Text
@@ -179,3 +181,19 @@ def test_every_chart_can_be_saved_and_has_a_caption(family):
             save(picture, file, "png", dpi=30)
             assert file.getvalue().startswith(b"\x89PNG")
             assert picture.caption
+
+
+@each_family
+def test_every_note_has_a_code(family):
+    for result in results(family):
+        assert all(re.fullmatch("[a-z0-9]+(-[a-z0-9]+)*", note.code) for note in result.notes)
+
+
+@each_family
+def test_tidy_frames_have_one_shape_and_concatenate(family):
+    frames = [result.to_polars("tidy") for result in results(family)]
+    numbers = dict.fromkeys(("value", "low", "high", "se", "p"), pl.Float64)
+    for result, frame in zip(results(family), frames, strict=True):
+        assert frame.schema == dict.fromkeys(("result", "group", "figure"), pl.String) | numbers
+        assert not frame.select("result", "group", "figure").is_duplicated().any(), type(result)
+    assert len(pl.concat(frames)) == sum(map(len, frames))

@@ -109,7 +109,7 @@ def _on(plan: Plan, file: Paths | None) -> Plan:
     )
 
 
-def _run(spec: Analysis, read: Reader) -> tuple[Findings, tuple[str, ...], Dataset]:
+def _run(spec: Analysis, read: Reader) -> tuple[Findings, tuple[Note, ...], Dataset]:
     """The findings, the notes of reading, and the data."""
     spec, data = spec.load(read) if spec.needs_file else (spec, Dataset({}, 0))
     notes = data.notes

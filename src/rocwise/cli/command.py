@@ -1,6 +1,5 @@
 """From a spec's options to a subcommand, with its help, its output and its errors."""
 
-import re
 import signal
 import sys
 import warnings
@@ -20,7 +19,6 @@ from .outputs import Output
 from .waiting import progress_shown
 
 _FIRST_TOPICS, _LAST_TOPICS = ("Columns",), ("Layout", "Intervals", "Comparison", "File", "Output")
-_QUOTED = r"'[^']*'|\"[^\"]*\""
 
 
 class Subcommand(click.Command):
@@ -73,18 +71,7 @@ class Subcommand(click.Command):
 
     def worded(self, message: str) -> str:
         """A message for the terminal, with `positive='Poor'` as `--positive 'Poor'`."""
-        if isinstance(message, Message) and message.settings:
-            return literal(message.worded(self._spelled))
-
-        def respelled(match: re.Match[str]) -> str:
-            name, value = match["name"], match["value"]
-            if name not in self.options:
-                return match[0]
-            option = f"--{'no-' if value == 'False' else ''}{name.replace('_', '-')}"
-            return option if value in (None, "True", "False") else f"{option} {value}"
-
-        keyword = rf"\b(?P<name>[a-z_]+)=(?P<value>{_QUOTED}|[\w.-]*\w)?"
-        return literal(re.sub(rf"(?<!\w)(?:{_QUOTED})|{keyword}", respelled, message))
+        return literal(Message(message).worded(self._spelled))
 
     def _spelled(self, setting: Setting) -> str:
         name, value = setting.name, setting.value

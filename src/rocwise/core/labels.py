@@ -1,6 +1,6 @@
 """Which rows have the condition. It is inferred only where the labels leave no doubt."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -99,8 +99,8 @@ def resolve_labels(
         raise InputError(f"{name} has no values. Give rows of both classes.")
     if positive is None and negative is None:
         return _inferred(has, list(sizes), prefix)
-    cases = _named(f"{prefix}positive", positive, sizes, has)
-    controls = _named(f"{prefix}negative", negative, sizes, has)
+    cases = named_labels(f"{prefix}positive", positive, sizes, has)
+    controls = named_labels(f"{prefix}negative", negative, sizes, has)
     if both := [label for label in cases if label in controls]:
         raise InputError(f"{both[0]!r} is given as both positive and negative. Keep it in one.")
     rest = tuple(label for label in sizes if label not in cases + controls)
@@ -161,7 +161,8 @@ def _on_other_labels(labels: Sequence[Any], prefix: str) -> Message:
     return Message(". Rows with any other label are left out.")
 
 
-def _named(argument: str, given: Any, sizes: dict[Any, int], has: str) -> tuple[Any, ...]:
+def named_labels(argument: str, given: Any, labels: Collection[Any], has: str) -> tuple[Any, ...]:
+    """The `labels` that an argument names. It must name no others. `has` opens the error."""
     if given is None:
         return ()
     several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
@@ -171,11 +172,11 @@ def _named(argument: str, given: Any, sizes: dict[Any, int], has: str) -> tuple[
             f"{argument} is empty. Give a label or a list of labels.", argument=argument
         )
     for label in wanted:
-        if not isinstance(label, Hashable) or label not in sizes:
+        if not isinstance(label, Hashable) or label not in labels:
             raise InputError(
                 f"{has} None of them is ", Given(argument, label), ": give one exactly."
             )
-    return tuple(found for found in sizes if found in wanted)
+    return tuple(found for found in labels if found in wanted)
 
 
 def _inventory(sizes: dict[Any, int]) -> str:

@@ -61,11 +61,10 @@ class Note(Message):
         note.code, note.shared = code, str(note) if shared is True else shared or None
         return note
 
-    @staticmethod
-    def about(subject: str, note: str) -> "Note":
-        """`note`, with the name of what it is about before it."""
-        code, shared = getattr(note, "code", ""), getattr(note, "shared", note)
-        return Note(code, f"{subject}: ", note, shared=bool(shared) and f"{subject}: {shared}")
+    def about(self, subject: str) -> "Note":
+        """This note, with the name of what it is about before it."""
+        shared = bool(self.shared) and f"{subject}: {self.shared}"
+        return Note(self.code, f"{subject}: ", self, shared=shared)
 
     def __getnewargs__(self) -> tuple[Any, ...]:
         return self.code, *self.parts

@@ -6,6 +6,7 @@ from typing import Any, Protocol, Self, runtime_checkable
 
 from ..kernels.arrays import Array, Floats
 from .cells import Cells
+from .messages import Note
 from .options import Options
 from .pivots import Pivot
 from .resampling import Resampler
@@ -83,7 +84,7 @@ class JointEstimates:
     method: str
     n: int | None = None
     df: float = float("inf")
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     sources: tuple[str, ...] = ()
     same_ranking: bool = False
     pooled: bool = False

@@ -66,11 +66,6 @@ class Dataset(Mapping[str, NDArray[Any]]):
         return self._columns[name]
 
     @property
-    def frame(self) -> Any:
-        """What to pass as `data=`, which for rows in memory is the dataset itself."""
-        return self
-
-    @property
     def missing(self) -> dict[str, dict[str, int]]:
         """For each column, how many values are missing for each reason."""
         return {

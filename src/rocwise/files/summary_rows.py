@@ -20,6 +20,7 @@ from rocwise.kernels.arrays import Bools, Floats, Ints
 
 from . import numerals
 from .decimal_marks import joined_texts, shown_mark
+from .precision import widened
 from .raw_table import RawColumn, RawTable
 from .request import Request
 from .text_normalization import key, quoted
@@ -95,7 +96,7 @@ def without_summaries(table: RawTable, request: Request) -> RawTable:
 
 def _numbers(cells: RawColumn, request: Request) -> Floats:
     """The cells that are numbers, with NaN for all others."""
-    values = np.zeros(len(cells)) if cells.numbers is None else cells.numbers.astype(float)
+    values = np.zeros(len(cells)) if cells.numbers is None else widened(cells.numbers)
     distinct = list(dict.fromkeys(cells.texts))
     mark = request.decimal or cells.mark or shown_mark(joined_texts(distinct), request.na)
 

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Protocol
 
 from ..core.caching import Record, cached
 from ..core.errors import InputError
+from ..core.messages import Note
 from ..view.charts import Chart, Panels, Picture, overlay
 from ..view.content import Method, Table, TidyRow, View
 from ..view.wording import distinct_methods, named_notes
@@ -38,8 +39,8 @@ class Provenance:
 
     plan: str = ""
     sha256: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
-    changes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
+    changes: tuple[Note, ...] = ()
     data: HasGaps | None = None
 
 
@@ -104,7 +105,7 @@ class Section(Record):
             for row in () if result is None else result._tidy_rows():
                 yield row._replace(result=name or row.result, figure=prefix + row.figure)
 
-    def notes(self) -> Mapping[str, Sequence[str]]:
+    def notes(self) -> Mapping[str, Sequence[Note]]:
         """The notes by result. Those under `ONLY` are of them all."""
         notes = {name: result.notes for name, result in self.results.items()}
         return notes | ({ONLY: self.comparison.notes} if self.comparison else {})
@@ -245,8 +246,8 @@ class Findings(Result):
         for place, section in enumerate(self.sections):
             yield from section.tidy_rows(f"{section.key}." if place else "")
 
-    def _notes(self) -> Iterator[str]:
-        by_name: dict[str, list[str]] = {}
+    def _notes(self) -> Iterator[Note]:
+        by_name: dict[str, list[Note]] = {}
         for section in self.sections:
             for name, notes in section.notes().items():
                 by_name.setdefault(name, []).extend(notes)

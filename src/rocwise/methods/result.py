@@ -7,6 +7,7 @@ from typing import Any
 from ..core.caching import Record, cached
 from ..core.errors import InputError
 from ..core.extras import require
+from ..core.messages import Note
 from ..core.options import choice
 from ..render.serialization import estimates_table, to_columns, to_json
 from ..view.charts import Picture, against_specificity, overlay
@@ -19,16 +20,19 @@ class Result(Record, ABC):
     """The base of every result. Results are frozen, and can be pickled and printed.
 
     A result is a dataclass made with `frozen=True, eq=False, repr=False`. Its fields hold the
-    checked input, and `cached` attributes compute the figures on first use.
+    checked input, and `cached` attributes compute the statistics on first use.
     """
 
     @cached
-    def notes(self) -> tuple[str, ...]:
-        """What a reader must know: rows left out, undefined figures, likely misreadings."""
+    def notes(self) -> tuple[Note, ...]:
+        """What a reader must know: rows left out, undefined estimates, likely misreadings.
+
+        Each is a string with a `code`, which says its kind.
+        """
         return tuple(dict.fromkeys(self._notes()))
 
     @abstractmethod
-    def _notes(self) -> Iterable[str]: ...
+    def _notes(self) -> Iterable[Note]: ...
 
     @abstractmethod
     def view(self) -> View:

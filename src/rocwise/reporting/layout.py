@@ -79,7 +79,7 @@ def _blocks(section: Section, heading: str) -> Iterator[Block]:
 
 
 def _summary(findings: Sequence[str], notes: Sequence[str], bias: Chapter) -> Chapter:
-    caveats = list(dict.fromkeys(notes))
+    caveats = shareable(notes)
     if concerns := sum(isinstance(x, Text) and x.tag == CONCERN for x in bias.blocks):
         caveats.append(f"The checks under “{bias.title}” raise {plural(concerns, 'concern')}.")
     items = [Items("Bear in mind", caveats)] if caveats else []

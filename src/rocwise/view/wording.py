@@ -101,14 +101,14 @@ def p_text(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {value_text(P(p))}"
 
 
-def named_notes(notes: Mapping[str, Iterable[str]]) -> tuple[str, ...]:
+def named_notes(notes: Mapping[str, Iterable[Note]]) -> tuple[Note, ...]:
     """The notes of several named results: once if all have it, and otherwise with the names."""
-    owners: dict[str, list[str]] = {}
+    owners: dict[Note, list[str]] = {}
     for name, own in notes.items():
         for note in own:
             owners.setdefault(note, []).append(name)
     return tuple(
-        note if len(names) == len(notes) else Note.about(", ".join(names), note)
+        note if len(names) == len(notes) else note.about(", ".join(names))
         for note, names in owners.items()
     )
 

@@ -9,6 +9,7 @@ import numpy as np
 from ...core.caching import Record, cached
 from ...core.errors import InputError
 from ...core.influence import covariance, covariance_across
+from ...core.messages import Note
 from ...core.options import Options
 from ...core.pivots import Pivot, Wald, WidenedWald, mover
 from ...core.protocols import Comparable, JointEstimates, SuppliesDifference
@@ -39,7 +40,7 @@ class Contrast(Record):
     options: Options
     chosen: bool = False
     supplied: JointEstimates | None = None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     @cached
     def statistics(self) -> list[Statistic]:

@@ -191,8 +191,8 @@ class JointComparison(Result):
         gaps = (axes.T @ from_first @ values)[real]
         return float(np.sum(gaps**2 / spreads[real])), int(real.sum())
 
-    def _notes(self) -> Iterator[str]:
-        def kept(notes: Iterable[str]) -> list[str]:
+    def _notes(self) -> Iterator[Note]:
+        def kept(notes: Iterable[Note]) -> list[Note]:
             return [note for note in notes if not (self.of_pairs and is_on_shared_rows(note))]
 
         if self.of_pairs:
@@ -211,7 +211,7 @@ class JointComparison(Result):
         yield from kept(self._contrast.notes)
         for pair in self.pairs:
             own = [note for note in kept(pair.notes) if note not in self._contrast.notes]
-            yield from (Note.about(listing(pair.names), note) for note in own)
+            yield from (note.about(listing(pair.names)) for note in own)
         for other in self.also.values():
             yield from other.notes
 

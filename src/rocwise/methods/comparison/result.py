@@ -193,7 +193,7 @@ class Comparison(Result):
             f"{verdict} (one-sided {p_text(self.p)})."
         )
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from self._contrast.notes
         if math.isnan(self.p):
             yield Note(

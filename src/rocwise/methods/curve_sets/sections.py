@@ -42,10 +42,10 @@ class CurveSection(Section):
             self.key: {k: replace(x, data={**x.data, "name": k}) for k, x in self.views.items()}
         }
 
-    def notes(self) -> Mapping[str, Sequence[str]]:
+    def notes(self) -> Mapping[str, Sequence[Note]]:
         # No Mann-Whitney test is shown, so nothing need say why there is none.
         return {
-            name: [x for x in notes if getattr(x, "code", "") != "no-rank-test"]
+            name: [x for x in notes if x.code != "no-rank-test"]
             for name, notes in super().notes().items()
         }
 
@@ -127,18 +127,18 @@ class GroupSection(Section):
             )
             yield from (row._replace(result=name, group=label) for row in between._tidy_rows())
 
-    def notes(self) -> Mapping[str, Sequence[str]]:
+    def notes(self) -> Mapping[str, Sequence[Note]]:
         """Only what explains a missing estimate: chance alone turns small groups' curves round."""
-        notes: dict[str, list[str]] = {ONLY: []}
+        notes: dict[str, list[Note]] = {ONLY: []}
         for name, curve in self.overall.items():
             count = _size(curve) - sum(_size(x.results[name]) for x in self.groups.values())
             text = f"Without a value of {self.by}, and so in no group: {plural(count, 'row')}."
             notes[name] = [Note("no-group", text)] if count else []
-        labels: dict[str, list[str]] = {}
+        labels: dict[Note, list[str]] = {}
         for label, group in self.groups.items():
             for note in named_notes({x: size_notes(c._basis) for x, c in group.results.items()}):
                 labels.setdefault(note, []).append(label)
-        notes[ONLY] = [Note.about(f"{self.by} {listing(x)}", note) for note, x in labels.items()]
+        notes[ONLY] = [note.about(f"{self.by} {listing(x)}") for note, x in labels.items()]
         return notes
 
     def summary(self) -> str:

@@ -1,5 +1,6 @@
 """Confidence bands around a curve."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,10 +9,11 @@ import numpy as np
 from ...core.caching import cached
 from ...core.columns import column
 from ...core.errors import InputError
+from ...core.estimate import Estimate
 from ...core.options import RESAMPLES, checked_options
 from ...kernels.arrays import Floats
 from ...view.bibliography import MILLER_1982
-from ...view.content import Field, Method, Table, View
+from ...view.content import Field, Method, Table, TidyRow, View
 from ..result import Charts
 from .band_limits import DEFAULT_GRID, band_limits, sensitivities
 from .derived import DerivedResult
@@ -79,6 +81,10 @@ class Band(DerivedResult):
             Field("high", "Upper limit", self.high),
         ]
         return Table("points", "The band", fields, shown=False)
+
+    def _tidy_rows(self) -> Iterator[TidyRow]:
+        for fpr, *limits in self.frame().rows():
+            yield TidyRow.of(self.name, "tpr", Estimate(*limits))._replace(group=f"{fpr:.12g}")
 
     def charts(self) -> Charts:
         return {

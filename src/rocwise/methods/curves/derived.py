@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from ...core.errors import InputError
-from ...core.messages import Setting, either
+from ...core.messages import Note, Setting, either
 from ...core.options import Options
 from ...kernels.arrays import Array
 from ...view.bibliography import WILSON_1927
@@ -28,7 +28,7 @@ class DerivedResult(Result):
         """The score's name."""
         return self.curve.name
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from interpretation_notes(self.curve.sample, self.options)
 
     def _restricted(self, keep: Array) -> Self:

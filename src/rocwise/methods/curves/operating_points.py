@@ -40,7 +40,7 @@ class OperatingPoint(DerivedResult):
         """The specificity. If it is the rate that was given, it has no interval."""
         return self._rate("specificity")
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from super()._notes()
         x, y = self._oriented.xy
         before = max(int(x.searchsorted(1 - self.at + ROUNDING, "right")) - 1, 0)

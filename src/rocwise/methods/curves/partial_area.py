@@ -45,7 +45,7 @@ class PartialArea(DerivedResult):
         """McClish's index: 0.5 for the diagonal and 1 for a perfect test, over any range."""
         return self.area.rescaled(*self._mcclish)
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from super()._notes()
         if self.standardized.value < 0.5:
             yield Note(

@@ -113,7 +113,7 @@ class Hull(Result):
             return None
         return float(self.costs.expected(1 - best.tpr, best.fpr, self.prevalence))
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         rows = {
             name: each.rows if isinstance(each, TwoByTwo) else each._scored().rows
             for name, each in self.results.items()

@@ -49,7 +49,8 @@ def smooth(
         >>> fit.b
         1.266 (95% CI 1.111 to 1.443)
     """
-    level = require_curve(curve, "smooth").options.level if level is None else level
+    require_curve(curve, "smooth")
+    level = curve.options.level if level is None else level
     intervals = ("score", "wald", "bootstrap", "bca")
     options = checked_options(level, interval, intervals, resamples, seed, stratified)
     if choice("method", method, METHODS) in ON_THE_SCALE:

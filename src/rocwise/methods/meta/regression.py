@@ -190,7 +190,7 @@ class MetaRegression(Result):
                 f"{self.n_studies + self.n_dropped:,}.",
             )
         subject = f"With {self._covariate.name}"
-        yield from (Note.about(subject, note) for note in wording.fit_notes(self._fit))
+        yield from (note.about(subject) for note in wording.fit_notes(self._fit))
         if math.isnan(self.statistic):
             yield Note(
                 "undefined-test",

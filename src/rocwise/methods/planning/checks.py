@@ -93,7 +93,7 @@ def assumed(
     aucs = [x for x in (first, second) if x is not None]
     if not aucs or not all(isinstance(x, Real) for x in aucs):
         raise InputError("Give the true AUCs as numbers, or two pilot curves from rw.roc.")
-    aucs = [fraction("An AUC", x) for x in aucs]
+    aucs = [fraction("auc", x) for x in aucs]
     if specificity is not None and (test["method"] != "obuchowski" or len(aucs) < 2):
         raise InputError(
             "specificity needs two AUCs and ",
@@ -104,7 +104,10 @@ def assumed(
     if difference is not None and specificity is None:
         refuse("the two AUCs give it", difference=len(aucs) == 2)
         aucs = [aucs[0] + difference, aucs[0]] if first is None else [aucs[0], aucs[0] - difference]
-        aucs = [fraction("The AUC that difference implies", x) for x in aucs]
+        if not all(0 < x < 1 for x in aucs):
+            raise bad_value(
+                "difference", difference, "Give one that keeps both AUCs between 0 and 1."
+            )
     correlations = _pair("correlation", 0.0 if correlation is None else correlation)
     if not all(isinstance(x, Real) and -1 < float(x) < 1 for x in correlations):
         raise bad_value("correlation", correlation, "Give a number between -1 and 1.")

@@ -134,7 +134,7 @@ class ReaderStudy(Result):
     def _places(self) -> range:
         return range(len(self.modalities))
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from wording.notes(self._anova, self._places)
         if self.comparison is None:
             yield Note(

@@ -208,7 +208,7 @@ class Calibration(DerivedResult):
     def _difference_from(self, other: Self, metric: str, paired: bool) -> Pivot | None:
         return self._inference.paired_difference(other._inference, metric) if paired else None
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from super()._notes()
         yield from wording.notes(self.curve.sample, self._fit)
         if math.isnan(self.spiegelhalter_z):

@@ -170,7 +170,7 @@ class DecisionCurve(DerivedResult):
         shares, weights = self._benefit.moves(other._benefit)
         return replace(shares.pivot(weights), method="mover")
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from super()._notes()
         if not self.thresholds.all():
             yield Note(

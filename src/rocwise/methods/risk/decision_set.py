@@ -1,6 +1,6 @@
 """The decision curves of one or several models, and their differences."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self, overload
 
@@ -10,10 +10,11 @@ from ...core.caching import cached
 from ...core.errors import InputError
 from ...core.estimate import Estimate
 from ...core.grids import checked_grid
+from ...core.messages import Note
 from ...core.options import RESAMPLES
 from ...kernels.arrays import Floats
 from ...view.charts import Chart, Picture, Ribbon
-from ...view.content import Field, Table
+from ...view.content import Field, Table, TidyRow
 from ..curves.result import Curve
 from ..findings import ONLY, Findings, Section
 from .decision_result import DecisionCurve, excerpt
@@ -24,7 +25,7 @@ from .predicted_risks import on_same_subjects, whole_row_options
 class DecisionSection(Section):
     """Each model's decision curve. `remarks` say how their rows were lined up."""
 
-    remarks: tuple[str, ...] = ()
+    remarks: tuple[Note, ...] = ()
 
     @cached
     def differences(self) -> Mapping[str, tuple[Estimate, ...]]:
@@ -56,7 +57,14 @@ class DecisionSection(Section):
         shared = {"thresholds": self.first.thresholds, "differences": self.differences}
         return {**super().record(), **shared}
 
-    def notes(self) -> Mapping[str, Sequence[str]]:
+    def tidy_rows(self, prefix: str) -> Iterator[TidyRow]:
+        yield from super().tidy_rows(prefix)
+        for name, gaps in self.differences.items():
+            for threshold, gap in dict(zip(self.first.thresholds, gaps, strict=True)).items():
+                row = TidyRow.of(f"{self.first.name} − {name}", f"{prefix}net_benefit", gap)
+                yield row._replace(group=f"{threshold:.12g}")
+
+    def notes(self) -> Mapping[str, Sequence[Note]]:
         return {**super().notes(), ONLY: self.remarks}
 
     def picture(self, kind: str) -> Picture:

@@ -106,7 +106,7 @@ class Reclassification(Result):
     def charts(self) -> Charts:
         return {"risks": self._chart}
 
-    def _notes(self) -> Iterator[str]:
+    def _notes(self) -> Iterator[Note]:
         yield from (*self.old.rows.notes(), *self.remarks, *size_notes(self.old))
         yield Note(
             "improper-score",

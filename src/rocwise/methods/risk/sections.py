@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ...core.messages import Note
 from ...view.charts import Chart, Panels, Picture, overlay
 from ...view.content import Field, Table, TidyRow
 from ..findings import ONLY, Section
@@ -37,7 +38,7 @@ class CalibrationSection(Section):
             yield from (TidyRow.of(name, "auc", auc) for name, auc in self._aucs.items())
         yield from super().tidy_rows(prefix)
 
-    def notes(self) -> Mapping[str, Sequence[str]]:
+    def notes(self) -> Mapping[str, Sequence[Note]]:
         of_curves = {name: each.curve.notes for name, each in self.results.items()}
         return {x: [*of_curves.get(x, ()), *own] for x, own in super().notes().items()}
 

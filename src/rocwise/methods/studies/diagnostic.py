@@ -113,7 +113,7 @@ def study(
     """All that a paper reports of a test: pass it to [`report`][rocwise.report].
 
     To the curves it adds the 2×2 table at a cut-off, predictive values, precision-recall, and each
-    group's figures at that same cut-off. Without a `threshold`, the cut-off is the one with the
+    group's rates at that same cut-off. Without a `threshold`, the cut-off is the one with the
     highest Youden index in these rows, and is marked as exploratory.
 
     Args:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...core.estimate import Estimate, percent
+from ...core.messages import Note
 from ...view.charts import Panels, Picture, forest
 from ...view.content import Method, Table, TidyRow, View
 from ...view.wording import share_text
@@ -96,7 +97,7 @@ class CutoffTables(Section):
     def record(self) -> Mapping[str, Any]:
         return {**super().record(), "cutoffs": self.tables()[0]}
 
-    def notes(self) -> Mapping[str, Sequence[str]]:
+    def notes(self) -> Mapping[str, Sequence[Note]]:
         return {name: x for name, x in super().notes().items() if name not in self.chosen}
 
     def summary(self) -> str:
@@ -148,7 +149,7 @@ class PredictiveValues(Section):
             for x in self.results.values()
         ]
 
-    def notes(self) -> Mapping[str, Sequence[str]]:
+    def notes(self) -> Mapping[str, Sequence[Note]]:
         return {}
 
     def summary(self) -> str:
@@ -172,7 +173,7 @@ class StudyPrecision(PrecisionSection):
     def shown(self, *, report: bool = False) -> View:
         return View(title="", tables=self.tables() if report else ())
 
-    def notes(self) -> Mapping[str, Sequence[str]]:
+    def notes(self) -> Mapping[str, Sequence[Note]]:
         return {}
 
     def plain_words(self) -> Iterable[str]:

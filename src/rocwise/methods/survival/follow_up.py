@@ -1,7 +1,7 @@
 """A validated sample of times, outcomes and one score."""
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Self
@@ -11,8 +11,8 @@ import numpy as np
 from ...core.caching import Record, cached
 from ...core.columns import Column, column
 from ...core.errors import InputError, bad_value, listing
-from ...core.labels import Labels, classes, label_text
-from ...core.messages import Given, Setting
+from ...core.labels import Labels, classes, label_text, named_labels
+from ...core.messages import Setting
 from ...core.options import choice
 from ...core.rows import Rows, select_rows
 from ...core.scores import Scale, sort_keys
@@ -226,8 +226,8 @@ def _statuses(
     negative = 0 if negative is None else negative
     uncensored = 0 not in found and np.isscalar(negative) and negative == 0
     labels = Labels(
-        _matching("cause", cause, found, has),
-        () if uncensored else _matching("negative", negative, found, has),
+        named_labels("cause", cause, found, f"{has}."),
+        () if uncensored else named_labels("negative", negative, found, f"{has}."),
     )
     if both := [label for label in labels.positive if label in labels.negative]:
         text = f"{both[0]!r} is given as both cause and negative. Keep it in one."
@@ -237,18 +237,6 @@ def _statuses(
         for x in found
     ]
     return np.array([*kinds, CENSORED], np.int8)[codes], None, labels
-
-
-def _matching(argument: str, given: Any, found: Sequence[Any], has: str) -> tuple[Any, ...]:
-    """The labels in `found` that an argument names. It must name some, and no others."""
-    several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
-    wanted = list(given) if several else [given]
-    for label in wanted or [[]]:
-        if not isinstance(label, Hashable) or label not in set(found):
-            raise InputError(
-                f"{has}. None of them is ", Given(argument, label), ": give one exactly."
-            )
-    return tuple(label for label in found if label in wanted)
 
 
 def _label_error(ends: Column, positive: Any, negative: Any) -> InputError | None:

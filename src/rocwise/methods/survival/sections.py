@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from ...core.messages import Note
 from ...view.charts import Chart, forest
 from ...view.content import P, Table, View
 from ...view.wording import capitalized, named_notes
@@ -23,7 +24,8 @@ class SurvivalSection(Section):
     """Its key is the function that made the results. Tables of several such sections stack."""
 
     def lead(self) -> str:
-        return ". ".join(named_notes({x: [design_line(r.sample)] for x, r in self.results.items()}))
+        lines = {name: [Note("design", design_line(x.sample))] for name, x in self.results.items()}
+        return ". ".join(named_notes(lines))
 
     def tables(self) -> Sequence[Table]:
         rows = [

@@ -98,7 +98,9 @@ def refuse_scores(given: Column, labels: list[Any], most: int) -> None:
     found = f"has {len(labels):,} different values" if broken is None else f"holds {broken:g}"
     raise InputError(
         f"{given} {found}, like a score rather than labels. A score needs a threshold: "
-        "rw.at_threshold(rw.roc(truth, score), threshold), or --score with --threshold."
+        "rw.at_threshold(rw.roc(truth, score), threshold), or ",
+        either(map(Setting, ("score", "threshold")), "with"),
+        ".",
     )
 
 
