@@ -154,7 +154,7 @@ def compare(  # type: ignore[misc]
 
 def _lined_up(
     results: Sequence[Comparable], metric: str, paired: bool | None, supplied: JointEstimates | None
-) -> tuple[Sequence[Comparable], bool, tuple[str, ...]]:
+) -> tuple[Sequence[Comparable], bool, tuple[Note, ...]]:
     if supplied:
         return supplied.results, supplied.paired, supplied.notes
     rows = [result._measure(metric).rows for result in results]
