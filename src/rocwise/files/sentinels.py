@@ -44,12 +44,13 @@ class ValueRange:
     def of(cls, column: ParsedColumn) -> "ValueRange":
         """That of a column of numbers."""
         values: Any = np.ma.getdata(column.values)[~column.absent]
-        if values.dtype == np.float32:
-            coded = np.isin(values, np.array(CODES, np.float32))
-        else:
-            coded = np.isin(values, CODES)
+        values = values[np.isfinite(values)]
+        listed = np.array(CODES, np.float32 if values.dtype == np.float32 else float)
+        if len(values) and not np.isin(ends := (values.min(), values.max()), listed).any():
+            return cls({}, len(values), *map(float, ends))  # a code among the values is none
+        coded = np.isin(values, listed)
         found, counts = np.unique(values[coded], return_counts=True)
-        others = values[~coded & np.isfinite(values)].astype(float, copy=False)
+        others = values[~coded].astype(float, copy=False)
         codes = {float(str(code)): int(n) for code, n in zip(found, counts, strict=True)}
         return cls(codes, len(others), others.min(initial=np.inf), others.max(initial=-np.inf))
 
