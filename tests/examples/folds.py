@@ -1,7 +1,7 @@
 import numpy as np
 
 import rocwise as rw
-from rocwise.methods.folds import CrossValidatedSet
+from rocwise.methods.folds.model_set import CrossValidatedSet
 
 
 def examples(name):

@@ -7,10 +7,11 @@ from ..core.row_totals import RowTotals
 from ..core.tallied import Tallied
 from ..methods.comparison.contrast import Contrast
 from ..methods.curves.result import Curve
-from ..methods.cutoffs import Cutpoint, GreyZone
-from ..methods.folds import CrossValidated
+from ..methods.cutoffs.grey_zones import GreyZone
+from ..methods.cutoffs.result import Cutpoint
+from ..methods.folds.result import CrossValidated
 from ..methods.risk.calibration_result import Calibration
-from ..methods.tables import TwoByTwo
+from ..methods.tables.result import TwoByTwo
 from .document import Block, Items, Text
 from .ingredients import Ingredients
 

@@ -5,7 +5,7 @@ from typing import Any
 from ..core.distributions import critical_value
 from ..core.estimate import percent
 from ..methods.curves.result import Curve
-from ..methods.tables import TwoByTwo
+from ..methods.tables.result import TwoByTwo
 from .document import Chapter, Explorer, Text
 from .ingredients import Ingredients
 

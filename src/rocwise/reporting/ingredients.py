@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 from ..core.scores import Scale
 from ..core.tallied import Tallied
 from ..methods.curves.result import Curve
-from ..methods.folds import CrossValidated
+from ..methods.folds.result import CrossValidated
 from ..methods.readers.result import ReaderStudy
 from ..methods.result import Result
-from ..methods.tables import Agreement
+from ..methods.tables.percent_agreement import Agreement
 
 T = TypeVar("T")
 

@@ -1,5 +1,1 @@
 """A whole study of diagnostic accuracy, or validation of a risk model, from its curves."""
-
-from .diagnostic import Study, study
-
-__all__ = ["Study", "study"]

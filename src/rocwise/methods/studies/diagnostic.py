@@ -15,13 +15,15 @@ from ..comparison.api import compare
 from ..curve_sets.curve_set import CurveSet
 from ..curve_sets.sections import GroupSection
 from ..curves.result import Curve
-from ..cutoffs import Cutpoint, cutpoint
+from ..cutoffs.api import cutpoint
+from ..cutoffs.result import Cutpoint
 from ..findings import ONLY, AbsentSection, Findings, Section
-from ..imbalance import PrecisionRecall, precision_recall
+from ..imbalance.precision_curve import PrecisionRecall, precision_recall
 from ..result import Charts, Result
 from ..risk.calibration_result import Calibration
 from ..risk.validation import validation_sections
-from ..tables import TwoByTwo, at_threshold
+from ..tables.api import at_threshold
+from ..tables.result import TwoByTwo
 from . import sections
 
 

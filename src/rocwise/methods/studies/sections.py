@@ -13,11 +13,11 @@ from ..comparison.result import Comparison
 from ..curve_sets.curve_set import CurveSet
 from ..curve_sets.sections import CurveSection
 from ..curves.bands import band
-from ..cutoffs import Cutpoint
+from ..cutoffs.result import Cutpoint
 from ..findings import Section
 from ..imbalance.sections import PrecisionSection
 from ..result import Charts
-from ..tables import TwoByTwo
+from ..tables.result import TwoByTwo
 
 Figures = Iterable[tuple[str, Picture]]
 
