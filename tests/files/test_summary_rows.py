@@ -126,3 +126,14 @@ def test_a_label_that_could_name_a_statistic_loses_no_subject(write, word, times
             {"kind": [*kind, "other"], "y": np.arange(60) % 2, "s": random.integers(1, 6, 60)}
         )
         assert rw.read(write(table.to_csv(index=False)), ["y", "s"], labels=labels).n_read == 60
+
+
+@pytest.mark.parametrize("asked", [["outcome", "age"], ["age", "weight"]])
+@pytest.mark.parametrize("word", ["Average", "Above average", "Total"])
+def test_a_class_that_is_named_like_a_statistic_is_a_class(write, word, asked):
+    random = np.random.default_rng(0)
+    for _ in range(40):
+        outcome = random.permutation(["Good", "Poor"] * 12 + [word] * 6)
+        ages, weights = random.integers(40, 70, (2, 30))
+        table = pd.DataFrame({"outcome": outcome, "age": ages, "weight": weights})
+        assert rw.read(write(table.to_csv(index=False)), asked).n_read == 30

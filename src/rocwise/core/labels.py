@@ -169,7 +169,7 @@ def named_labels(argument: str, given: Any, labels: Collection[Any], has: str) -
     wanted = list(given) if several else [given]
     if not wanted:
         raise InputError(
-            f"{has} {argument} is empty. Give a label or a list of labels.", argument=argument
+            f"{has} ", Given(argument, given), " is empty. Give a label or a list of labels."
         )
     for label in wanted:
         if not isinstance(label, Hashable) or label not in labels:

@@ -135,20 +135,25 @@ def _is_word(text: str) -> bool:
 
 
 def _named_rows(table: RawTable) -> dict[int, str]:
-    """The rows with a cell that may name a statistic. One that many rows have names a class."""
+    """The rows with a cell that may name a statistic."""
     named: dict[int, str] = {}
     for cells in (*table.margins, *islice(table.columns.values(), _MOST_COLUMNS)):
-        counts = Counter(cells.texts)
+        counts = Counter(filter(str.strip, cells.texts))
         short = islice((x for x in counts if len(x) < 40 and not x[-1:].isdigit()), 10_000)
         words = {
             text
             for text in short
-            if (_statistic_named(text) and 3 * counts[text] <= len(table))
+            if _statistic_named(text)
             or (counts[text] == 1 and _OTHER_NAMES.fullmatch(text.casefold().strip(" :.")))
         }
-        if words:
-            rows = zip(cells.rows.tolist(), cells.texts, strict=True)
-            named |= {row: text for row, text in rows if text in words}
+        if not words:
+            continue
+        rows = list(zip(cells.rows.tolist(), cells.texts, strict=True))
+        # Where most cells recur they are classes, such as Good, Average and Poor. Only what
+        # follows the last of those can be a name.
+        if 2 * sum(count for count in counts.values() if count > 1) > len(table):
+            rows = list(takewhile(lambda pair: counts[pair[1]] < 2, reversed(rows)))  # noqa: B023
+        named |= {row: text for row, text in rows if text in words}
     return named if len(named) <= _MOST_NAMED else {}
 
 
@@ -168,20 +173,28 @@ def _are_summaries(
     rows = np.arange(len(table))
     is_data = ~np.isin(rows, list(named))
     start = max((row for row in named if row < run[0]), default=-1)
-    labelled = [cells for name, cells in table.columns.items() if name not in numbers][
-        :_MOST_COLUMNS
-    ]
-    unlabelled = [
-        row for row in run if not any(x.recurs(row) and named[row] not in x.texts for x in labelled)
-    ]
-    cells = [(row, x) for row in unlabelled for x in numbers.values() if not math.isnan(x[row])]
+    texts = (cells for name, cells in table.columns.items() if name not in numbers)
+    labelled = list(islice(texts, _MOST_COLUMNS))
+    held = {
+        row: [values for values in numbers.values() if not math.isnan(values[row])]
+        for row in run
+        if not any(x.recurs(row) and named[row] not in x.texts for x in labelled)
+    }
     closing, chances = run[-1] == len(table) - 1, []
     for among in (is_data & (start < rows) & (rows < run[0]), is_data):
-        each = [_chance(x[row], x[among], _statistic_named(named[row])) for row, x in cells]
-        apart = closing and (odd or run[0] in table.after_blanks)
-        chances.append(math.prod(each) * (_APART if apart else 1))
-    sure = odd or any(key(named[row]).strip(":") in _NAMES for row in unlabelled)
-    if cells and closing and min(chances) >= _CERTAIN and (sure or min(chances) < _LIKELY):
+        chance = _APART if closing and (odd or run[0] in table.after_blanks) else 1.0
+        for row, columns in held.items():
+            if all(any(_matches(x[row], x[among])) for x in columns):
+                name = _statistic_named(named[row])
+                chance *= math.prod(_chance(x[row], x[among], name) for x in columns)
+        chances.append(chance)
+    sure = odd or any(key(named[row]).strip(":") in _NAMES for row in held)
+    if (
+        any(held.values())
+        and closing
+        and min(chances) >= _CERTAIN
+        and (sure or min(chances) < _LIKELY)
+    ):
         raise InputError(
             f"On {table.place(run[0])} stands {quoted(named[run[0]])}, which looks like a summary "
             "of the rows above, but its numbers do not show that. If it is no data, delete it. If "

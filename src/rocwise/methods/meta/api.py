@@ -100,7 +100,7 @@ def _read_covariate(studies: Studies, given: Column) -> StudyCovariate:
     name, kept = given.name or "the covariate", studies.rows.take(given.values)
     if given.categories is None and kept.dtype.kind in "iuf" and len(np.unique(kept)) > 2:
         studies.refuse(~np.isfinite(kept), f"{given} is infinite", "Give finite numbers.")
-        return StudyCovariate(name, kept.astype(float))
+        return StudyCovariate(name, studies.rows.take(given.numbers()))
     members = {label: member for label, member in groups(given, studies.rows) if member.any()}
     if not 2 <= len(members) <= _MOST_GROUPS:
         raise InputError(
