@@ -119,9 +119,10 @@ def test_several_analyses_make_one_report(cli, folder):
     table = PLAN[PLAN.index("[[") :].replace("roc", "table")
     Path("a.toml").write_text(f"{PLAN}{table}threshold = 0.5\n{table}threshold = '>0.6'\n")
     found = cli("run", "a.toml", "--json", "-o", "a.html").json["analyses"]
-    assert list(found) == ["roc", "table", "table 3"]
+    assert list(found) == ["roc", "table", "table 2"]
     assert found["roc"] == cli(*ROC, "--json").json
     assert "2×2 table of a &gt; 0.6" in Path("a.html").read_text("utf-8")
+    assert list(rw.run("a.toml").charts())[::5] == ["curve", "point"]
     assert not rw.run("a.toml").to_pandas().duplicated(["result", "group", "figure"]).any()
 
 
@@ -143,6 +144,9 @@ def test_several_analyses_make_one_report(cli, folder):
         ('positive = "ill"', "", 'the condition: positive = "well" or positive = "ill"'),
         ("[[analysis]]", "[analysis]", r"Begin each with the line \[\[analysis\]\]"),
         ("[source]", "[source", "not a plan.*line 2"),
+        ('"ill"', "ill", "line 7.*straight quotes"),
+        ('score = "a"', 'score = "a"\nna = 999', r"Move its line under \[source\]"),
+        ('score = "a"', 'score = "a"\n[[analysis]]\nname = "roc"', "analysis 'roc 2': Give truth"),
         ("[source]", 'output = "x.html"\n[source]', "has no 'output'"),
         ('score = "a"', 'score = "a"\nplot = "x.png"', "has no 'plot'"),
         ("data/study.csv", "//host/share/a.csv", "no local file"),
@@ -162,10 +166,19 @@ def test_nothing_is_written_over_the_data_or_saved_of_a_failed_run(cli, folder):
     before = Path("data/study.csv").read_bytes()
     assert "End its name in .toml" in cli(*ROC, "--save-plan", "data/study.csv").err
     assert cli(*ROC[:-1], "nothing", "--save-plan", "a.toml").code == 2
+    assert cli(*ROC, "--kind", "nothing", "--save-plan", "a.toml").code == 2
     assert not Path("a.toml").exists()
     Path("plan.html").write_text(PLAN)
     assert cli("run", "plan.html", "-o", "plan.html").code == 2
     assert (Path("plan.html").read_text(), Path("data/study.csv").read_bytes()) == (PLAN, before)
+
+
+def test_the_advice_on_a_corrected_file_can_be_followed_in_the_plan(cli, folder):
+    Path("a.toml").write_text(PLAN)
+    Path("new.csv").write_text("state,a\nill,999\n" + "ill,3\nwell,1\nwell,2\n" * 3)
+    assert "give na = 999 under [source]" in cli("run", "a.toml", "new.csv").err
+    Path("a.toml").write_text(PLAN.replace("[source]", "[source]\nna = 999"))
+    assert cli("run", "a.toml", "new.csv", "--json").json["curves"]["a"]["n_dropped"] == 1
 
 
 def test_any_text_survives_in_a_plan(cli, folder):

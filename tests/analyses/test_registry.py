@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -134,3 +135,38 @@ def test_a_new_analysis_needs_one_module_and_one_line(cli, tmp_path, monkeypatch
     assert "--specificity LOW HIGH" in cli("partial", "--help").out
     assert "partial AUC" in Path("a.html").read_text("utf-8")
     del sys.modules[f"{specs.__name__}.partial_spec"]
+
+
+def test_any_sequence_serves_as_a_list():
+    frame = pd.read_csv(STUDY, sep=";", decimal=",")
+    given = {"score": frame.columns[2:4], "threshold": np.array([0.5, 0.4])}
+    tables = rw.analyse("table", frame, **CLASSES, **given).results
+    assert [table.label for table in tables.values()] == ["a >= 0.5", "b >= 0.4"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"), [("<5", "measured values"), ('"1,100"', "decimal mark")]
+)
+@pytest.mark.parametrize(
+    "options",
+    [
+        "meta --covariate x",
+        "risk --truth y --score x",
+        "smooth --truth y --score x --method moments",
+        "adjusted --truth y --score tp --covariates x",
+        "survival --time x --event y --score tp",
+        "survival --time tp --event y --score x --incident cox",
+        "roc --truth y --score tp --weights x",
+    ],
+)
+def test_what_needs_true_values_refuses_limits_and_doubtful_marks(
+    cli, tmp_path, options, cell, message
+):
+    others = [f'"{x},250"' if "," in cell else str(10 * x) for x in range(2, 9)]
+    rows = [
+        f"{20 + 3 * i},{9 - i},{5 + i},{50 + i},{i % 2},{x}" for i, x in enumerate([cell, *others])
+    ]
+    (tmp_path / "a.csv").write_text("\n".join(["tp,fn,fp,tn,y,x", *rows]))
+    command, *words = options.split()
+    run = cli(command, tmp_path / "a.csv", *words)
+    assert (run.code, message in run.err) == (2, True), run.err

@@ -111,6 +111,8 @@ class Plan:
             raise InputError("It holds no analysis. Begin each with the line [[analysis]].")
         for entry in (_table(each, "[[analysis]]") for each in entries):
             name = str(entry.pop("name", ""))
+            if misplaced := [key for key in entry if key in DataSource.options]:
+                raise InputError(f"{misplaced[0]} is about the file. Move its line under [source].")
             spec = analysis_named(name).of(entry, f"The analysis {name!r}")
             analyses.append(_with_paths(spec, resolve))
         source = DataSource.of(_table(content.get("source", {}), "[source]"), "[source]")
@@ -142,10 +144,11 @@ def _parsed(path: Path) -> dict[str, Any]:
             raise ValueError("it is too large")
         return tomllib.loads(content.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"{str(path)!r} is not a plan, which is TOML in UTF-8 ({error}). Name the plan first, "
-            "and any other data after it."
-        ) from None
+        remedy = 'Save it as UTF-8, with text in straight quotes, as in positive = "Poor", a point '
+        remedy += "in decimals, and / in paths."
+        if path.suffix.lower() != ".toml":
+            remedy = "Name the plan first, and any other data after it."
+        raise InputError(f"{str(path)!r} is not a plan in TOML ({error}). {remedy}") from None
 
 
 def _table(value: Any, heading: str) -> dict[str, Any]:

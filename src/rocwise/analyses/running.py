@@ -8,7 +8,7 @@ from os import PathLike, fspath
 from typing import Any
 
 from .. import __version__
-from ..core.errors import listing, plural
+from ..core.errors import InputError, listing, plural
 from ..core.messages import Given, Message, Note
 from ..files import Dataset
 from ..files.frames import read_frame
@@ -75,19 +75,33 @@ def execute(plan: Plan) -> Findings:
         plan.source.refuse("where numbers are given in place of a file", *DataSource.options)
     with ExitStack() as cleanup:
         source = OpenSource(plan.source, cleanup)
-        runs = [_run(spec, partial(source.read, _obstacle(spec, plan))) for spec in plan.analyses]
+        runs = {}
+        for name, spec in _by_name(plan).items():
+            try:
+                runs[name] = _run(spec, partial(source.read, _obstacle(spec, plan)))
+            except InputError as error:
+                if len(plan.analyses) == 1:
+                    raise
+                where = f"In the analysis {name!r}: "
+                raise InputError(where, error.message, argument=error.argument) from None
         sha256 = source.checksums()
     text = replace(plan, sha256=sha256, rocwise=__version__).to_toml()
-    notes = tuple(dict.fromkeys(note for _, own, _ in runs for note in own))
-    table = runs[0][2] if len(runs) == 1 else None
-    provenance = Provenance(text, sha256, notes, tuple(_changes(plan, sha256)), table)
+    notes = tuple(dict.fromkeys(note for _, own, _ in runs.values() for note in own))
+    provenance = Provenance(text, sha256, notes, tuple(_changes(plan, sha256)))
     if len(runs) == 1:
-        return replace(runs[0][0], provenance=provenance)
-    named: dict[str, Findings] = {}
-    for place, (spec, (found, _, _)) in enumerate(zip(plan.analyses, runs, strict=True), 1):
-        named[name_of(spec) if name_of(spec) not in named else f"{name_of(spec)} {place}"] = found
+        ((found, _, table),) = runs.values()
+        return replace(found, provenance=replace(provenance, data=table))
+    named = {name: found for name, (found, _, _) in runs.items()}
     section = _Analyses("", "analyses", named)
     return Findings("Results", [section], provenance=provenance, _reported=[*named.values()])
+
+
+def _by_name(plan: Plan) -> dict[str, Analysis]:
+    """The analyses as "roc", "table", "table 2" and so on."""
+    names = [name_of(spec) for spec in plan.analyses]
+    numbers = [names[: place + 1].count(name) for place, name in enumerate(names)]
+    each_spec = zip(names, numbers, plan.analyses, strict=True)
+    return {name if n == 1 else f"{name} {n}": spec for name, n, spec in each_spec}
 
 
 class _Analyses(Section):
@@ -98,7 +112,9 @@ class _Analyses(Section):
             yield from (x._replace(figure=f"{name}.{x.figure}") for x in found._tidy_rows())
 
     def charts(self) -> dict[str, Callable[[], Any]]:
-        return dict(next(iter(self.results.values())).charts())
+        """Each kind of chart, from the first analysis that has it."""
+        each_set = [found.charts() for found in self.results.values()]
+        return {kind: next(x[kind] for x in each_set if kind in x) for y in each_set for kind in y}
 
 
 def _on(plan: Plan, file: Paths | None) -> Plan:

@@ -1,10 +1,12 @@
 """Frozen records of options, whose fields describe themselves to commands, forms and plans."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import MISSING, dataclass, field, fields, replace
 from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any, ClassVar, Literal, Self, dataclass_transform, get_args, get_origin
+
+import numpy as np
 
 from ..core.errors import InputError, listing
 from ..core.labels import label_text
@@ -45,13 +47,14 @@ class Option:
         """`given` in the field's own type. One value stands for a list of one."""
         if given is None:
             return self.default
-        several = isinstance(given, list | tuple)
+        several = isinstance(given, Collection) and not isinstance(given, str | bytes | Mapping)
         values = [self._one(name, x) for x in (given if several and self.count != 1 else [given])]
         if self.count > 1 and len(values) != self.count:
             raise InputError(Given(name), f" takes {self.count} values. Give them as a list.")
         return values[0] if self.count == 1 else tuple(values)
 
     def _one(self, name: str, value: Any) -> Any:
+        value = value.item() if isinstance(value, np.generic) else value
         if self.kind is str and isinstance(value, Real):
             return label_text(value)
         wanted = {float: Real, int: Integral}.get(self.kind, self.kind)

@@ -11,6 +11,7 @@ import click
 
 from ..analyses.plans import Plan, as_toml
 from ..analyses.running import execute
+from ..analyses.source import DataSource
 from ..analyses.spec import COLUMN_ROLES, Option
 from ..core.errors import InputError
 from ..core.messages import Given, Message, Setting
@@ -76,7 +77,8 @@ class Subcommand(click.Command):
     def _spelled(self, setting: Setting) -> str:
         name, value = setting.name, setting.value
         if name not in self.options:
-            return as_toml(setting) if self.takes_plan else str(setting)
+            place = " under [source]" if name in DataSource.options else ""
+            return as_toml(setting) + place if self.takes_plan else str(setting)
         if name == "file":
             return "FILE"
         flag = f"--{'no-' if value is False else ''}{name.replace('_', '-')}"

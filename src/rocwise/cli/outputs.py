@@ -56,10 +56,11 @@ class Output(Spec, topic="Output"):
             text = json.dumps(findings.to_dict(), indent=2, allow_nan=False)
         else:
             text = to_text(findings.view(), notes=False)
+        if self.plot is not None or (self.save_plan and plan.figure.given()):
+            chart = picture(findings, **plan.figure.given())  # so no plan keeps a wrong kind
         if self.plot is not None:
             from ..render.figures import save
 
-            chart = picture(findings, **plan.figure.given())
             with atomic_write(self.plot, inputs) as draft:
                 save(chart, str(draft), draft.suffix[1:].lower())
         if self.output or self.figures:

@@ -32,7 +32,8 @@ def for_the_paper(
     if command:
         blocks.append(Text(command, "Command"))
     plans = dict.fromkeys(each.provenance.plan for each in findings if each.provenance.plan)
-    title = "The plan, for rocwise run, with the data's SHA-256"
+    title = "The plan, for rocwise run"
+    title += ", with the data's SHA-256" * any(each.provenance.sha256 for each in findings)
     return Chapter("For the paper", [*blocks, *(Listing(title, plan) for plan in plans)])
 
 

@@ -28,7 +28,7 @@ def flows(samples: Sequence[Tallied], data: HasGaps | None) -> Iterator[Flow]:
         positive, negative = sample.labels.texts()
         clusters = f", in {plural(rows.units(), 'cluster')}" if rows.clustered else ""
         yield Flow(
-            ", ".join(each.name for each in same) if len(alike) > 1 else "",
+            ", ".join(dict.fromkeys(each.name for each in same)) if len(alike) > 1 else "",
             (analysed + rows.n_dropped, "read"),
             _left_out(sample, samples, data),
             (analysed, f"analysed{clusters}"),
