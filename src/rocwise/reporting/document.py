@@ -105,6 +105,7 @@ class Document:
     """A whole report."""
 
     title: str
+    lead: str
     sections: Sequence[Chapter]
 
     def figures(self) -> list[Figure]:

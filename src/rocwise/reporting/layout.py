@@ -56,7 +56,8 @@ def lay_out(results: Sequence[Result], title: str | None, command: str) -> Docum
         for_the_paper([*methods.values()], paragraphs, seeds, command, given),
     ]
     only = views[0] if len(views) == 1 else View(title="Results")
-    return Document(title or only.title, [x for x in chapters_in_order if x.blocks])
+    lead = only.lead if sections[0].title else ""  # or the first chapter opens with it
+    return Document(title or only.title, lead, [x for x in chapters_in_order if x.blocks])
 
 
 def _reported(findings: Findings) -> list[Findings]:

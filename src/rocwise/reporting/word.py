@@ -29,6 +29,8 @@ def write(document: Document, path: Path) -> None:
         font = file.styles[name].font
         font.name, font.color.rgb = "Calibri", RGBColor(0, 0, 0)
     file.add_heading(literal(document.title), 0)
+    if document.lead:
+        file.add_paragraph(literal(document.lead))
     for section in document.sections:
         if not section.interactive:
             file.add_heading(literal(section.title), 1)

@@ -163,6 +163,7 @@ def assembled_study(
     }
     parts = [
         sections.Discrimination("Discrimination", "curves", curves, roc.comparison),
+        sections.Distributions("Scores by class", "scores", {}, curves=list(curves.values())),
         *(validation or [Section("", "calibrations", {}), AbsentSection("", "decisions", {})]),
         sections.ChosenCutoffs("At the cut-off", "cutpoints", chosen),
         sections.CutoffTables("At the cut-off", "tables", tables, None, chosen, predictive, given),

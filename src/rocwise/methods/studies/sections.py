@@ -13,6 +13,7 @@ from ..comparison.result import Comparison
 from ..curve_sets.curve_set import CurveSet
 from ..curve_sets.sections import CurveSection
 from ..curves.bands import band
+from ..curves.result import Curve
 from ..cutoffs.result import Cutpoint
 from ..findings import Section
 from ..imbalance.sections import PrecisionSection
@@ -23,7 +24,7 @@ Figures = Iterable[tuple[str, Picture]]
 
 
 class Discrimination(CurveSection):
-    """The curves with their bands, and each score's distribution by class."""
+    """The curves with their bands."""
 
     def shown(self, *, report: bool = False) -> View:
         view = super().shown()
@@ -36,8 +37,20 @@ class Discrimination(CurveSection):
         return [*super().methods(), *band(self._first).view().methods]
 
     def figures(self) -> Figures:
-        histograms = [("scores", curve.charts()["scores"]()) for curve in self.results.values()]
-        return [("roc", self.charts()["band"]()), *histograms]
+        return [("roc", self.charts()["band"]())]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Distributions(Section):
+    """Each score's histogram by class."""
+
+    curves: Sequence[Curve]
+
+    def record(self) -> Mapping[str, Any]:
+        return {}
+
+    def figures(self) -> Figures:
+        return [("scores", curve.charts()["scores"]()) for curve in self.curves]
 
 
 class ChosenCutoffs(Section):
