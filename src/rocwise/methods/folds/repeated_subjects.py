@@ -28,14 +28,14 @@ def refuse_recurring_subjects(sample: Sample, fold: Ints, data: Any, used: Colle
     for name, column_codes in sorted(others.items(), key=lambda item: not _ID.search(item[0])):
         known = column_codes >= 0
         codes = column_codes[known]
-        sizes = np.unique(codes, return_counts=True)[1]
-        if (subjects := len(sizes)) < _FEWEST_SUBJECTS:
+        sizes, cases = np.bincount(codes), np.bincount(codes, sample.positive[known])
+        one_class, sizes = np.all((cases == 0) | (cases == sizes)), sizes[sizes > 0]
+        if not (one_class and _FEWEST_SUBJECTS <= (subjects := len(sizes)) < len(codes)):
             continue
         in_folds, usual = _n_pairs(codes, fold[known]), np.bincount(sizes).argmax()
         regular = usual > 1 and np.mean(sizes == usual) >= 0.8
         scattered = in_folds == len(codes) and (len(codes) >= 1.5 * subjects or _ID.search(name))
-        one_class = _n_pairs(codes, sample.positive[known].astype(int)) == subjects
-        if in_folds > subjects and one_class and (regular or scattered):
+        if in_folds > subjects and (regular or scattered):
             raise InputError(
                 f"The {subjects:,} values of {name!r} recur in {len(codes):,} rows, so the same "
                 "subjects were tested more than once, and may not count as new ones. Name the ",
