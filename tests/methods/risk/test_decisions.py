@@ -148,3 +148,18 @@ def test_the_tidy_frame_has_each_threshold_once_as_a_group():
     benefit = tidy[tidy.figure == "net_benefit"]
     assert benefit.group.tolist() == ["0.2", "0.5"]
     assert benefit.value.tolist() == pytest.approx([(60 - 40 / 4) / 200, (60 - 40) / 200])
+
+
+def test_a_third_models_gaps_change_no_difference_of_the_other_two():
+    random = np.random.default_rng(5)
+    risks = random.random((3, 90))
+    truth = random.random(90) < risks[0]
+    risks[2, :30] = np.nan
+    a, b, c = (
+        rw.roc(truth, x, missing="drop", name=name) for name, x in zip("abc", risks, strict=True)
+    )
+    found = rw.decision_curve(a, b, c, thresholds=0.2)
+    gains = (risks >= 0.2) * np.where(truth, 1, -0.25)
+    assert found.differences["b"][0].value == pytest.approx(np.mean(gains[0] - gains[1]))
+    assert found.differences["c"][0].value == pytest.approx(np.mean((gains[0] - gains[2])[30:]))
+    assert any("from b uses the 90 rows" in note for note in found.notes)

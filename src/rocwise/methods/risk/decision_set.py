@@ -1,7 +1,7 @@
 """The decision curves of one or several models, and their differences."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self, overload
 
 import numpy as np
@@ -23,15 +23,22 @@ from .predicted_risks import on_same_subjects, whole_row_options
 
 @dataclass(frozen=True, eq=False)
 class DecisionSection(Section):
-    """Each model's decision curve. `remarks` say how their rows were lined up."""
+    """Each model's decision curve, on the rows that all kept.
+
+    Attributes:
+        remarks: Notes on how their rows were lined up.
+        pairs: For each later model, the first one's curve and its own on the rows that both kept.
+    """
 
     remarks: tuple[Note, ...] = ()
+    pairs: Mapping[str, Sequence[DecisionCurve]] = field(default_factory=dict)
 
     @cached
     def differences(self) -> Mapping[str, tuple[Estimate, ...]]:
         """For each later model, the first one's net benefit minus its own, at each threshold."""
-        first, (_, *later) = self.first, self.results.items()
-        return {name: first._benefit.differences(c._benefit, first.options) for name, c in later}
+        return {
+            x: a._benefit.differences(b._benefit, a.options) for x, (a, b) in self.pairs.items()
+        }
 
     @property
     def first(self) -> DecisionCurve:
@@ -98,7 +105,16 @@ class DecisionCurveSet(Findings):
             thresholds = _usual_thresholds(shared[0])
         grid = checked_grid("thresholds", thresholds, from_zero=True)
         found = {curve.name: DecisionCurve(curve, options, grid) for curve in shared}
-        return cls("Decision curves", [DecisionSection("", "curves", found, None, remarks)])
+        pairs = {}
+        for name, later in zip(list(found)[1:], curves[1:], strict=True):
+            both, _ = on_same_subjects([curves[0], later], "decision_curve")
+            pairs[name] = [DecisionCurve(curve, options, grid) for curve in both]
+            if (n := both[0].sample.rows.count()) > shared[0].sample.rows.count():
+                text = (
+                    f"The difference from {name} uses the {n:,} rows that both of its models kept."
+                )
+                remarks += (Note("pairwise-rows", text),)
+        return cls("Decision curves", [DecisionSection("", "curves", found, None, remarks, pairs)])
 
     @property
     def curves(self) -> Mapping[str, DecisionCurve]:
@@ -153,7 +169,8 @@ def decision_curve(  # type: ignore[misc]
 
     Args:
         curves: One or more results of [`roc`][rocwise.roc] whose scores are risks, for the same
-            subjects. Several are compared on the rows that all of them kept.
+            subjects. Several are drawn on the rows that all of them kept, and each difference uses
+            the rows that its two models kept.
         thresholds: By default 0.01, 0.02, ..., 0.99; a tenth of those where at most 0.5% of rows
             have the event, and so on. [`risk_threshold`][rocwise.risk_threshold] turns costs into
             one.
