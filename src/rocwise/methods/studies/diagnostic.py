@@ -9,7 +9,6 @@ import numpy as np
 from ...core.errors import InputError, listing, plural
 from ...core.messages import Setting
 from ...core.options import RESAMPLES
-from ...view.charts import Panels
 from ...view.content import Table
 from ..comparison.api import compare
 from ..curve_sets.curve_set import CurveSet
@@ -80,18 +79,6 @@ class Study(Findings):
     def subgroups(self) -> Mapping[str, Mapping[str, TwoByTwo]]:
         """Each group's table by its label, at the one cut-off that all groups share."""
         return self._subgroups.groups
-
-    def _rates(self, name: str) -> Any:
-        """The sensitivity and specificity to expect: corrected, if the cut-off was chosen here."""
-        return cast(sections.CutoffTables, self.section("tables")).rates(name)
-
-    def _subgroup_table(self, name: str) -> Table:
-        """One score's estimates in each group."""
-        return self._subgroups.table(name)
-
-    def _subgroup_forest(self, name: str) -> Panels:
-        """The same as forest plots."""
-        return self._subgroups.forest(name)
 
     def frame(self) -> Table:
         return self.section("tables").tables()[0]
