@@ -224,6 +224,12 @@ def _from_series(series: Any, role: str) -> Column:
     return Column(role, values, missing, name, categories, index, categorical=categorical)
 
 
+def as_printed(numbers: Array) -> Floats:
+    """Narrow floats as the decimals that they print as: 0.7, and not 0.699999988."""
+    distinct, inverse = np.unique(numbers, return_inverse=True)
+    return distinct.astype(bytes).astype(float)[inverse]
+
+
 def detach_tensor(given: Any) -> Any:
     """A tensor in a form that NumPy reads. Anything else passes."""
     if not hasattr(given, "detach"):

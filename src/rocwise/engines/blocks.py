@@ -6,10 +6,10 @@ from contextlib import ExitStack
 import narwhals as nw
 import numpy as np
 
-from ..core.progress import report_progress
+from ..core.progress import report_progress, with_progress
 from ..kernels.arrays import Array
 from .engine import Frame
-from .partitions import ScorePartitions, rate, with_progress
+from .partitions import ScorePartitions, rate
 from .scan import Scan, changed_error
 from .selection import CLASSES, class_masses, kept_rows
 

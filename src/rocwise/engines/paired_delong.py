@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.errors import InputError
 from ..core.messages import Setting
+from ..core.progress import with_progress
 from ..core.row_matching import UNPAIRED, NoSharedRows
 from ..core.tallied import Tallied
 from ..kernels.arrays import Floats
@@ -18,7 +19,7 @@ from .blocks import misranked_fractions
 from .engine import Frame
 from .exact_statistics import placement_variance
 from .input_checks import fingerprinted
-from .partitions import ScorePartitions, rate, with_progress
+from .partitions import ScorePartitions, rate
 from .scan import Scan, changed_error
 from .selection import CLASSES, class_masses, kept_rows
 from .summary import Summary

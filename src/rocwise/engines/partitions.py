@@ -1,7 +1,7 @@
 """Scores cut into ranges, so that no sort holds more than one, and the totals run through them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from ..core.progress import report_progress
+from ..core.progress import with_progress
 from ..kernels.arrays import Floats
 from .engine import Engine, Frame
 from .scan import Scan
@@ -109,14 +109,6 @@ def _summed(rows: Frame, keys: list[str], terms: dict[str, nw.Expr]) -> Frame:
 def rate(of: str, back: float = 0.0) -> nw.Expr:
     """The share of a class that a level has reached, less `back` times its own."""
     return (nw.col(f"{of}_reached") - nw.col(f"{of}_mass") * back) / nw.col(f"{of}_total")
-
-
-def with_progress(task: str, frames: Sequence[Frame]) -> Iterator[Frame]:
-    """The frames in turn, with the progress told."""
-    for done, frame in enumerate(frames):
-        report_progress(task, done, len(frames))
-        yield frame
-    report_progress(task, len(frames), len(frames))
 
 
 def _edges(engine: Engine, rows: Frame, score: str, n_rows: int) -> list[Any]:

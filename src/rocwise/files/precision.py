@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from ..core.columns import as_printed
+
 _DIGITS_SHOWN = 15  # by a spreadsheet, which also compares numbers to that many
 _DIGITS_TYPED = 10
 
@@ -18,8 +20,7 @@ def widened(numbers: NDArray[Any], kind: DTypeLike = float) -> NDArray[Any]:
     """A copy in a type that holds the numbers. A float32 becomes the decimal that it prints as."""
     if numbers.dtype != np.float32 or np.dtype(kind) != np.float64:
         return numbers.astype(kind)
-    distinct, inverse = np.unique(numbers, return_inverse=True)
-    return distinct.astype(bytes).astype(float)[inverse]
+    return as_printed(numbers)
 
 
 def widened_sql(single: str) -> str:

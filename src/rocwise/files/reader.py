@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import accumulate, islice
-from typing import TypeVar
 
 from rocwise.core.errors import InputError, plural
 from rocwise.core.messages import Note
-from rocwise.core.progress import report_progress
 
+from ..core.progress import with_progress
 from . import sentinels
 from .dataset import Dataset
 from .decimal_marks import common_mark
@@ -25,7 +24,6 @@ from .type_inference import interpret
 
 _MOST_COLUMN_NOTES = 12
 _MOST_UNUSED = 100
-_Item = TypeVar("_Item")
 
 
 def read(
@@ -112,7 +110,7 @@ def read_files(files: Sequence[InputFile], request: Request) -> Dataset:
     asked = replace(request, rest=True) if request.with_unused else request
     tables = [
         without_summaries(read_table(source, asked), request)
-        for source in _reported("Reading", files)
+        for source in with_progress("Reading", files)
     ]
     table = _end_to_end(files, tables)
     if request.rest:
@@ -121,7 +119,9 @@ def read_files(files: Sequence[InputFile], request: Request) -> Dataset:
         first = tuple(table.columns)[:1]
         request = replace(request, columns=first, labels=frozenset(first))
     names = list(table.columns if request.rest else request.columns)
-    found = {name: interpret(name, table, request) for name in _reported("Checking values", names)}
+    found = {
+        name: interpret(name, table, request) for name in with_progress("Checking values", names)
+    }
     numbers = {
         x: c for x, c in found.items() if x not in request.labels and c.values.dtype != object
     }
@@ -159,13 +159,6 @@ def all_notes(table: RawTable, columns: dict[str, ParsedColumn]) -> tuple[Note, 
             Note("more-notes", f"There are {more:,} more notes like these on other columns.")
         ]
     return (*table.notes, *own)
-
-
-def _reported(task: str, items: Sequence[_Item]) -> Iterator[_Item]:
-    for done, item in enumerate(items):
-        report_progress(task, done, len(items))
-        yield item
-    report_progress(task, len(items), len(items))
 
 
 def _texts(given: Iterable[str | float] | float) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from ...core.errors import InputError, listing, plural
 from ...core.groups import check_group_count
 from ...core.messages import Message, Setting
 from ...core.numeric_checks import require_measured
+from ...core.row_matching import UNPAIRED
 from .estimators import CovariateSample, NormalResiduals
 
 _MOST_COEFFICIENTS = 500
@@ -20,9 +21,7 @@ def checked_study(
 ) -> CovariateSample:
     """The study, less any positives that have no negative in their stratum."""
     if not study.sample.has_both_classes:
-        raise InputError(
-            "The rows that every result kept lack a class. Say ", Setting("paired", False), "."
-        )
+        raise InputError("The rows that every result kept lack a class. Say ", UNPAIRED, ".")
     if method == "stratified":
         return _in_strata_with_negatives(study)
     require_measured(study.sample, "Regression", Message("use ", Setting("method", "stratified")))

@@ -9,6 +9,7 @@ import numpy as np
 from ...core.errors import InputError
 from ...core.messages import Message, Note, Setting
 from ...core.protocols import Comparable, JointEstimates
+from ...core.row_matching import UNPAIRED
 from ...core.rows import Rows
 from ...kernels.arrays import Floats, Ints
 from ...view.bibliography import NADEAU_2003
@@ -21,7 +22,7 @@ _ONCE = "Nadeau and Bengio's corrected t-test, with repeats adding no new folds"
 _OTHER_FOLDS = Message(
     "These results are of the same data but of different folds. Give every model the same splits, "
     "from a splitter with a fixed random_state; or say ",
-    Setting("paired", False),
+    UNPAIRED,
     ", which loses power.",
 )
 

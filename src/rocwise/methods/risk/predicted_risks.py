@@ -1,7 +1,6 @@
 """Checks of curves whose scores are predicted risks."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from ...core.column_metadata import refuse_limits
 from ...core.errors import InputError
 from ...core.messages import Given, Note, Setting
 from ...core.options import Options, checked_options
-from ...core.resampling import Resampler
+from ...core.resampling import refuse_stratified
 from ...view.wording import shared_rows_note
 from ..comparison.pairing import in_one_order, on_shared_rows
 from ..curves.result import Curve, require_curve
@@ -63,8 +62,7 @@ def on_same_subjects(
     names = [curve.name for curve in shared]
     for place, name in enumerate(names):
         if names.count(name) > 1:
-            sample = replace(shared[place].sample, name=f"{name} {place + 1}")
-            shared[place] = shared[place]._on(sample)
+            shared[place] = shared[place]._renamed(f"{name} {place + 1}")
     used = shared[0].sample.rows.count()
     fewer = used < max(each.count() for each in rows)
     return shared, (shared_rows_note(used),) * fewer
@@ -76,5 +74,5 @@ def whole_row_options(
     """Check the options of statistics that depend on prevalence."""
     level = curve.options.level if level is None else level
     options = checked_options(level, interval, ("score", "wald", "bootstrap"), *resampling)
-    Resampler(curve.sample.rows, options)  # refuses stratified=True now, and not at first use
+    refuse_stratified(options)  # now, and not at first use
     return options

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from ...core.caching import Record, cached
-from ...core.columns import Column, column
+from ...core.columns import Column, as_printed, column
 from ...core.errors import InputError, bad_value, listing
 from ...core.labels import Labels, classes, label_text, named_labels
 from ...core.messages import Setting
@@ -189,8 +189,7 @@ def _times(given: Column) -> Floats:
     times = given.numbers() + 0.0  # -0.0 becomes 0.0
     if given.values.dtype in (np.float32, np.float16):
         # Read as they print, so that an event at 0.3 is not just after a horizon of 0.3.
-        distinct, place = np.unique(times.astype(given.values.dtype), return_inverse=True)
-        times = distinct.astype(str).astype(float)[place]
+        times = as_printed(times.astype(given.values.dtype))
     if (wrong := times[(times < 0) | (times == np.inf)]).size:
         raise InputError(
             f"{given} holds {wrong[0]:g}, but times are finite and 0 or more. Give the time from "

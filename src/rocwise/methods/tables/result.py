@@ -12,11 +12,12 @@ from ...core.caching import Record, cached
 from ...core.cells import Cells
 from ...core.errors import InputError, bad_value
 from ...core.estimate import Estimate, percent
-from ...core.messages import Note, Setting
+from ...core.messages import Note
 from ...core.metrics import ALIASES, METRICS, Metric, Proportion, f_beta, reweighted
 from ...core.options import Options
 from ...core.pivots import Pivot
 from ...core.protocols import settings_of
+from ...core.row_matching import UNPAIRED
 from ...core.row_totals import RowTotals
 from ...core.statistic import Statistic
 from ...core.table_intervals import table_estimate, table_pivot
@@ -307,7 +308,7 @@ class TwoByTwo(Result):
             raise InputError(
                 "The rows behind these tables are not in memory, so they cannot be paired. Load "
                 "the rows first, or if the tables are of separate samples, say ",
-                Setting("paired", False),
+                UNPAIRED,
                 ".",
             )
 
