@@ -7,15 +7,13 @@ from typing import Any, ClassVar, Self
 import rocwise as rw
 
 from ..core.messages import Given, Message, Part
-from ..core.options import RESAMPLED, RESAMPLES
+from ..core.options import ALTERNATIVES, RESAMPLED, RESAMPLES
 from ..files import Dataset
 from ..methods.findings import Findings, Section
 from .spec import COLUMN_ROLES, Spec, column, label, option
 
 # Reads columns: of the source, or with `file=` of another. Other keywords are those of `Request`.
 Reader = Callable[..., Dataset]
-DIRECTIONS = ("higher", "lower")
-ALTERNATIVES = ("two-sided", "greater", "less", "non-inferiority", "equivalence")
 
 
 class Analysis(Spec, ABC):

@@ -7,8 +7,9 @@ import rocwise as rw
 
 from ..core.errors import InputError
 from ..core.messages import Given, Part
+from ..core.scores import DIRECTIONS
 from ..files import Dataset, pair_by_id, stack_classes
-from .analysis import DIRECTIONS, Analysis, Design, Reader, Truth
+from .analysis import Analysis, Design, Reader, Truth
 from .spec import Spec, column, option
 from .thresholds import typed_threshold
 

@@ -10,6 +10,9 @@ from .messages import Given, Message, Setting
 RESAMPLES = 2000
 MOST_RESAMPLES = 1_000_000
 RESAMPLED = ("bootstrap", "bca")
+AT_A_MARGIN = ("non-inferiority", "equivalence")
+SIDES = ("two-sided", "greater", "less")
+ALTERNATIVES = (*SIDES, *AT_A_MARGIN)
 
 
 @dataclass(frozen=True)

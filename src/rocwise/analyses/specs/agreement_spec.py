@@ -2,6 +2,7 @@
 
 import rocwise as rw
 
+from ...core.table_intervals import INTERVALS
 from ...files import Dataset
 from ...methods.findings import Findings
 from ..analysis import Analysis, Design, Intervals, Several, intervals
@@ -25,7 +26,7 @@ class AgreementSpec(Several, Intervals, Design, _Tests, Analysis):
     Figures: forest, matrix.
     """
 
-    interval: str | None = intervals("wilson", "exact", "wald")
+    interval: str | None = intervals(*INTERVALS)
 
     def run(self, data: Dataset) -> Findings:
         shared = self.labels(data, "positive", "negative") | self.design | self.intervals

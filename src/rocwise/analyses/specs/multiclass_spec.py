@@ -6,9 +6,10 @@ from typing import Any
 import rocwise as rw
 
 from ...core.errors import InputError
+from ...core.scores import DIRECTIONS
 from ...files import Dataset
 from ...methods.findings import Findings
-from ..analysis import DIRECTIONS, Analysis, Design, Intervals, Resampling, intervals
+from ..analysis import Analysis, Design, Intervals, Resampling, intervals
 from ..spec import Spec, column, label, option
 
 

@@ -4,6 +4,7 @@ import rocwise as rw
 
 from ...files import Dataset
 from ...methods.findings import Findings
+from ...methods.imbalance.result import INTERVALS
 from ...methods.imbalance.sections import GainSection, PrecisionSection
 from ..analysis import Hypothesis, Intervals, Resampling, by_name, intervals
 from ..scores import ScoreAnalysis
@@ -18,7 +19,7 @@ class PrecisionSpec(Hypothesis, Resampling, Intervals, ScoreAnalysis):
 
     prevalence: float | None = option("The share of positives where the score will be used.")
     depths: tuple[float, ...] = option("A top share of rows to give gain and lift at.", ())
-    interval: str | None = intervals("score", "logit", "wald", "bootstrap", "bca")
+    interval: str | None = intervals(*INTERVALS)
     metric: str | None = option(
         "The statistic to compare.", topic="Comparison", choices=("average_precision", "area")
     )

@@ -2,9 +2,10 @@
 
 import rocwise as rw
 
+from ...core.scores import DIRECTIONS
 from ...files import Dataset
 from ...methods.findings import Findings
-from ..analysis import DIRECTIONS, Analysis, Hypothesis, Intervals, Missing, Truth, intervals
+from ..analysis import Analysis, Hypothesis, Intervals, Missing, Truth, intervals
 from ..spec import column, label, option
 
 _EFFECTS = ("random", "fixed")

@@ -5,11 +5,11 @@ from itertools import cycle
 import rocwise as rw
 
 from ...files import Dataset
+from ...methods.curves.api import INTERVALS
 from ...methods.findings import Findings
 from ..analysis import Hypothesis, Intervals, Resampling, intervals
 from ..scores import ScoreAnalysis
 from ..spec import column, option
-from .roc_spec import AUC_INTERVALS
 
 
 class ReportSpec(Hypothesis, Resampling, Intervals, ScoreAnalysis, topic="Study"):
@@ -24,7 +24,7 @@ class ReportSpec(Hypothesis, Resampling, Intervals, ScoreAnalysis, topic="Study"
     prevalence: float | None = option("The prevalence where the test will be used.")
     risk: bool = option("The scores are predicted risks.", False)
     by: str | None = column("labels", "Subgroups, analysed at one shared cut-off.", topic="Study")
-    interval: str | None = intervals(*AUC_INTERVALS)
+    interval: str | None = intervals(*INTERVALS)
 
     def run(self, data: Dataset) -> Findings:
         stated = [self.cut(data, *pair) for pair in zip(cycle(self.score), self.threshold)]

@@ -2,12 +2,11 @@
 
 from ...core.messages import Given, Part
 from ...files import Dataset
+from ...methods.curves.api import INTERVALS
 from ...methods.findings import Findings
 from ..analysis import Hypothesis, Intervals, Resampling, intervals
 from ..scores import ScoreAnalysis
 from ..spec import column, option
-
-AUC_INTERVALS = ("score", "delong", "logit", "hanley-mcneil", "bootstrap", "bca")
 
 
 class RocSpec(Hypothesis, Resampling, Intervals, ScoreAnalysis, topic="Comparison"):
@@ -18,7 +17,7 @@ class RocSpec(Hypothesis, Resampling, Intervals, ScoreAnalysis, topic="Compariso
 
     scales = True
     by: str | None = column("labels", "Analyse each of these groups too.")
-    interval: str | None = intervals(*AUC_INTERVALS)
+    interval: str | None = intervals(*INTERVALS)
     method: str | None = option("The test.", choices=("delong", "bootstrap", "venkatraman"))
     null: float = option("The AUC to test against.", 0.5)
 

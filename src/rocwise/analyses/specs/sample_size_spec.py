@@ -8,9 +8,9 @@ import rocwise as rw
 
 from ...core.errors import InputError
 from ...core.messages import Given
+from ...core.options import ALTERNATIVES
 from ...files import Dataset
 from ...methods.findings import Findings
-from ..analysis import ALTERNATIVES
 from ..scores import ScoreAnalysis
 from ..spec import Spec, option
 

@@ -8,10 +8,11 @@ import rocwise as rw
 from ...core.errors import InputError, listing, plural, unknown_column
 from ...core.messages import Given, Message, Note
 from ...core.options import RESAMPLES
+from ...core.scores import DIRECTIONS
 from ...files import Dataset
 from ...files.reshape import with_sample_sheet
 from ...methods.findings import Findings
-from ..analysis import DIRECTIONS, Analysis, Intervals, Missing, Reader, Truth, intervals
+from ..analysis import Analysis, Intervals, Missing, Reader, Truth, intervals
 from ..spec import column, option
 
 

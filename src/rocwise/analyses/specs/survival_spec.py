@@ -10,6 +10,7 @@ from ...core.options import choice
 from ...files import Dataset
 from ...methods.findings import Findings, Section
 from ...methods.survival.sections import SurvivalSection
+from ...methods.survival.weighted_roc import INTERVALS
 from ..analysis import Analysis, Design, Hypothesis, Intervals, Resampling, by_name, intervals
 from ..scores import Scores
 from ..spec import Spec, column, label, option
@@ -47,7 +48,7 @@ class SurvivalSpec(Hypothesis, Resampling, Intervals, Design, Scores, _Outcome, 
         "Add the 2×2 table at the horizon.", role="threshold", of="score"
     )
     cutpoint: str | None = option("Choose that threshold by a criterion, such as youden.")
-    interval: str | None = intervals("score", "wald", "logit", "bootstrap", "bca")
+    interval: str | None = intervals(*INTERVALS)
 
     def check(self) -> None:
         self.require("score")

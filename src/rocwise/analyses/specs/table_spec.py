@@ -6,6 +6,7 @@ import rocwise as rw
 
 from ...core.errors import InputError
 from ...core.messages import Given, Message, Part, Setting, either
+from ...core.table_intervals import INTERVALS
 from ...files import Dataset
 from ...methods.findings import Findings
 from ..analysis import Analysis, Design, Intervals, Reader, Several, Truth, intervals, listed
@@ -57,7 +58,7 @@ class TableSpec(Several, Intervals, Totals, Cuts, Predicted, ScoreAnalysis):
 
     scales = True
     prevalence: float | None = option("The prevalence where the test will be used.")
-    interval: str | None = intervals("wilson", "exact", "wald")
+    interval: str | None = intervals(*INTERVALS)
 
     def check(self) -> None:
         of_scores = (*Scores.options, *Layout.options, *Cuts.options)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.errors import InputError, bad_value, listing
 from ...core.messages import Given, Note, Setting
-from ...core.options import RESAMPLES, checked_options, choice
+from ...core.options import ALTERNATIVES, AT_A_MARGIN, RESAMPLES, checked_options, choice
 from ...core.protocols import (
     Comparable,
     HasSecondaryMetrics,
@@ -24,10 +24,9 @@ from ...view.wording import shared_rows_note
 from .contrast import Contrast
 from .joint_test import JointComparison
 from .pairing import are_paired, on_shared_rows
-from .result import AT_A_MARGIN, Comparison, WholeCurveComparison
+from .result import Comparison, WholeCurveComparison
 from .venkatraman import VENKATRAMAN, check_permutable
 
-ALTERNATIVES = ("two-sided", "greater", "less", *AT_A_MARGIN)
 MOST_RESULTS = 100
 
 

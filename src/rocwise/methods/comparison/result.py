@@ -19,8 +19,6 @@ from . import wording
 from .contrast import Contrast
 from .venkatraman import venkatraman
 
-AT_A_MARGIN = ("non-inferiority", "equivalence")
-
 
 def is_on_shared_rows(note: str) -> bool:
     """Whether a note says that the comparison left out rows which some result kept."""

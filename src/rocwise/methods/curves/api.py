@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from ...core.options import RESAMPLES, checked_options, choice, fraction
+from ...core.options import RESAMPLES, SIDES, checked_options, choice, fraction
 from ...engines.samples import read_groups
 from .result import Curve
 
 INTERVALS = ("score", "delong", "logit", "hanley-mcneil", "bootstrap", "bca")
-ALTERNATIVES = ("two-sided", "greater", "less")
 
 
 def roc(
@@ -92,4 +91,4 @@ def roc(
 
 def checked_test(null: float, alternative: str) -> tuple[float, str]:
     """The AUC to test against, and the side."""
-    return fraction("null", null), choice("alternative", alternative, ALTERNATIVES)
+    return fraction("null", null), choice("alternative", alternative, SIDES)

@@ -7,8 +7,7 @@ from typing import Any
 from ...core.errors import InputError, bad_value, listing
 from ...core.messages import Given, Setting
 from ...core.numeric_checks import positive_number
-from ...core.options import fraction, whole_number
-from ..comparison.result import AT_A_MARGIN
+from ...core.options import AT_A_MARGIN, fraction, whole_number
 from ..curves.partial_area import checked_span
 from .accuracy_width import RATES, RateWidth
 from .goal import LEAST_SUBJECTS, MOST_SUBJECTS, rounded_up

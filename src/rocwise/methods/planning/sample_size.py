@@ -11,9 +11,7 @@ from typing import Any
 from ...core.errors import InputError, bad_value
 from ...core.messages import Setting
 from ...core.numeric_checks import positive_number
-from ...core.options import choice, fraction
-from ..comparison.api import ALTERNATIVES
-from ..comparison.result import AT_A_MARGIN
+from ...core.options import ALTERNATIVES, AT_A_MARGIN, choice, fraction
 from ..curves.api import checked_test
 from ..curves.result import Curve
 from . import checks
