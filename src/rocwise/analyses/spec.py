@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import MISSING, dataclass, field, fields, replace
 from difflib import get_close_matches
 from numbers import Integral, Real
+from types import MappingProxyType
 from typing import Any, ClassVar, Literal, Self, dataclass_transform, get_args, get_origin
 
 import numpy as np
@@ -93,19 +94,13 @@ class Spec:
 
     def __init_subclass__(cls, topic: str = "Analysis") -> None:
         dataclass(frozen=True, kw_only=True)(cls)
-        inherited = {
-            k: x for base in cls.__mro__[:0:-1] for k, x in vars(base).get("_own", {}).items()
-        }
-        own = {}
         for each in fields(cls):
-            if each.name in vars(cls).get("__annotations__", {}):
+            if each.name in vars(cls).get("__annotations__", {}):  # the others are inherited whole
                 assert each.default is not MISSING
-                described = each.metadata["option"]
-                own[each.name] = replace(
-                    described, topic=described.topic or topic, **_shape(each.type)
-                )
-        cls._own = own  # type: ignore[attr-defined]
-        cls.options = {each.name: (inherited | own)[each.name] for each in fields(cls)}
+                stated = each.metadata["option"]
+                described = replace(stated, topic=stated.topic or topic, **_shape(each.type))
+                each.metadata = MappingProxyType({"option": described})
+        cls.options = {each.name: each.metadata["option"] for each in fields(cls)}
 
     def __post_init__(self) -> None:
         for name, each in self.options.items():

@@ -197,8 +197,8 @@ def select_rows(
     )
     by_class = truth if class_codes is None else class_codes
     losses = {} if kept is None else _losses(class_names, by_class, kept, frequency, {})
-    rows = Rows(origin, kept, left_out, losses=losses)
-    rows = replace(rows, class_names=tuple(class_names) if class_codes is None else ())
+    truth_names = tuple(class_names) if class_codes is None else ()
+    rows = Rows(origin, kept, left_out, class_names=truth_names, losses=losses)
     if frequency is not None:
         rows = replace(rows, counts=rows.take(frequency))
     if weight is not None:

@@ -50,13 +50,7 @@ def read_workbook(source: InputFile, request: Request) -> RawTable:
             f"{source.name} cannot be read as a workbook ({error}). It may be damaged, protected "
             f"by a password, or another kind of file. {_SAVE_AS_CSV}"
         ) from None
-    rows = _rows(sheet)
-    for row, column in pending:
-        rows += [[] for _ in range(row + 1 - len(rows))]
-        rows[row] += [""] * (column + 1 - len(rows[row]))
-        rows[row][column] = _UNCALCULATED
-    width = max(map(len, rows), default=0)
-    rows = [row + [""] * (width - len(row)) for row in rows] if pending else rows
+    rows = _marked(_rows(sheet), pending)
     notes: list[Note] = []
     if several:
         notes.append(Note("sheet", f"The table is on the sheet {name!r}.", shared=False))
@@ -163,6 +157,18 @@ def _check_fit(sheet: "CalamineSheet", request: Request, where: str) -> None:
 
 def _rows(sheet: "CalamineSheet", count: int | None = None) -> list[list[Any]]:
     return sheet.to_python(skip_empty_area=False, nrows=count, preserve_errors=True)
+
+
+def _marked(rows: list[list[Any]], pending: list[tuple[int, int]]) -> list[list[Any]]:
+    """The rows with a mark for each uncalculated formula, which may lie beyond them."""
+    if not pending:
+        return rows
+    for row, column in pending:
+        rows += [[] for _ in range(row + 1 - len(rows))]
+        rows[row] += [""] * (column + 1 - len(rows[row]))
+        rows[row][column] = _UNCALCULATED
+    width = max(map(len, rows))
+    return [row + [""] * (width - len(row)) for row in rows]
 
 
 def _fill_merged(rows: list[list[Any]], sheet: "CalamineSheet") -> list[Note]:

@@ -173,8 +173,9 @@ class FunnelTest(Result):
             )
 
     def _tidy_rows(self) -> Iterator[TidyRow]:
+        title = self.view().title
         for key, trend in (("slope", self._binomial), ("deeks_slope", self._least_squares)):
-            yield TidyRow.of(self.view().title, key, trend.slope, trend.p)
+            yield TidyRow.of(title, key, trend.slope, trend.p)
 
     def _chart(self) -> Chart:
         x = self._inverse_root_sizes
