@@ -70,8 +70,3 @@ def test_the_reference_lists_every_public_name_and_command():
     assert sorted(listed) == sorted(rw.__all__)
     page = (ROOT / "docs/command-line.md").read_text("utf-8")
     assert all(f"`{name}`" in page for name in [*ANALYSES, "run"])
-
-
-def test_no_module_shares_its_name_with_a_public_function():
-    modules = {file.stem for file in Path(rw.__file__).parent.rglob("*.py")}
-    assert not {name for name in rw.__all__ if callable(getattr(rw, name))} & modules

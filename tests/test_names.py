@@ -1,7 +1,6 @@
 """A name leads to one thing."""
 
 import ast
-import inspect
 from collections import defaultdict
 from pathlib import Path
 
@@ -22,6 +21,6 @@ def test_no_class_name_is_defined_twice():
 
 
 def test_no_module_shares_its_name_with_a_public_function():
-    functions = {name for name in rw.__all__ if inspect.isfunction(getattr(rw, name))}
+    functions = {name for name in rw.__all__ if callable(getattr(rw, name))}
     assert "roc" in functions
     assert functions & {path.stem for path in MODULES} == set()
