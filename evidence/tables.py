@@ -1,49 +1,64 @@
-"""Findings against the aims, as the manual prints them."""
+"""Verdicts as the manual prints them, and setting by setting."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from .simulation import LEAST_COVERAGE, Finding
+from .aims import Verdict
+from .simulation import Finding
 
 
-def meets_aim(findings: Sequence[Finding]) -> bool:
-    within = np.mean([finding.within_aim for finding in findings])
-    if findings[0].kind == "coverage":
-        return bool(within >= 0.9 and min(x.rate for x in findings) >= LEAST_COVERAGE)
-    return bool(within == 1)
+def markdown(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [f"| {' | '.join(cells)} |" for cells in (headings, *rows)]
+    return "\n".join([lines[0], "|---" * len(headings) + "|", *lines[1:]])
 
 
-def summary(by_statistic: Mapping[str, Sequence[Finding]]) -> str:
-    lines = [
-        "| Statistic | Measure | Median | Worst | Settings within aim | Width | Runs | Holds |"
+def summary(verdicts: Sequence[Verdict]) -> str:
+    """A row for each figure."""
+    headings = ["Statistic", "Median", "Worst", "Settings within aim", "Width or power"]
+    return markdown([*headings, "Runs", "No result", "Holds"], map(_row, verdicts))
+
+
+def _row(verdict: Verdict) -> list[str]:
+    findings = verdict.findings
+    rates, runs = [x.rate for x in findings], sum(x.runs for x in findings)
+    lacking = {
+        "undefined": sum(x.undefined for x in findings),
+        "refused": sum(x.refused for x in findings),
+    }
+    if verdict.is_interval:
+        efficiency = f"×{max(verdict.widths.values()):.2f}" if verdict.widths else ""
+    else:
+        efficiency = f"{min(verdict.powers.values()):.0%}" if verdict.powers else ""
+    return [
+        verdict.name,
+        f"{np.nanmedian(rates):.1%}",
+        f"{np.nanmin(rates) if verdict.is_interval else np.nanmax(rates):.1%}",
+        f"{len(findings) - len(verdict.invalid)} of {len(findings)}",
+        efficiency,
+        f"{runs:,}",
+        ", ".join(f"{count:,} {why}" for why, count in lacking.items() if count),
+        ("yes" if verdict.holds else "**no**") if verdict.is_default else "",
     ]
-    lines.append("|---" * 8 + "|")
-    for statistic, every in by_statistic.items():
-        findings = [finding for finding in every if finding.runs]
-        rates = np.array([finding.rate for finding in findings])
-        is_interval = findings[0].kind == "coverage"
-        width = np.median([finding.width for finding in findings])
-        cells = [
-            statistic,
-            findings[0].kind,
-            f"{np.median(rates):.1%}",
-            f"{rates.min() if is_interval else rates.max():.1%}",
-            f"{sum(x.within_aim for x in findings)} of {len(rates)}",
-            "" if np.isnan(width) else f"{width:.3g}",
-            f"{int(np.median([finding.runs for finding in findings])):,}",
-            ("yes" if meets_aim(findings) else "**no**") if findings[0].is_default else "",
-        ]
-        lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join(lines)
 
 
-def details(by_statistic: Mapping[str, Sequence[Finding]]) -> str:
+def details(verdicts: Sequence[Verdict]) -> str:
+    """A line for each figure and setting. An exclamation mark flags a default's miss."""
     lines = []
-    for statistic, findings in by_statistic.items():
-        lines.append(f"{statistic}: {findings[0].kind}")
-        for each in findings:
-            width = "" if np.isnan(each.width) else f", width {each.width:.3g}"
-            lacking = f", undefined in {each.undefined}" if each.undefined else ""
-            lines.append(f"  {each.rate:6.1%}  {each.setting}{width}{lacking}")
+    for verdict in verdicts:
+        lines.append(f"{verdict.name}: {verdict.findings[0].kind}")
+        lines += [_line(verdict, finding) for finding in verdict.findings]
     return "\n".join(lines)
+
+
+def _line(verdict: Verdict, finding: Finding) -> str:
+    misses = finding in verdict.invalid or finding.setting in verdict.wide | verdict.weak
+    parts = {
+        f"×{finding.width:.2f}": finding.width == finding.width,
+        f"power {finding.power:.0%}": finding.power == finding.power,
+        finding.setting: True,
+        f"undefined in {finding.undefined}": finding.undefined,
+        f"refused in {finding.refused}": finding.refused,
+    }
+    shown = "  ".join(text for text, known in parts.items() if known)
+    return f" {'!' if misses and verdict.is_default else ' '}{finding.rate:6.1%}  {shown}"

@@ -1,110 +1,123 @@
-"""The AUC, what is read off a curve, and comparisons of those."""
+"""The AUC, its test, and comparisons of AUCs."""
 
+import math
 from dataclasses import replace
 from functools import cache
 
-import numpy as np
-
 import rocwise as rw
 
-from ..binormal import SETTINGS
-from ..simulation import Outcome, Study, covers, rejects
+from ..populations import JUDGED, SETTINGS, Setting
+from ..simulation import Study, covers, rejects
 
-_GRID = np.linspace(0, 1, 51)
+_SIGNS = [
+    Setting(100, 100, 0.74, design="sign", floor=0.98),
+    Setting(30, 30, 0.85, design="sign", floor=0.9),
+]
+_JUDGED_SIGNS = [Setting(240, 300, 0.68, design="sign", floor=0.97)]
+
+
+def _with_auc(setting, auc):
+    """The setting with another AUC, as far as its cases that look healthy allow."""
+    return replace(setting, auc=min(auc, 0.995 - setting.healthy / 2))
+
+
+def _step(setting):
+    """A change of the AUC that a test finds about half of the time."""
+    units = setting.per_class / (
+        1 + ("clusters" in setting.design) * setting.icc * setting.cluster_size / 2
+    )
+    return min(0.75 / math.sqrt(units), 0.3)
 
 
 @cache
-def _truths(setting):
-    fpr, tpr = setting.curve
-    return {
-        "partial": np.interp(np.linspace(0, 0.2, 4001), fpr, tpr).mean() * 0.2,
-        "partial over sensitivity": np.interp(np.linspace(0.9, 1, 4001), tpr, 1 - fpr).mean() * 0.1,
-        "point": np.interp(0.1, fpr, tpr),
-        "error rate": np.interp(1, fpr + tpr, fpr),
-        "band": np.r_[0, np.interp(_GRID[1:-1], fpr, tpr), 1],
-    }
+def other_shape(setting):
+    """A setting whose curve has another shape and the same true AUC."""
+    if setting.healthy:
+        return setting.matched(_area, healthy=0.0)
+    return setting.matched(_area, spread=2.0 if setting.spread <= 1 else 0.7)
+
+
+def _area(setting):
+    return setting.true_auc
 
 
 def areas(setting, random):
     truth, (score,), design = setting.draw(random)
-    curve = rw.roc(truth, score, null=setting.true_auc, **design)
-    delong = rw.roc(truth, score, interval="delong", **design)
+    curve = rw.roc(truth, score, **design)
+    delong = rw.roc(truth, score, conventional=True, **design)
     return {
         "AUC": covers(curve.auc, setting.true_auc),
-        "(AUC, DeLong's interval)": covers(delong.auc, setting.true_auc),
-        "AUC against a stated value": rejects(curve.p),
+        "(AUC: DeLong's interval)": covers(delong.auc, setting.true_auc),
     }
 
 
-def readings(setting, random):
-    truth, (score,), design = setting.draw(random)
-    curve, true = rw.roc(truth, score, **design), _truths(setting)
-    partial = rw.partial_auc(curve, specificity=(0.8, 1))
-    high = rw.partial_auc(curve, sensitivity=(0.9, 1))
-    point = rw.operating_point(curve, specificity=0.9)
-    return {
-        "Partial AUC, specificity 0.8 to 1": covers(partial.area, true["partial"]),
-        "Partial AUC, sensitivity 0.9 to 1": covers(high.area, true["partial over sensitivity"]),
-        "Sensitivity at specificity 0.9": covers(point.sensitivity, true["point"]),
-        "Equal error rate": covers(curve.equal_error_rate, true["error rate"]),
+@cache
+def _against_chance(setting):
+    spread = 1.0 if setting.floor or setting.discrete else setting.spread
+    null = replace(setting, auc=0.5, healthy=0.0, spread=spread)
+    return null, setting if setting.design == "sign" else replace(null, auc=0.5 + _step(setting))
+
+
+def chance(setting, random):
+    draws = (each.draw(random) for each in _against_chance(setting))
+    curves = [rw.roc(truth, scores[0], **design) for truth, scores, design in draws]
+    outcomes = {
+        "AUC against 0.5": rejects(*(curve.p for curve in curves)),
+        "(AUC against 0.5: DeLong's test)": rejects(*(curve._conventional().p for curve in curves)),
     }
+    if not math.isnan(curves[0].mann_whitney_p):
+        outcomes["(AUC against 0.5: Mann-Whitney)"] = rejects(*(x.mann_whitney_p for x in curves))
+    return outcomes
 
 
-def bands(setting, random):
-    truth, (score,), design = setting.draw(random)
-    curve, true = rw.roc(truth, score, **design), _truths(setting)["band"]
-    each, whole = (rw.band(curve, fpr=_GRID, simultaneous=kind) for kind in (False, True))
-    held = [(band.low - 1e-12 <= true) & (true <= band.high + 1e-12) for band in (each, whole)]
-    at = random.integers(1, len(_GRID) - 1)
+@cache
+def _worse(setting):
+    return _with_auc(setting, setting.auc - _step(setting) * (1.15 - setting.auc) * 2)
+
+
+def paired(setting, random):
+    shapes = [setting, setting, setting, other_shape(setting), _worse(setting)]
+    truth, scores, design = setting.draw(random, shapes)
+    a, b, c, other, worse = (rw.roc(truth, score, **design) for score in scores)
+    outcomes = {}
+    for name, options in [("{}", {}), ("({}: DeLong's test)", {"conventional": True})]:
+        lower, lowest = rw.compare(a, worse, **options), rw.compare(a, b, worse, **options)
+        outcomes |= {
+            name.format("Two AUCs, paired"): rejects(rw.compare(a, b, **options).p, lower.p),
+            name.format("Two AUCs, curves of different shapes"): rejects(
+                rw.compare(a, other, **options).p
+            ),
+            name.format("Three AUCs, jointly"): rejects(rw.compare(a, b, c, **options).p, lowest.p),
+        }
+    gap = setting.true_auc - _worse(setting).true_auc
+    return outcomes | {"Difference of AUCs": covers(rw.compare(a, worse).difference, gap)}
+
+
+def unpaired(setting, random):
+    curves = []
+    for place, each in enumerate([setting, other_shape(setting), _worse(setting)]):
+        truth, (score,), design = each.draw(random)
+        if "cluster" in design:
+            design["cluster"] = 3 * design["cluster"] + place
+        curves.append(rw.roc(truth, score, **design))
     return {
-        "Pointwise band": Outcome("coverage", held[0][at], np.mean(each.high - each.low)),
-        "Simultaneous band": Outcome("coverage", held[1].all(), np.mean(whole.high - whole.low)),
-    }
-
-
-def comparisons(setting, random):
-    truth, scores, design = setting.draw(random, 3)
-    a, b, c = (rw.roc(truth, score, **design) for score in scores)
-    other_truth, (other_score,), other_design = setting.draw(random)
-    if "cluster" in design:
-        other_design["cluster"] = -1 - design["cluster"]
-    other = rw.roc(other_truth, other_score, **other_design)
-    partial = [rw.partial_auc(curve, specificity=(0.8, 1)) for curve in (a, b)]
-    return {
-        "Two AUCs, paired": rejects(rw.compare(a, b).p),
-        "Two AUCs, unpaired": rejects(rw.compare(a, other, paired=False).p),
-        "Three AUCs, jointly": rejects(rw.compare(a, b, c).p),
-        "Two partial AUCs": covers(rw.compare(*partial).difference, 0),
-    }
-
-
-def differences(setting, random):
-    worse = replace(setting, auc=setting.auc - 0.1)
-    seed = random.integers(2**32)
-    truth, scores, design = setting.draw(np.random.default_rng(seed), 2)
-    others = worse.draw(np.random.default_rng(seed), 2)[1]
-    found = rw.compare(rw.roc(truth, scores[0], **design), rw.roc(truth, others[1], **design))
-    return {"Difference of AUCs": covers(found.difference, setting.true_auc - worse.true_auc)}
-
-
-def resampled(setting, random):
-    truth, scores, design = setting.draw(random, 2)
-    curves = [rw.roc(truth, score, **design) for score in scores]
-    points = [rw.operating_point(curve, specificity=0.9) for curve in curves]
-    familiar = rw.operating_point(curves[0], specificity=0.9, interval="bootstrap", resamples=100)
-    return {
-        "Two sensitivities at a specificity": rejects(rw.compare(*points, resamples=100).p),
-        "(Sensitivity at specificity 0.9, percentile bootstrap)": covers(
-            familiar.sensitivity, _truths(setting)["point"]
-        ),
+        name: rejects(*(rw.compare(curves[0], x, paired=False, **options).p for x in curves[1:]))
+        for name, options in [
+            ("Two AUCs, unpaired", {}),
+            ("(Two AUCs, unpaired: DeLong's test)", {"conventional": True}),
+        ]
     }
 
 
 STUDIES = [
-    Study("areas", SETTINGS, areas, 2000),
-    Study("readings", SETTINGS, readings, 600),
-    Study("bands", SETTINGS, bands, 600),
-    Study("comparisons", SETTINGS, comparisons),
-    Study("differences", SETTINGS, differences),
-    Study("resampled", SETTINGS[::2], resampled, 400),
+    Study("areas", [*SETTINGS, *_SIGNS], areas, 4000, [*JUDGED, *_JUDGED_SIGNS]),
+    Study(
+        "against chance",
+        [*SETTINGS[:12:3], *SETTINGS[12:], *_SIGNS],
+        chance,
+        2000,
+        [*JUDGED, *_JUDGED_SIGNS],
+    ),
+    Study("paired AUCs", SETTINGS, paired, 2000, JUDGED),
+    Study("unpaired AUCs", SETTINGS, unpaired, 2000, JUDGED),
 ]

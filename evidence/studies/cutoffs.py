@@ -5,7 +5,7 @@ from scipy.special import ndtri
 
 import rocwise as rw
 
-from ..binormal import Setting
+from ..populations import Setting
 from ..simulation import Study, covers
 from .tables import SETTINGS as AT_A_THRESHOLD
 from .tables import true_rates

@@ -8,7 +8,7 @@ from scipy.special import ndtr, ndtri
 import rocwise as rw
 from rocwise.methods.fitted.goodness_of_fit import LEAST_ROWS
 
-from ..binormal import SETTINGS, Setting
+from ..populations import SETTINGS, Setting
 from ..simulation import Outcome, Study, covers, rejects
 
 # Fits are costly, so these studies take a part of the usual settings.

@@ -7,7 +7,7 @@ import numpy as np
 
 import rocwise as rw
 
-from ..binormal import SETTINGS, Setting
+from ..populations import SETTINGS, Setting
 from ..simulation import Outcome, Study, covers, rejects
 
 _SETTINGS = [*SETTINGS, Setting(200, 20, 0.85), Setting(30, 3000, 0.9)]

@@ -11,7 +11,7 @@ from scipy.stats import norm
 
 import rocwise as rw
 
-from ..binormal import Setting
+from ..populations import Setting
 from ..simulation import Outcome, Study, covers, rejects
 
 

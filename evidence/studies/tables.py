@@ -10,7 +10,7 @@ from scipy.special import ndtr
 
 import rocwise as rw
 
-from ..binormal import Setting
+from ..populations import Setting
 from ..simulation import Study, covers, rejects
 
 SETTINGS = [
@@ -28,9 +28,7 @@ _STATED = 0.05
 
 def true_rates(setting, threshold):
     """The sensitivity and the specificity of `score >= threshold`."""
-    if setting.design == "ratings":
-        threshold = np.r_[-np.inf, setting.cuts, np.inf][int(min(threshold, 5))]
-    return ndtr((setting.mean - threshold) / setting.spread), ndtr(threshold)
+    return setting.rates(threshold)
 
 
 def _drawn(setting, random):

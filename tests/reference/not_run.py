@@ -2,6 +2,10 @@
 
 NOT_RUN = [
     (
+        {"quantity": "score_interval", "score": "constant"},
+        "the default interval now allows for a score at which most pairs tie",
+    ),
+    (
         {"quantity": "curve", "thresholds": "midpoint"},
         "thresholds are observed scores, and the same points are checked at those",
     ),

@@ -103,16 +103,26 @@ def intervals(*choices: str) -> Any:
     )
 
 
-class Intervals(Spec, topic="Intervals"):
-    """The level and method of intervals."""
+class Level(Spec, topic="Intervals"):
+    """The level of intervals, and whether they are the textbook's."""
 
     level: float = option("The confidence level.", 0.95)
-    interval: str | None = intervals("score", "wald", "bootstrap", "bca")
+    conventional: bool = option("Give the textbook's intervals and tests throughout.", False)
 
     @property
     def intervals(self) -> dict[str, Any]:
         """The library's arguments."""
-        return self.given("level", "interval")
+        return self.given(*Level.options)
+
+
+class Intervals(Level, topic="Intervals"):
+    """The same, with a choice of method."""
+
+    interval: str | None = intervals("score", "wald", "bootstrap", "bca")
+
+    @property
+    def intervals(self) -> dict[str, Any]:
+        return self.given(*Intervals.options)
 
     @property
     def resampled(self) -> bool:

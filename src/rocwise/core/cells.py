@@ -16,13 +16,13 @@ class Cells(Record):
     Attributes:
         mass: The four totals.
         products: Σ t·tᵀ over independent units, where t is what a unit adds to the four totals.
-            A metric with gradient g has the variance gᵀ·products·g, and the cells marked by d
-            have the effective size (d·mass)² / (dᵀ·products·d). None for plain counts, where it
-            is the diagonal of `mass` and exact methods apply.
+            A metric with gradient g has the variance gᵀ·products·g. None for plain counts, where
+            it is the diagonal of `mass` and exact methods apply.
         units: The number of independent units: rows, or clusters.
         predictive: Where some rows are in neither class, as after a competing event: the cells
             with those rows counted as wrong calls. Predictive values are read from these.
         fixed: The products from which Kish's size comes, where weights are estimated; else None.
+        by_row: Where there are clusters, those products by `Rows.model_products`; else None.
     """
 
     mass: Floats
@@ -30,11 +30,13 @@ class Cells(Record):
     units: float = np.inf
     predictive: "Cells | None" = None
     fixed: Floats | None = None
+    by_row: Floats | None = None
 
     @classmethod
     def of(cls, rows: Rows, shares: Floats) -> "Cells":
         """From the derivative of each total with respect to each row's mass (4 × rows)."""
-        return cls(shares @ rows.masses, rows.products(shares), rows.units())
+        by_row = rows.model_products(shares) if rows.clustered else None
+        return cls(shares @ rows.masses, rows.products(shares), rows.units(), by_row=by_row)
 
     @property
     def plain(self) -> bool:
@@ -44,6 +46,16 @@ class Cells(Record):
     def squares(self, slopes: Floats) -> Floats:
         """gᵀ·products·g, for one gradient or as a matrix for several (metrics × 4)."""
         return slopes @ (np.diag(self.mass) if self.products is None else self.products) @ slopes.T
+
+    def kish_sizes(self, marked: Floats) -> tuple[float, float]:
+        """Kish's size of the marked cells, in independent units and in effective rows."""
+        total = float(marked @ self.mass)
+        if self.products is None or total <= 0:
+            return total, total
+        by_unit = self.products if self.fixed is None else self.fixed
+        by_row = by_unit if self.by_row is None else self.by_row
+        units, rows = (total**2 / float(marked @ x @ marked) for x in (by_unit, by_row))
+        return units, rows
 
     def se(self, gradient: Floats) -> float:
         """The standard error of a metric with this gradient."""

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import FrozenInstanceError
 from typing import Any, Self
 
+UNIT = (0.0, 1.0)
+UNBOUNDED = (-math.inf, math.inf)
 # A value or a width this small is what rounding leaves of 0.
 _ROUNDING = 1e-13
 
@@ -17,17 +19,16 @@ class Estimate:
     Attributes:
         value: The estimate. `float(estimate)` gives it too, and `bool(estimate)` is its truth.
         level: The interval's confidence level.
-        method: The name of the interval's method.
 
     Examples:
         >>> import rocwise as rw
-        >>> rw.Estimate(0.7314, 0.6184, 0.8175, se=0.05, level=0.95, method="score")
+        >>> rw.Estimate(0.7314, 0.6184, 0.8175, se=0.05, level=0.95, method="wilson")
         0.731 (95% CI 0.618 to 0.818)
     """
 
     value: float
     level: float
-    method: str
+    _method: str | Callable[[], str]
     _spread: tuple[float, float, float] | Callable[[], tuple[float, float, float]]
 
     def __init__(
@@ -42,7 +43,7 @@ class Estimate:
         # An integer stays one: a threshold past 2**53 has no exact float.
         number = value if type(value) is int else float(value)
         spread = (float(low), float(high), float(se))
-        vars(self).update(value=number, level=level, method=method, _spread=spread)
+        vars(self).update(value=number, level=level, _method=method, _spread=spread)
 
     @classmethod
     def _deferred(
@@ -50,11 +51,11 @@ class Estimate:
         value: float,
         spread: Callable[[], tuple[float, float, float]],
         level: float,
-        method: str,
+        method: str | Callable[[], str],
     ) -> Self:
-        """An estimate whose `(low, high, se)` come from `spread()` on first use."""
-        estimate = cls(value, level=level, method=method)
-        vars(estimate)["_spread"] = spread
+        """An estimate whose `(low, high, se)`, and perhaps method, are computed on first use."""
+        estimate = cls(value, level=level)
+        vars(estimate).update(_spread=spread, _method=method)
         return estimate
 
     def _resolved(self) -> tuple[float, float, float]:
@@ -63,6 +64,14 @@ class Estimate:
             low, high, se = spread()
             spread = vars(self)["_spread"] = (float(low), float(high), float(se))
         return spread
+
+    @property
+    def method(self) -> str:
+        """The name of the interval's construction, under which the manual gives its formula."""
+        method = self._method
+        if callable(method):
+            method = vars(self)["_method"] = method()
+        return method
 
     @property
     def low(self) -> float:
@@ -86,7 +95,7 @@ class Estimate:
             low, high = (intercept + slope * limit for limit in (self.low, self.high))
             return (low, high, slope * self.se) if slope > 0 else (high, low, -slope * self.se)
 
-        return Estimate._deferred(intercept + slope * self.value, spread, self.level, self.method)
+        return Estimate._deferred(intercept + slope * self.value, spread, self.level, self._method)
 
     def _texts(self) -> tuple[str, str, str]:
         """The value and both limits, with decimals enough to tell the limits apart."""
@@ -126,8 +135,7 @@ class Estimate:
         raise FrozenInstanceError(f"cannot assign to field {name!r}")
 
     def __getstate__(self) -> dict[str, Any]:
-        self._resolved()
-        return vars(self)
+        return vars(self) | {"_spread": self._resolved(), "_method": self.method}
 
 
 def decimals(number: float) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..kernels.arrays import Floats
 from .cells import Cells
-from .pivots import UNIT
+from .estimate import UNIT
 
 # From (tp, fn, fp, tn), numbers or arrays, to a metric. It must be arithmetic that takes complex
 # numbers, which give its derivatives, and must not change when all cells are scaled.

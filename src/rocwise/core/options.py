@@ -1,7 +1,7 @@
 """The options that functions share, and their checks."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 
 from .errors import InputError, bad_value, listing
@@ -9,6 +9,8 @@ from .messages import Given, Message, Setting
 
 RESAMPLES = 2000
 MOST_RESAMPLES = 1_000_000
+# The `interval` that asks for rocwise's own construction, whichever that is for the statistic.
+OWN_INTERVAL = "score"
 RESAMPLED = ("bootstrap", "bca")
 AT_A_MARGIN = ("non-inferiority", "equivalence")
 SIDES = ("two-sided", "greater", "less")
@@ -17,27 +19,69 @@ ALTERNATIVES = (*SIDES, *AT_A_MARGIN)
 
 @dataclass(frozen=True)
 class Options:
-    """The level, the method and the resampling options of a result's intervals."""
+    """The level, the method and the resampling options of a result's intervals.
+
+    Attributes:
+        conventional: Whether every interval and test is the textbook's, with nothing widened.
+        textbook: The `interval` that `conventional` stands for in this analysis.
+    """
 
     level: float = 0.95
     interval: str = "score"
     resamples: int = RESAMPLES
     seed: int = 0
     stratified: bool | None = None
+    conventional: bool = False
+    textbook: str = "delong"
+
+    def as_conventional(self) -> "Options":
+        """The options that `conventional=True` gives in place of these."""
+        return replace(self, interval=self.textbook, conventional=True)
+
+    def of_curve(self) -> "Options":
+        """The options of a plain ROC curve within a result that has these."""
+        return Options(self.level).as_conventional() if self.conventional else Options(self.level)
 
 
 def checked_options(
-    level: float,
-    interval: str,
+    level: float | None,
+    interval: str | None,
     intervals: Sequence[str],
     resamples: int = RESAMPLES,
     seed: int = 0,
     stratified: bool | None = None,
     *,
+    conventional: bool | None = None,
+    textbook: str | None = None,
+    parent: Options | None = None,
     resampled: Collection[str] = RESAMPLED,
     argument: str = "interval",
 ) -> Options:
-    """Check a call's options. Those of resampling raise unless `interval` is in `resampled`."""
+    """Check a call's options. Those of resampling raise unless `interval` is in `resampled`.
+
+    Args:
+        intervals: The choices, of which the first is the default.
+        textbook: The default under `conventional`, where that is another.
+        parent: The options of the curve that the result is made from. They stand in for a `level`
+            or `conventional` of None.
+    """
+    if conventional not in (None, True, False):
+        raise bad_value("conventional", conventional, "Give True or False.")
+    textbook = textbook or intervals[0]
+    if conventional and interval == OWN_INTERVAL:
+        raise InputError(
+            Given(argument, interval),
+            " is rocwise's own method, which ",
+            Given("conventional", True),
+            " rules out. Leave one of them out.",
+            argument=argument,
+        )
+    if parent is not None:
+        level = parent.level if level is None else level
+        if conventional is None:
+            conventional = parent.conventional and interval != OWN_INTERVAL
+    if interval is None:
+        interval = textbook if conventional else intervals[0]
     choice(argument, interval, intervals)
     whole_number("resamples", resamples, 20, MOST_RESAMPLES)
     whole_number("seed", seed, 0, 2**64 - 1)
@@ -61,7 +105,8 @@ def checked_options(
             ".",
             argument=unused[0],
         )
-    return Options(fraction("level", level), interval, int(resamples), int(seed), stratified)
+    drawing = int(resamples), int(seed), stratified
+    return Options(fraction("level", level), interval, *drawing, bool(conventional), textbook)
 
 
 def choice(name: str, value: object, choices: Collection[str]) -> str:

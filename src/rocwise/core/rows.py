@@ -1,6 +1,6 @@
 """The rows that an analysis keeps, with their counts, sampling weights and clusters."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -29,6 +29,7 @@ class Rows(RowTotals):
         weights: Sampling weights, scaled to a mean of 1.
         cluster: Each row's place in `cluster_labels`, some of which may have no row.
         class_names: The class that each code of the origin's truth stands for, if it has classes.
+        scored: Where there are clusters, each row's score and class, which give `icc`.
     """
 
     origin: Origin
@@ -40,6 +41,7 @@ class Rows(RowTotals):
     cluster_labels: tuple[Any, ...] = ()
     class_names: tuple[str, ...] = ()
     losses: Mapping[str, Attrition] = field(default_factory=dict)
+    scored: tuple[Array, Array] | None = None
 
     @cached
     def size(self) -> int:
@@ -83,12 +85,46 @@ class Rows(RowTotals):
         codes = self.cluster if among is None else self.cluster[among]
         return int(np.count_nonzero(np.bincount(codes)))
 
-    def effective_size(self, among: Bools | None = None) -> float:
-        """Kish's (Σw)²/Σw², over the clusters' total weights where there are clusters."""
-        if self.simple:
+    def with_scores(self, scores: Array, classes: Array) -> "Rows":
+        """The same rows, whose `icc` comes from these scores' ranks within these classes."""
+        return replace(self, scored=(scores, classes)) if self.clustered else self
+
+    @cached
+    def icc(self) -> float:
+        """The intraclass correlation of the scores' ranks, by moments and within 0 and 1.
+
+        It tells how many rows a cluster is worth even where no row is misranked. Without scores
+        that vary it is 1, so that a cluster counts as one row.
+        """
+        if self.scored is None:
+            return 1.0
+        (scores, classes), excess, most = self.scored, 0.0, 0.0
+        level = np.unique(scores, return_inverse=True)[1]
+        for member in (classes == each for each in np.unique(classes)):
+            mass = np.bincount(level, self.masses * member)
+            ranks = (np.cumsum(mass) - (mass + mass.sum()) / 2)[level] / mass.sum() * member
+            both = np.stack([ranks, member])
+            by_row, by_cluster = np.diag(self.row_products(both)), np.diag(self.products(both))
+            excess += by_cluster[0] - by_row[0]
+            most += by_row[0] * (by_cluster[1] / by_row[1] - 1)
+        return float(np.clip(excess / most, 0, 1)) if most > 1e-12 else 1.0
+
+    def effective_size(self, among: Array | None = None) -> float:
+        """Kish's (Σw)²/Σw² over rows, divided by his design effect 1 + (cluster size − 1)·icc.
+
+        `among` marks the rows, or reweights them.
+        """
+        return self._kish_size(among, self.model_products)
+
+    def effective_units(self, among: Array | None = None) -> float:
+        """The same over the independent units: the clusters' total weights, where there are any."""
+        return self._kish_size(among, self.products)
+
+    def _kish_size(self, among: Array | None, products: Callable[[Floats], Floats]) -> float:
+        if self.simple and (among is None or among.dtype == bool):
             return self.count(among)
         member = np.ones(self.size) if among is None else among.astype(float)
-        squares = float(self.products(member[None])[0, 0])
+        squares = float(products(member[None])[0, 0])
         return float(self.masses @ member) ** 2 / squares if squares else 0.0
 
     def cluster_totals(self, values: Floats) -> Floats:
@@ -99,11 +135,21 @@ class Rows(RowTotals):
 
     def products(self, values: Floats) -> Floats:
         """Σ t·tᵀ over the independent units, where t is a unit's sum of mass × `values`."""
-        if self.cluster is not None:
-            totals = self.cluster_totals(values)
-            return totals @ totals.T
+        if self.cluster is None:
+            return self.row_products(values)
+        totals = self.cluster_totals(values)
+        return totals @ totals.T
+
+    def row_products(self, values: Floats) -> Floats:
+        """The same with each row as a unit, whatever its cluster."""
         weighted = values if self.weights is None else values * self.weights
         return (weighted if self.counts is None else weighted * self.counts) @ weighted.T
+
+    def model_products(self, values: Floats) -> Floats:
+        """The mixture of the two that a correlation of `icc` within clusters gives."""
+        if self.cluster is None:
+            return self.row_products(values)
+        return self.icc * self.products(values) + (1 - self.icc) * self.row_products(values)
 
     def take(self, values: Array) -> Array:
         """The kept rows of an array that has one entry for each given row."""
@@ -136,6 +182,7 @@ class Rows(RowTotals):
             counts=counts,
             weights=None if self.weights is None else _mean_one(self.weights[keep], counts),
             cluster=None if self.cluster is None else self.cluster[keep],
+            scored=self.scored and (self.scored[0][keep], self.scored[1][keep]),
         )
 
 

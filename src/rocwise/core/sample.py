@@ -79,6 +79,10 @@ class Sample(Tallied):
         return (self.tally if self._sums is None else self._sums).average_precision
 
     @cached
+    def tied_share(self) -> float:
+        return (self.tally if self._sums is None else self._sums).tied_share
+
+    @cached
     def auc_variance(self) -> float:
         if not self.has_spread:
             return math.nan
@@ -206,7 +210,8 @@ def read_sample(
         class_names=TWO_CLASSES,
     )
     title = name or scores.name or "score"
-    sample = Sample(rows, rows.take(is_positive), rows.take(key.view()), scale, split.labels, title)
+    cases, keys = rows.take(is_positive), rows.take(key.view())
+    sample = Sample(rows.with_scores(keys, cases), cases, keys, scale, split.labels, title)
     if not sample.has_both_classes:
         raise one_class_error(str(outcome), sample.n_positive, sample.n_negative, rows.n_dropped)
     return sample

@@ -14,7 +14,7 @@ class Tallied(Record, ABC):
     """One score's tally with the classes' sizes. Code that needs single rows takes a `Sample`.
 
     Attributes:
-        effective_sizes: The Kish size of the positives and of the negatives.
+        effective_sizes: The effective rows of each class: see `Rows.effective_size`.
         auc_variance: DeLong's variance, or its form for weights and clusters.
     """
 
@@ -56,6 +56,11 @@ class Tallied(Record, ABC):
     def average_precision(self) -> float:
         """The mean of the precision at each positive's own score."""
         return self.tally.average_precision
+
+    @cached
+    def tied_share(self) -> float:
+        """The share of all pairs that tie at one score, where that is over a half; otherwise 0."""
+        return self.tally.tied_share
 
     @abstractmethod
     def cells(self, point: int) -> Cells:

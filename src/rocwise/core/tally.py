@@ -37,6 +37,12 @@ class Tally(Record):
         return float(np.sum(ties**3 - ties))
 
     @cached
+    def tied_share(self) -> float:
+        """The share of all pairs that tie at one score, where that is over a half; otherwise 0."""
+        most, pairs = np.max(self.positives * self.negatives, initial=0), self.tp[-1] * self.fp[-1]
+        return float(most / pairs) if 2 * most > pairs else 0.0
+
+    @cached
     def tp(self) -> Floats:
         """The true positives at each point."""
         return cumulative_totals(self.positives)

@@ -53,7 +53,7 @@ class Threshold(Estimate):
 
         score = score_at(tally, point)
         vars(self).update(value=at(point), score=score, rule=scale.rule(score), _scale=scale)
-        vars(self).update(level=level, method=method, _spread=spread)
+        vars(self).update(level=level, _method=method, _spread=spread)
 
     def _resolved(self) -> tuple[float, float, float]:
         spread = self._spread

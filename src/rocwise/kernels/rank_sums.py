@@ -16,12 +16,16 @@ _STRIDE = 8
 
 
 class RankSums(NamedTuple):
-    """The AUC, the summed squares of each class's placements about it, and average precision."""
+    """The AUC, the summed squares of each class's placements about it, and average precision.
+
+    `tied_share` is the share of all pairs that tie at one score where that is over a half, or 0.
+    """
 
     auc: float
     squares_positive: float
     squares_negative: float
     average_precision: float
+    tied_share: float
 
 
 def rank_sums(positive: Bools, key: Array) -> RankSums:
@@ -39,12 +43,14 @@ def rank_sums(positive: Bools, key: Array) -> RankSums:
     )
     twice_wins, positives, negatives, precision = (sum(part) for part in zip(*parts, strict=True))
     auc = twice_wins / (2 * m * n)
-    shift = (auc - centre) ** 2
+    shift, mid = (auc - centre) ** 2, cases[m // 2]
+    a, b = (int(x.searchsorted(mid, "right") - x.searchsorted(mid)) for x in (cases, controls))
     return RankSums(
         auc,
         max(positives / n**2 - m * shift, 0.0),
         max(negatives / m**2 - n * shift, 0.0),
         precision / m,
+        a * b / (m * n) if 2 * a * b > m * n else 0.0,
     )
 
 

@@ -2,13 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..core.caching import Record, cached
 from ..core.errors import InputError
+from ..core.estimate import Estimate
 from ..core.extras import require
 from ..core.messages import Note
-from ..core.options import choice
+from ..core.options import Options, choice
+from ..inference.protocols import Comparable
 from ..render.serialization import estimates_table, to_columns, to_json
 from ..view.charts import Picture, against_specificity, overlay
 from ..view.content import Table, TidyRow, View
@@ -80,6 +83,20 @@ class Result(Record, ABC):
             x_axis: In ROC space, `"fpr"`, or `"specificity"` to run from 1 down to 0.
         """
         return plot(self, ax=ax, kind=kind, x_axis=x_axis)
+
+    def _conventional(self) -> "Result | None":
+        """The same result under `conventional=True`, for a report to show beside it; or None."""
+        options = vars(self).get("options")
+        if not isinstance(options, Options):
+            return None
+        return replace(self, options=options.as_conventional())  # type: ignore[type-var]
+
+    def _main_estimates(self) -> Mapping[str, Estimate]:
+        """The estimates that a paper leads with, by label: the one that `compare` takes first."""
+        if not isinstance(self, Comparable):
+            return {}
+        statistic = self._measure(self._metrics()[0])
+        return {statistic.label: statistic.estimate}
 
     def _tidy_rows(self) -> Iterable[TidyRow]:
         view = self.view()

@@ -33,6 +33,7 @@ HILLIS_2007 = "Hillis SL. A comparison of denominator degrees of freedom methods
 HOLM_1979 = "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat. 1979;6:65-70."
 JANES_2009 = "Janes H, Pepe MS. Adjusting for covariate effects on classification accuracy using the covariate-adjusted receiver operating characteristic curve. Biometrika. 2009;96:371-382. doi:10.1093/biomet/asp002"
 KEILWAGEN_2014 = "Keilwagen J, Grosse I, Grau J. Area under precision-recall curves for weighted and unweighted data. PLoS One. 2014;9:e92209. doi:10.1371/journal.pone.0092209"
+KORN_1998 = "Korn EL, Graubard BI. Confidence intervals for proportions with small expected number of positive counts estimated from survey data. Surv Methodol. 1998;24:193-201."
 LEDELL_2015 = "LeDell E, Petersen M, van der Laan M. Computationally efficient confidence intervals for cross-validated area under the ROC curve estimates. Electron J Stat. 2015;9:1583-1607. doi:10.1214/15-EJS1035"
 MCCLISH_1989 = "McClish DK. Analyzing a portion of the ROC curve. Med Decis Making. 1989;9:190-195. doi:10.1177/0272989X8900900307"
 MCNEMAR_1947 = "McNemar Q. Note on the sampling error of the difference between correlated proportions or percentages. Psychometrika. 1947;12:153-157. doi:10.1007/BF02295996"

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import rocwise as rw
-from rocwise.core.score_intervals import variance_scale
+from rocwise.inference.auc_interval import auc_scale
 from rocwise.methods.curves.mann_whitney import mann_whitney
 from tests.reference.loading import cases, check, frame
 
@@ -54,7 +54,7 @@ def test_areas_and_familiar_intervals(case):
 def test_score_interval(case):
     curve = curve_of(case)
     auc = curve.auc
-    k = variance_scale(auc.value, auc.se**2, curve.n_positive, curve.n_negative)
+    k = auc_scale(auc.value, auc.se**2, curve.n_positive, curve.n_negative)
     check(case, {"lower": auc.low, "upper": auc.high, "k": k})
 
 

@@ -4,7 +4,7 @@ import pytest
 import rocwise as rw
 from rocwise.core.cells import Cells
 from rocwise.core.metrics import METRICS
-from rocwise.core.table_intervals import table_pivot
+from rocwise.inference.table_intervals import table_pivot
 from tests.reference.loading import cases, check, frame
 
 INTERVALS = {"wilson": "wilson", "clopper_pearson": "exact"}

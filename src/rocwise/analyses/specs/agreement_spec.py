@@ -2,8 +2,8 @@
 
 import rocwise as rw
 
-from ...core.table_intervals import INTERVALS
 from ...files import Dataset
+from ...inference.table_intervals import INTERVALS
 from ...methods.findings import Findings
 from ..analysis import Analysis, Design, Intervals, Several, intervals
 from ..labelled import each_tests_labels

@@ -6,8 +6,8 @@ import rocwise as rw
 
 from ...core.errors import InputError
 from ...core.messages import Given, Message, Part, Setting, either
-from ...core.table_intervals import INTERVALS
 from ...files import Dataset
+from ...inference.table_intervals import INTERVALS
 from ...methods.findings import Findings
 from ..analysis import Analysis, Design, Intervals, Reader, Several, Truth, intervals, listed
 from ..labelled import each_tests_labels, spellings

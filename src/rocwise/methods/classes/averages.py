@@ -8,17 +8,18 @@ from functools import cache
 import numpy as np
 
 from ...core.columns import Column
+from ...core.estimate import UNIT
 from ...core.influence import Influence
 from ...core.labels import Labels
 from ...core.options import Options
 from ...core.origin import Origin
-from ...core.pivots import UNIT, Pivot
 from ...core.resampling import Resampler
 from ...core.rows import Rows
 from ...core.sample import Sample
-from ...core.score_intervals import auc_score_interval
 from ...core.scores import sort_keys
-from ...core.statistic import Statistic
+from ...inference.auc_interval import auc_interval
+from ...inference.pivots import Pivot
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats
 from ...kernels.ordering import areas
 from .pairwise_aucs import PairwiseAucs
@@ -157,7 +158,7 @@ def _score_interval(
     a correlation of −1/(K − 1), so of two classes the interval is exactly that of `roc`.
     """
     if math.isnan(value):
-        return auc_score_interval(value, math.nan, 0, 0)
+        return auc_interval(value, math.nan, 0, 0)
     present, own, other = pairwise.present, weights.sum(axis=1), weights.sum(axis=0)
     if len(pairwise.keys) == 1:
         exposure = own**2 + other**2
@@ -165,4 +166,4 @@ def _score_interval(
         exposure = own**2 + np.sum(weights**2, axis=0) + 2 * own * other / (present.sum() - 1)
     terms = exposure[present] / pairwise.effective_sizes[present]
     larger = max(terms.max(), terms.sum() / 2)
-    return auc_score_interval(value, influence.variance(), 1 / larger, 1 / (terms.sum() - larger))
+    return auc_interval(value, influence.variance(), 1 / larger, 1 / (terms.sum() - larger))

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core.pivots import Pivot, Wald
-from ...core.statistic import Statistic
+from ...inference.effective_size import satterthwaite_df
+from ...inference.pivots import Pivot, Wald
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Ints
-from ..comparison.contrast import welch_df
 
 
 def paired_t(first: Statistic, second: Statistic, classes: Ints) -> Pivot | None:
@@ -31,5 +31,5 @@ def paired_t(first: Statistic, second: Statistic, classes: Ints) -> Pivot | None
         return None
     members = [classes == each for each in np.unique(classes)]
     parts = [float(rows.products((gaps * member)[None])[0, 0]) for member in members]
-    df = min(welch_df(parts, [rows.units(member) for member in members]), rows.units() - 1)
+    df = min(satterthwaite_df(parts, [rows.units(member) for member in members]), rows.units() - 1)
     return Wald(first.value - second.value, se, method="influence", bounds=(-1, 1), df=df)

@@ -14,8 +14,8 @@ from ...core.errors import listing, plural
 from ...core.estimate import Estimate
 from ...core.messages import Note
 from ...core.options import Options
-from ...core.pivots import Pivot
-from ...core.statistic import Statistic
+from ...inference.pivots import Pivot
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats
 from ...view.bibliography import NEWCOMBE_2006
 from ...view.charts import Chart

@@ -8,7 +8,7 @@ from ...core.caching import cached
 from ...core.errors import listing
 from ...core.estimate import Estimate
 from ...core.messages import Note
-from ...core.statistic import Statistic
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
 from ...view.bibliography import HAND_2001
 from ...view.charts import forest

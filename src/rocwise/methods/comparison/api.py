@@ -11,15 +11,15 @@ import numpy as np
 from ...core.errors import InputError, bad_value, listing
 from ...core.messages import Given, Note, Setting
 from ...core.options import ALTERNATIVES, AT_A_MARGIN, RESAMPLES, checked_options, choice
-from ...core.protocols import (
+from ...core.row_matching import NoSharedRows
+from ...inference.protocols import (
     Comparable,
     HasSecondaryMetrics,
     HasSettings,
     JointEstimates,
     SuppliesJoint,
 )
-from ...core.row_matching import NoSharedRows
-from ...core.statistic import Statistic
+from ...inference.statistic import Statistic
 from ...view.wording import shared_rows_note
 from .contrast import Contrast
 from .joint_test import JointComparison
@@ -46,6 +46,7 @@ def compare(  # type: ignore[misc]
     resamples: int = RESAMPLES,
     seed: int = 0,
     stratified: bool | None = None,
+    conventional: bool | None = None,
 ) -> Comparison | JointComparison:
     """Compare results of one kind: two by their difference, and more jointly and pair by pair.
 
@@ -72,6 +73,8 @@ def compare(  # type: ignore[misc]
         margin: The largest difference that does not matter, above 0.
         names: The results' names.
         level: The confidence level; by default the first result's.
+        conventional: Whether to take the textbook's test and interval, with nothing widened. By
+            default it is so where the first result is conventional.
 
     Examples:
         >>> import rocwise as rw
@@ -110,12 +113,15 @@ def compare(  # type: ignore[misc]
         has_variance = statistic.influence or statistic.totals or supplied
         resampled = ["bootstrap", "venkatraman", *([] if has_variance else methods)]
         options = checked_options(
-            statistic.options.level if level is None else level,
-            method or statistic.test,
+            level,
+            method,
             methods,
             resamples,
             seed,
             stratified,
+            conventional=conventional,
+            textbook=_textbook(statistic, supplied),
+            parent=statistic.options,
             resampled=resampled,
             argument="method",
         )
@@ -195,16 +201,21 @@ def _whole_curves(contrast: Contrast) -> Comparison:
     return comparison
 
 
+def _textbook(statistic: Statistic, supplied: JointEstimates | None) -> str:
+    test = statistic.conventional_test
+    return test if supplied is None or test in supplied.variants else statistic.test
+
+
 def _methods(statistic: Statistic) -> list[str]:
-    is_auc = statistic.test == "delong"
+    is_auc, defaults = statistic.test == "delong", (statistic.test, statistic.conventional_test)
     offered = {
-        statistic.test: True,
+        **dict.fromkeys(defaults),
         "delong" if is_auc else "influence": statistic.influence,
         "bootstrap": statistic.replicates,
         "mover": statistic.own,
         "venkatraman": is_auc,
     }
-    return [name for name, possible in offered.items() if possible or name == statistic.test]
+    return [name for name, possible in offered.items() if possible or name in defaults]
 
 
 def _shared_metrics(results: Sequence[Comparable]) -> list[str]:

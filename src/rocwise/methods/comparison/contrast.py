@@ -11,10 +11,13 @@ from ...core.errors import InputError
 from ...core.influence import covariance, covariance_across
 from ...core.messages import Note
 from ...core.options import Options
-from ...core.pivots import Pivot, Wald, WidenedWald, mover
-from ...core.protocols import Comparable, JointEstimates, SuppliesDifference
 from ...core.resampling import Resampler
-from ...core.statistic import Statistic
+from ...inference.differences import WidenedWald, difference_df
+from ...inference.effective_size import satterthwaite_df
+from ...inference.mover import mover
+from ...inference.pivots import Pivot, Wald
+from ...inference.protocols import Comparable, JointEstimates, SuppliesDifference
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
 from ...kernels.jit import LARGE
 from ...kernels.threads import in_parallel
@@ -88,7 +91,7 @@ class Contrast(Record):
         if self.resampled:
             return self._bootstrap_covariance()
         if self._own_errors:
-            return np.diag([statistic.own().se ** 2 for statistic in statistics if statistic.own])
+            return np.diag([statistic.own_pivot.se**2 for statistic in statistics])
         makers = [statistic.influence for statistic in statistics if statistic.influence]
         if statistics[0].rows and statistics[0].rows.size >= LARGE:
             influences = in_parallel(lambda make: make(), makers)
@@ -100,9 +103,9 @@ class Contrast(Record):
         """Statistic i minus statistic j."""
         result = self.results[i]
         if isinstance(result, SuppliesDifference) and not (self.chosen or self.clusters):
-            own = result._difference_from(self.results[j], self.metric, self.paired)
-            if own is not None:
-                return own
+            better = result._difference_from(self.results[j], self.metric, self.paired)
+            if better is not None:
+                return better
         first, second, method = self.statistics[i], self.statistics[j], self.options.interval
         a, b, shared = (float(self.covariance[at]) for at in ((i, i), (j, j), (i, j)))
         variance = a + b - 2 * shared
@@ -115,17 +118,25 @@ class Contrast(Record):
             math.nan if degenerate else math.sqrt(variance),
             method=self.supplied.method if self.supplied else method,
             bounds=(-span, span),
-            df=self._df((first, second), (a, b)),
+            df=self._df(first, second, (a, b)),
         )
-        if not (first.own and second.own):
+        if not (first.own and second.own) or (self.options.conventional and method != "mover"):
             return wald
+        own = first.own_pivot, second.own_pivot
         correlation = shared / math.sqrt(a * b) if not degenerate and a > 0 and b > 0 else 0.0
         if degenerate or method == "mover":
-            df = min(welch_df([1 / n for n in f.test_sizes], f.test_sizes) for f in (first, second))
-            return replace(mover(first.own(), second.own(), correlation), df=df)
-        if not self.chosen and (first.own().small_sample or second.own().small_sample):
-            return WidenedWald(**vars(wald), other=mover(first.own(), second.own(), correlation))
+            combined, sizes = mover(*own, correlation), (first.test_sizes, second.test_sizes)
+            df = min(satterthwaite_df([1 / n for n in each], each) for each in sizes)
+            return replace(combined, df=min(df, combined.df))
+        if not self.unadjusted and any(each.small_sample for each in own):
+            return WidenedWald(**vars(wald), other=mover(*own, correlation))
         return wald
+
+    @property
+    def unadjusted(self) -> bool:
+        """Whether the caller asked for a textbook method, which is then given as it is."""
+        by_name = all(each.options.interval in ("delong", "wald") for each in self.statistics)
+        return self.chosen or self.options.conventional or by_name
 
     def _same_statistic(self, first: Statistic, second: Statistic) -> bool:
         if not (self.paired and abs(first.value - second.value) < 1e-12):
@@ -135,14 +146,20 @@ class Contrast(Record):
         pairs = list(zip(first.order(), second.order(), strict=True))
         return all(np.array_equal(x, y) for x, y in pairs)
 
-    def _df(self, statistics: Sequence[Statistic], variances: Sequence[float]) -> float:
-        """Welch and Satterthwaite's degrees of freedom for separate samples."""
+    def _df(self, first: Statistic, second: Statistic, variances: Sequence[float]) -> float:
+        """Satterthwaite's degrees of freedom, and no more than the clusters leave."""
         if self.supplied:
             return self.supplied.df
-        units = [each.design.units() for each in statistics if each.design]
-        if self.paired or self.clusters or self.options.interval == "bootstrap" or len(units) < 2:
-            return math.inf
-        return welch_df(variances, units)
+        if self.options.interval == "t":
+            return difference_df(first, second, paired=self.paired)
+        units = [each.design.units() for each in (first, second) if each.design]
+        separate = not (self.paired or self.clusters or self.options.interval == "bootstrap")
+        df = satterthwaite_df(variances, units) if separate and len(units) == 2 else math.inf
+        if self.unadjusted:
+            return df
+        if separate:
+            return min(df, satterthwaite_df(variances, [first.df + 1, second.df + 1]))
+        return min(first.df, second.df)
 
     def _bootstrap_covariance(self) -> Floats:
         statistics = self.statistics
@@ -175,9 +192,3 @@ class Contrast(Record):
             classes = None
         order = [values for statistic in statistics for values in statistic.order()]
         return Resampler(rows, self.options, classes, order, sample)
-
-
-def welch_df(variances: Sequence[float], sizes: Sequence[float]) -> float:
-    """The degrees of freedom of a sum of variances, from samples of the given sizes."""
-    spread = sum(v**2 / max(size - 1, 1) for v, size in zip(variances, sizes, strict=True))
-    return sum(variances) ** 2 / spread if spread > 0 else math.inf

@@ -13,14 +13,15 @@ from ...core.errors import listing, plural
 from ...core.estimate import Estimate
 from ...core.messages import Note
 from ...core.multiplicity import holm
-from ...core.pivots import Wald
+from ...inference.effective_size import satterthwaite_df
+from ...inference.pivots import Wald
 from ...view.bibliography import HOLM_1979
 from ...view.charts import Chart, forest
 from ...view.content import Fact, Method, P, Table, View
 from ...view.wording import capitalized, p_text
 from ..result import Charts, Result
 from . import wording
-from .contrast import Contrast, welch_df
+from .contrast import Contrast
 from .result import Comparison, is_on_shared_rows
 
 _MANY_DF = 50
@@ -152,10 +153,12 @@ class JointComparison(Result):
         contrast = self._contrast
         if contrast.supplied and (contrast.supplied.pooled or contrast.supplied.df < math.inf):
             return contrast.supplied.df
+        if contrast.options.conventional:
+            return math.inf
         sizes = [
             n for f in contrast.statistics[: 1 if self.paired else None] for n in f.class_units
         ]
-        known = welch_df([1 / max(n, 1) for n in sizes], sizes)
+        known = satterthwaite_df([1 / max(n, 1) for n in sizes], sizes)
         return known if known < _MANY_DF else math.inf
 
     @property

@@ -8,11 +8,11 @@ import numpy as np
 
 from ...core.errors import InputError
 from ...core.messages import Given, Setting
-from ...core.protocols import Comparable
 from ...core.row_matching import UNPAIRED, NoSharedRows, UnclearLabels, matching_rows, same_subjects
 from ...core.row_totals import RowTotals
 from ...core.rows import Rows
 from ...engines.summary import EngineTotals
+from ...inference.protocols import Comparable
 from ...kernels.arrays import Bools, Ints
 
 T = TypeVar("T", bound=Comparable)

@@ -8,9 +8,10 @@ from ...core.caching import cached
 from ...core.errors import listing, plural
 from ...core.estimate import Estimate, number_text, percent
 from ...core.messages import Note, Setting
-from ...core.pivots import Pivot, WidenedWald
-from ...core.protocols import Thresholded
 from ...core.sample import Sample
+from ...inference.differences import WidenedWald
+from ...inference.pivots import Pivot
+from ...inference.protocols import Thresholded
 from ...view.charts import Chart, forest
 from ...view.content import Exact, Fact, Method, P, Table, View
 from ...view.wording import capitalized, p_text

@@ -2,7 +2,8 @@
 
 import math
 
-from ...core.pivots import Pivot, WidenedWald
+from ...inference.differences import WidenedWald
+from ...inference.pivots import Pivot
 from ...view.bibliography import (
     DELONG_1988,
     EFRON_1993,
@@ -30,6 +31,7 @@ def test_name(method: str, pivot: Pivot, contrast: Contrast) -> Method:
     known = {
         "delong": Method(f"DeLong's test{welch}", [DELONG_1988]),
         "influence": Method(f"{student if by_t else 'a Wald test'} on influence values"),
+        "t": Method(f"{student} on influence values, with Satterthwaite's degrees of freedom"),
         "bootstrap": Method(f"a bootstrap test ({drawn})", [EFRON_1993]),
         "mover": Method(
             "combining each one's own confidence limits (MOVER)"

@@ -15,11 +15,11 @@ from ...core.labels import label_text
 from ...core.messages import Note
 from ...core.numeric_checks import fractions
 from ...core.options import Options
-from ...core.pivots import ExplicitLimits, Pivot
 from ...core.resampling import Resampler
-from ...core.score_intervals import auc_score_interval
-from ...core.statistic import Statistic
 from ...core.tally import Tally
+from ...inference.auc_interval import auc_interval
+from ...inference.pivots import ExplicitLimits, Pivot
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats
 from ...view.charts import Line, roc_space
 from ...view.content import Fact, Field, Method, Table, View
@@ -167,7 +167,7 @@ class CovariateCurve(Result):
             """The score interval of the mean sensitivity, among the negatives in the span."""
             variance = self._influence(span).variance() if sample.has_spread else math.nan
             m, n = self._sizes
-            mean = auc_score_interval(value / width, variance / width**2, m, max(n * width, 1))
+            mean = auc_interval(value / width, variance / width**2, m, max(n * width, 1))
 
             def limit(deviate: float) -> float:
                 return value + width * (mean.limit(deviate) - mean.value)

@@ -6,10 +6,10 @@ from typing import Any
 from ...core.columns import column
 from ...core.errors import InputError
 from ...core.groups import name_in_group
-from ...core.options import RESAMPLED, RESAMPLES, checked_options
+from ...core.options import RESAMPLED, RESAMPLES
 from ...engines.samples import read_groups
 from ..comparison.api import MOST_RESULTS, compare
-from ..curves.api import INTERVALS, checked_test
+from ..curves.api import checked_test, curve_options
 from ..curves.result import Curve
 from .curve_set import CurveSet
 
@@ -28,7 +28,8 @@ def roc_curves(
     cluster: Any = None,
     missing: str = "raise",
     level: float = 0.95,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool = False,
     resamples: int = RESAMPLES,
     seed: int = 0,
     stratified: bool | None = None,
@@ -71,7 +72,7 @@ def roc_curves(
     drawing: dict[str, Any] = {"resamples": resamples, "seed": seed, "stratified": stratified}
     permuted = method in ("bootstrap", "venkatraman")
     own_drawing = drawing if interval in RESAMPLED or not permuted else {}
-    options = checked_options(level, interval, INTERVALS, **own_drawing)
+    options = curve_options(level, interval, conventional, *own_drawing.values())
     test = checked_test(null, alternative if len(named) == 1 else "two-sided")
     comparing = {"method": method, "alternative": alternative, "margin": margin}
     comparing |= drawing if permuted else {}
@@ -92,7 +93,7 @@ def roc_curves(
             missing=missing,
             name=name,
             by=by,
-            interval=interval,
+            interval=options.interval,
         )
         curves[name] = Curve(sample, options, *test)
         for label, group in groups.items():

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...core.options import RESAMPLES, SIDES, checked_options, choice, fraction
+from ...core.options import RESAMPLES, SIDES, Options, checked_options, choice, fraction
 from ...engines.samples import read_groups
 from .result import Curve
 
@@ -22,7 +22,8 @@ def roc(
     cluster: Any = None,
     missing: str = "raise",
     level: float = 0.95,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool = False,
     resamples: int = RESAMPLES,
     seed: int = 0,
     stratified: bool | None = None,
@@ -53,7 +54,10 @@ def roc(
         cluster: Labels of rows that belong together, such as one patient's lesions.
         missing: `"raise"`, or `"drop"` to leave out and count rows with a missing value.
         level: The confidence level.
-        interval: `"score"`, `"delong"`, `"logit"`, `"hanley-mcneil"`, `"bootstrap"` or `"bca"`.
+        interval: `"score"`, the default; `"delong"`, `"logit"`, `"hanley-mcneil"`, `"bootstrap"`
+            or `"bca"`.
+        conventional: Whether every interval and test is the textbook's, here DeLong's. Results
+            that are made from the curve inherit it.
         resamples: The number of bootstrap resamples.
         seed: One seed gives one result, on any number of threads.
         stratified: Whether resamples keep the class sizes, as they do by default.
@@ -70,7 +74,7 @@ def roc(
         >>> curve.auc
         0.776 (95% CI 0.734 to 0.812)
     """
-    options = checked_options(level, interval, INTERVALS, resamples, seed, stratified)
+    options = curve_options(level, interval, conventional, resamples, seed, stratified)
     test = checked_test(null, alternative)
     sample, _ = read_groups(
         truth,
@@ -84,9 +88,16 @@ def roc(
         cluster=cluster,
         missing=missing,
         name=name,
-        interval=interval,
+        interval=options.interval,
     )
     return Curve(sample, options, *test)
+
+
+def curve_options(level: float, interval: str | None, conventional: bool, *drawing: Any) -> Options:
+    """The checked options of a curve. `drawing` is the resamples, the seed and `stratified`."""
+    return checked_options(
+        level, interval, INTERVALS, *drawing, conventional=conventional, textbook="delong"
+    )
 
 
 def checked_test(null: float, alternative: str) -> tuple[float, str]:

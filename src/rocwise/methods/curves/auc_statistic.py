@@ -3,12 +3,13 @@
 import math
 from dataclasses import replace
 
+from ...core.estimate import UNIT
 from ...core.options import Options
-from ...core.pivots import UNIT, Pivot, TransformedWald, Wald
 from ...core.sample import Sample
-from ...core.score_intervals import auc_score_interval
-from ...core.statistic import Statistic
 from ...core.tallied import Tallied
+from ...inference.auc_interval import auc_interval
+from ...inference.pivots import Pivot, TransformedWald, Wald
+from ...inference.statistic import Statistic
 
 
 def auc_statistic(sample: Tallied, options: Options) -> Statistic:
@@ -23,7 +24,9 @@ def auc_statistic(sample: Tallied, options: Options) -> Statistic:
         options=options,
         rows=None,
         bounds=UNIT,
-        own=lambda: auc_score_interval(sample.auc, sample.auc_variance, *sample.effective_sizes),
+        own=lambda: auc_interval(
+            sample.auc, sample.auc_variance, *sample.effective_sizes, sample.tied_share
+        ),
         others={
             "delong": lambda: by_delong(Wald, "delong"),
             "logit": lambda: by_delong(TransformedWald, "logit"),

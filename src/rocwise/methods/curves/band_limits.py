@@ -7,9 +7,9 @@ import numpy as np
 from ...core.caching import read_only
 from ...core.distributions import critical_value
 from ...core.options import Options
-from ...core.pivots import bisect
 from ...core.resampling import Resampler
 from ...core.sample import Sample
+from ...inference.pivots import bisect
 from ...kernels.arrays import Floats
 from .geometry import height, heights
 from .score_limits import OrientedCurve

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...core.caching import cached
-from ...core.estimate import Estimate
+from ...core.estimate import UNIT, Estimate
 from ...core.messages import Note
 from ...core.options import RESAMPLES, checked_options, fraction
-from ...core.pivots import UNIT
-from ...core.statistic import Statistic
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
 from ...view.charts import Chart, Points, roc_space
 from ...view.content import Fact, Method, View

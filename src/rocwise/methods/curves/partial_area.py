@@ -12,9 +12,9 @@ from ...core.estimate import Estimate
 from ...core.influence import Influence
 from ...core.messages import Note
 from ...core.options import RESAMPLES, checked_options, fraction
-from ...core.pivots import ExplicitLimits, Pivot, Wald
 from ...core.resampling import Resampler
-from ...core.statistic import Statistic
+from ...inference.pivots import ExplicitLimits, Pivot, Wald
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
 from ...view.bibliography import MCCLISH_1989
 from ...view.charts import Chart, Region, roc_space

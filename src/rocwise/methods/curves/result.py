@@ -13,13 +13,13 @@ from ...core.errors import not_a_curve
 from ...core.estimate import Estimate
 from ...core.messages import Note
 from ...core.options import RESAMPLED, Options
-from ...core.protocols import JointEstimates
 from ...core.row_totals import RowTotals
 from ...core.sample import Sample
 from ...core.scores import Scale
-from ...core.statistic import Statistic
 from ...core.tally import Tally
 from ...engines.summary import Summary
+from ...inference.protocols import JointEstimates
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats, Ints
 from ...view.charts import Chart, roc_space
 from ...view.content import Fact, Field, P, Table, View

@@ -13,12 +13,13 @@ import numpy as np
 
 from ...core.caching import cached
 from ...core.cells import Cells
-from ...core.estimate import Estimate
+from ...core.estimate import UNIT, Estimate
 from ...core.metrics import FN, FP, TN, TP
-from ...core.pivots import UNIT, ExplicitLimits, InvertedTest, Pivot
-from ...core.score_intervals import shrunken_variance_ratio, wilson_limit
 from ...core.tallied import Tallied
 from ...core.tally import rates
+from ...inference.effective_size import variance_scale
+from ...inference.pivots import ExplicitLimits, InvertedTest, Pivot
+from ...inference.proportions import wilson_limit
 from ...kernels.arrays import Floats
 from ...kernels.ordering import cumulative_totals
 from .geometry import ROUNDING, height, swap_classes
@@ -123,7 +124,7 @@ class OrientedCurve:
         spread = max(slide, _LEAST_SLIDE / math.sqrt(n)) * np.sqrt(at * (1 - at))
         overlap = 4 * m * mean * (1 - mean)
         observed = m * of_read / (mean * (1 - mean)) if overlap > 0 else 1.0
-        size = m / shrunken_variance_ratio(observed, overlap, _PRIOR)
+        size = m / variance_scale(observed, overlap, _PRIOR)
         shared = math.sqrt(total / (of_read + of_fixed)) if of_read + of_fixed > 0 else 1.0
         offset = mean - float(height(x, y, at).mean())
 
@@ -147,7 +148,7 @@ class OrientedCurve:
                 variance = cells.squares((called - rate * member) / mass) * units / (units - 1)
                 binomial = rate * (1 - rate)
                 ratio = kish * variance / binomial
-                sizes[place] /= float(shrunken_variance_ratio(ratio, 4 * kish * binomial, _PRIOR))
+                sizes[place] /= float(variance_scale(ratio, 4 * kish * binomial, _PRIOR))
         return sizes
 
 

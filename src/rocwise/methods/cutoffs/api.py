@@ -5,7 +5,7 @@ from typing import Any
 
 from ...core.column_metadata import refuse_doubt
 from ...core.options import RESAMPLES, checked_options, fraction
-from ...core.protocols import Thresholded
+from ...inference.protocols import Thresholded
 from ..tables.api import checked_prevalence, require_thresholded
 from .criteria import checked_criterion
 from .grey_zones import GreyZone

@@ -12,8 +12,8 @@ from ...core.column_metadata import refuse_doubt
 from ...core.errors import InputError, listing
 from ...core.estimate import percent
 from ...core.messages import Note, Setting
-from ...core.protocols import Thresholded
 from ...core.thresholds import score_at
+from ...inference.protocols import Thresholded
 from ...kernels.arrays import Floats
 from ...view.bibliography import PROVOST_2001
 from ...view.charts import Axis, Chart, Line, Mark, Points, Rule, roc_space

@@ -8,8 +8,8 @@ from ...core.cells import Cells
 from ...core.estimate import Estimate
 from ...core.messages import Note
 from ...core.metrics import METRICS, Metric
-from ...core.table_intervals import table_estimate
 from ...core.thresholds import Threshold
+from ...inference.table_intervals import table_estimate
 from ...view.charts import Chart, Line, Mark, Points, roc_space
 from ...view.content import Fact, Method, Table, TidyRow, View
 from ...view.wording import reversed_notes

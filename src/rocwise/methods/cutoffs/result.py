@@ -12,13 +12,12 @@ from ...core.estimate import Estimate
 from ...core.messages import Note
 from ...core.metrics import METRICS, Proportion
 from ...core.options import Options
-from ...core.pivots import ExplicitLimits, Pivot, Wald
-from ...core.proportions import effective_size
-from ...core.protocols import Thresholded, settings_of
 from ...core.resampling import Resampler
-from ...core.score_intervals import wilson
-from ...core.statistic import Statistic
 from ...core.thresholds import Threshold, score_at
+from ...inference.pivots import ExplicitLimits, Pivot, Wald
+from ...inference.proportions import proportion_size, wilson
+from ...inference.protocols import Thresholded, settings_of
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats
 from ...view.content import Fact, Table, TidyRow, View
 from ...view.wording import capitalized, reversed_notes
@@ -248,4 +247,4 @@ class Cutpoint(Result):
     def _size(self, rate: str) -> float:
         share = METRICS[rate].formula
         assert isinstance(share, Proportion)
-        return effective_size(self.table._cells, share)
+        return proportion_size(self.table._cells, share)

@@ -9,9 +9,9 @@ from ...core.caching import Record, cached
 from ...core.distributions import critical_value, upper_tail
 from ...core.errors import InputError
 from ...core.metrics import FN, FP, METRICS
-from ...core.protocols import Scored
 from ...core.resampling import Resampler
 from ...core.tally import Tally
+from ...inference.protocols import Scored
 from ...kernels.arrays import Bools, Floats, Ints
 from ...kernels.ordering import cumulative_totals
 from ..curves.geometry import ROUNDING

@@ -8,12 +8,12 @@ import numpy as np
 
 from ...core.caching import cached
 from ...core.distributions import quantile
-from ...core.estimate import Estimate
+from ...core.estimate import UNBOUNDED, UNIT, Estimate
 from ...core.influence import Influence
 from ...core.messages import Note
-from ...core.pivots import UNBOUNDED, UNIT, Pivot, TransformedWald, Wald
-from ...core.score_intervals import auc_score_interval
-from ...core.statistic import Statistic
+from ...inference.auc_interval import auc_interval
+from ...inference.pivots import Pivot, TransformedWald, Wald
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
 from ...view.content import Fact, P, View
 from . import wording
@@ -149,7 +149,7 @@ class BinormalCurve(FittedCurve):
 
         def own() -> Pivot:
             if metric == "auc":
-                return auc_score_interval(value, se() ** 2, *sample.effective_sizes)
+                return auc_interval(value, se() ** 2, *sample.effective_sizes)
             kind, df = Wald if metric == "a" else TransformedWald, min(sample.effective_sizes) - 1
             return kind(value, se(), method=options.interval, bounds=bounds, df=max(df, 1))
 

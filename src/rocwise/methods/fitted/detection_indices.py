@@ -8,7 +8,8 @@ import numpy as np
 
 from ...core.binormal import Binormal, normal_density
 from ...core.distributions import quantile, upper_tail
-from ...core.pivots import UNBOUNDED, UNIT, ExplicitLimits, Pivot, Wald
+from ...core.estimate import UNBOUNDED, UNIT
+from ...inference.pivots import ExplicitLimits, Pivot, Wald
 
 _STEP = 1e-5
 _LARGEST_EXPONENT = 700

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.caching import cached
+from ...core.estimate import UNIT
 from ...core.influence import Influence
-from ...core.pivots import UNIT, ExplicitLimits, Pivot
-from ...core.score_intervals import auc_score_interval
-from ...core.statistic import Statistic
+from ...inference.auc_interval import auc_interval
+from ...inference.pivots import ExplicitLimits, Pivot
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
 from ...kernels.ordering import cumulative_totals
 from ...view.content import Fact, View
@@ -94,8 +95,8 @@ class KernelCurve(FittedCurve):
         def own() -> Pivot:
             """Smoothing biases the area, so the limits also span the unbiased empirical area's."""
             variance = self._auc_influence.variance() if sample.has_spread else math.nan
-            smoothed = auc_score_interval(value, variance, *sample.effective_sizes)
-            empirical = auc_score_interval(sample.auc, sample.auc_variance, *sample.effective_sizes)
+            smoothed = auc_interval(value, variance, *sample.effective_sizes)
+            empirical = auc_interval(sample.auc, sample.auc_variance, *sample.effective_sizes)
 
             def limit(deviate: float) -> float:
                 limits = smoothed.limit(deviate), empirical.limit(deviate)

@@ -15,7 +15,7 @@ from ...core.messages import Note
 from ...core.numeric_checks import fractions
 from ...core.options import Options
 from ...core.resampling import Resampler
-from ...core.statistic import Statistic
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
 from ...view.charts import FALSE_POSITIVE_RATE, SENSITIVITY, Chart, Line, Mark, Points, roc_space
 from ...view.content import Fact, Field, Method, Table, View

@@ -10,12 +10,12 @@ import numpy as np
 from ...core.binormal import CURVE_GRID, Binormal, normal_density
 from ...core.caching import cached
 from ...core.errors import InputError
-from ...core.estimate import Estimate
+from ...core.estimate import UNIT, Estimate
 from ...core.messages import Given, Note, Setting
 from ...core.options import Options, checked_options, choice, whole_number
-from ...core.pivots import UNIT, ExplicitLimits, Pivot
-from ...core.score_intervals import wilson
-from ...core.statistic import Statistic
+from ...inference.pivots import ExplicitLimits, Pivot
+from ...inference.proportions import wilson
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Array
 from ...view.bibliography import HAUTUS_1995, STANISLAW_1999, WILSON_1927, ZOU_2008
 from ...view.charts import Axis, Chart, Line, Points, Rule, roc_space

@@ -8,10 +8,11 @@ import numpy as np
 
 from ...core.caching import cached
 from ...core.distributions import quantile
+from ...core.estimate import UNIT
 from ...core.influence import Influence
-from ...core.pivots import UNIT, InvertedTest, Pivot, Wald
 from ...core.sample import Sample
-from ...core.score_intervals import auc_score_interval
+from ...inference.auc_interval import auc_interval
+from ...inference.pivots import InvertedTest, Pivot, Wald
 from ...kernels.arrays import Floats, Ints
 from .splits import Splits
 
@@ -59,7 +60,7 @@ class MeanAuc:
 
     def score(self) -> Pivot:
         """The AUC's score interval, as if the scores had not been fitted to each other's rows."""
-        return auc_score_interval(self.value, self._over_repeats(self._variance), *self._sizes)
+        return auc_interval(self.value, self._over_repeats(self._variance), *self._sizes)
 
     def ledell(self) -> Pivot:
         """The normal interval of LeDell, Petersen and van der Laan (2015)."""

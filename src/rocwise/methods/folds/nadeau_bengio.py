@@ -8,12 +8,12 @@ import numpy as np
 
 from ...core.errors import InputError
 from ...core.messages import Message, Note, Setting
-from ...core.protocols import Comparable, JointEstimates
 from ...core.row_matching import UNPAIRED
 from ...core.rows import Rows
+from ...inference.effective_size import satterthwaite_df
+from ...inference.protocols import Comparable, JointEstimates
 from ...kernels.arrays import Floats, Ints
 from ...view.bibliography import NADEAU_2003
-from ..comparison.contrast import welch_df
 from ..comparison.pairing import are_paired
 from .mean_auc import MeanAuc
 
@@ -51,7 +51,7 @@ def corrected_joint(
             covariance, df = _covariance(means, every_repeat), max(counts[0] - 1, 1)
         else:
             variances = [float(_covariance([mean], every_repeat)[0, 0]) for mean in means]
-            covariance, df = np.diag(variances), welch_df(variances, counts)
+            covariance, df = np.diag(variances), satterthwaite_df(variances, counts)
         return JointEstimates(
             results, covariance, paired, TEST, n, df, (*notes,), (NADEAU_2003,), alike
         )

@@ -9,13 +9,13 @@ import numpy as np
 
 from ...core.caching import cached
 from ...core.errors import InputError, plural
-from ...core.estimate import Estimate
+from ...core.estimate import UNIT, Estimate
 from ...core.messages import Note
 from ...core.options import Options, choice
-from ...core.pivots import UNIT, Pivot
-from ...core.protocols import JointEstimates
 from ...core.sample import Sample
-from ...core.statistic import Statistic
+from ...inference.pivots import Pivot
+from ...inference.protocols import JointEstimates
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Array
 from ...view.charts import Chart, forest, roc_space
 from ...view.content import Fact, Method, Table, TidyRow, View
@@ -207,6 +207,7 @@ class CrossValidated(Result):
             rows=self.sample.rows,
             bounds=UNIT,
             own=own,
+            others={"ledell": mean.ledell},
             test="corrected",
         )
 

@@ -12,8 +12,8 @@ from ...core.estimate import Estimate, percent
 from ...core.grids import checked_grid
 from ...core.messages import Setting
 from ...core.options import RESAMPLES
-from ...core.score_intervals import wilson_limit
-from ...core.statistic import Statistic
+from ...inference.proportions import wilson_limit
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
 from ...kernels.ordering import cumulative_totals
 from ...view.charts import Axis, Chart, Line, Points, Rule

@@ -3,8 +3,10 @@
 import math
 from dataclasses import replace
 
-from ...core.pivots import UNIT, Pivot, Wald
-from ...core.score_intervals import shrunken_variance_ratio, wilson
+from ...core.estimate import UNIT
+from ...inference.effective_size import variance_scale
+from ...inference.pivots import Pivot, Wald
+from ...inference.proportions import wilson
 
 
 def precision_interval(
@@ -40,5 +42,5 @@ def _scaled_wilson(value: float, variance: float, size: float, prior: float) -> 
         return Wald(value, math.nan, method="score", bounds=UNIT)
     spread = value * (1 - value)
     ratio = size * variance / spread if spread > 1e-12 else 1.0
-    scale = float(shrunken_variance_ratio(ratio, 4 * size * spread, prior))
+    scale = float(variance_scale(ratio, 4 * size * spread, prior))
     return replace(wilson(value, size / scale), se=math.sqrt(variance), method="score")

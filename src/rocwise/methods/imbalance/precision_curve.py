@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...core.caching import cached
-from ...core.estimate import Estimate, number_text, percent
+from ...core.estimate import UNIT, Estimate, number_text, percent
 from ...core.messages import Note
 from ...core.options import RESAMPLED, RESAMPLES, Options
-from ...core.pivots import UNIT
-from ...core.protocols import JointEstimates
-from ...core.statistic import Statistic
 from ...core.tally import average_precisions
 from ...engines.summary import Summary
+from ...inference.protocols import JointEstimates
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats, Ints
 from ...kernels.ordering import cumulative_totals
 from ...view.bibliography import KEILWAGEN_2014

@@ -11,10 +11,10 @@ from ...core.estimate import percent
 from ...core.influence import Influence
 from ...core.messages import Note
 from ...core.options import Options, checked_options, fraction
-from ...core.pivots import Pivot
 from ...core.resampling import Resampler, refuse_stratified
-from ...core.statistic import Statistic
 from ...core.tallied import Tallied
+from ...inference.pivots import Pivot
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
 from ...view.bibliography import WILSON_1927
 from ...view.content import Method

@@ -14,7 +14,7 @@ from ...core.errors import InputError, listing
 from ...core.estimate import Estimate, percent
 from ...core.messages import Message, Note, Setting, either
 from ...core.options import choice, fraction
-from ...core.score_intervals import newcombe_variance
+from ...inference.auc_interval import newcombe_variance
 from ...kernels.arrays import Floats
 from ...view.bibliography import DERSIMONIAN_1986, HARTUNG_2001, HIGGINS_2009, NEWCOMBE_2006
 from ...view.charts import Chart

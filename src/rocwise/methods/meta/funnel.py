@@ -11,7 +11,7 @@ from ...core.caching import cached
 from ...core.distributions import p_value
 from ...core.estimate import Estimate
 from ...core.messages import Note
-from ...core.pivots import Wald
+from ...inference.pivots import Wald
 from ...kernels.arrays import Floats
 from ...view.bibliography import DEEKS_2005
 from ...view.charts import Axis, Chart, Line, Points

@@ -15,7 +15,7 @@ from ...core.estimate import Estimate
 from ...core.labels import label_text
 from ...core.messages import Note
 from ...core.rows import Rows, select_rows
-from ...core.score_intervals import wilson
+from ...inference.proportions import wilson
 from ...kernels.arrays import Array, Bools, Floats
 
 FEWEST_STUDIES = 3

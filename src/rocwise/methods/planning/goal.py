@@ -10,7 +10,7 @@ from ...core.caching import Record
 from ...core.errors import InputError
 from ...core.estimate import percent
 from ...core.messages import Note
-from ...core.pivots import bisect
+from ...inference.pivots import bisect
 from ...view.content import Fact, Method
 
 LEAST_SUBJECTS = 2

@@ -8,10 +8,10 @@ from typing import ClassVar
 from ...core.binormal import Binormal
 from ...core.distributions import quantile, upper_tail
 from ...core.messages import Note
-from ...core.score_intervals import auc_score_interval, newcombe_variance, variance_scale
+from ...inference.auc_interval import auc_interval, auc_scale, newcombe_variance
+from ...inference.effective_size import satterthwaite_df
 from ...view.bibliography import DELONG_1988, HANLEY_1982, NEWCOMBE_2006, OBUCHOWSKI_2004
 from ...view.content import Exact, Fact, Method
-from ..comparison.contrast import welch_df
 from .auc_variance import VarianceComponents, VarianceMoments
 from .goal import Goal, WidthGoal
 
@@ -76,7 +76,7 @@ class AucTest(HypothesisGoal):
         cutoff = null
         for _ in range(_ROUNDS):
             variance = self._components(min(cutoff, NEAR_PERFECT)).estimated(m, n)
-            scale = float(variance_scale(min(cutoff, NEAR_PERFECT), variance, m, n))
+            scale = float(auc_scale(min(cutoff, NEAR_PERFECT), variance, m, n))
             cutoff = null + t * math.sqrt(scale * newcombe_variance(null, m, n))
         # A beta distribution with the estimate's exact mean and variance has its skew too.
         size = auc * (1 - auc) / self._components(auc).variance(m, n) - 1
@@ -133,7 +133,7 @@ class AucWidth(WidthGoal):
 
         curve = Binormal.of(self.auc, 1 / self.sd_ratio)
         variance = VarianceComponents.shared(curve, curve).estimated(m, n)
-        low, high = auc_score_interval(self.auc, variance, m, n).limits(self.level)
+        low, high = auc_interval(self.auc, variance, m, n).limits(self.level)
         # Near an AUC of 0.5 the first-order noise vanishes, and the next order is all there is.
         shape = 1 / (VarianceMoments([curve]).moments(m, n)[0] / variance**2 + (1 / m + 1 / n) ** 2)
         return float(gammainc(shape, shape * (2 * self.effect / (high - low)) ** 2))
@@ -163,4 +163,4 @@ def normal_scores(sd_ratio: float | str) -> Iterator[Fact]:
 
 def degrees_of_freedom(m: float, n: float) -> float:
     """Welch's degrees of freedom, where both classes have the same variance."""
-    return welch_df([1 / m, 1 / n], [round(m), round(n)])
+    return satterthwaite_df([1 / m, 1 / n], [round(m), round(n)])

@@ -11,8 +11,9 @@ from ...core.binormal import Binormal
 from ...core.caching import cached
 from ...core.distributions import quantile, upper_tail
 from ...core.messages import Note, Setting
-from ...core.pivots import bisect, mover
-from ...core.score_intervals import auc_score_interval
+from ...inference.auc_interval import auc_interval
+from ...inference.mover import mover
+from ...inference.pivots import bisect
 from ...kernels.arrays import Floats
 from ...view.bibliography import DELONG_1988, OBUCHOWSKI_MCCLISH_1997
 from ...view.content import Exact, Fact, Method
@@ -77,8 +78,8 @@ class DifferenceTest(HypothesisGoal):
         if self.margin is None:
             return 0.0, 0.0
         sizes, variances = self._effective(m, n), np.diag(matrix).tolist()
-        own = [auc_score_interval(a, v, *sizes) for a, v in zip(self.aucs, variances, strict=True)]
-        small_from = bisect(lambda auc: auc_score_interval(auc, 0, *sizes).small_sample, 0.5, 1)
+        own = [auc_interval(a, v, *sizes) for a, v in zip(self.aucs, variances, strict=True)]
+        small_from = bisect(lambda auc: auc_interval(auc, 0, *sizes).small_sample, 0.5, 1)
         gaps = [(small_from - max(x.value, 1 - x.value)) / (x.se or 1e-300) for x in own]
         combined = mover(own[0], own[1], matrix[0, 1] / (own[0].se * own[1].se or math.inf))
         return min(sum(map(upper_tail, gaps)), 1), abs(combined.limit(deviate) - combined.value)

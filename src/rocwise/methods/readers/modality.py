@@ -9,14 +9,14 @@ import numpy as np
 
 from ...core.caching import cached
 from ...core.errors import InputError
-from ...core.estimate import Estimate
+from ...core.estimate import UNIT, Estimate
 from ...core.messages import Note
 from ...core.options import Options
-from ...core.pivots import UNIT, Pivot, Wald
-from ...core.protocols import JointEstimates
 from ...core.sample import Sample
-from ...core.score_intervals import auc_score_interval
-from ...core.statistic import Statistic
+from ...inference.auc_interval import auc_interval
+from ...inference.pivots import Pivot, Wald
+from ...inference.protocols import JointEstimates
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats
 from ...view.charts import Line, Mark, roc_space
 from ...view.content import Fact, Field, Table, TidyRow, View
@@ -173,7 +173,7 @@ class Modality(Result):
         def score() -> Pivot:
             m, n = self._anova.readings.cases.effective_sizes
             readers = self._anova.effective_readers(self._place)
-            pivot = auc_score_interval(value, self._error.variance, readers * m, readers * n)
+            pivot = auc_interval(value, self._error.variance, readers * m, readers * n)
             # Never a small sample: `compare` must not widen Obuchowski and Rockette's interval.
             return replace(pivot, df=self.df, small_sample=False)
 

@@ -7,21 +7,21 @@ from functools import partial
 import numpy as np
 
 from ...core.caching import cached
-from ...core.estimate import Estimate
+from ...core.estimate import UNBOUNDED, UNIT, Estimate
 from ...core.influence import Influence
 from ...core.options import Options
-from ...core.pivots import UNBOUNDED, UNIT, BootstrapPercentile, ExplicitLimits, Pivot, Wald
 from ...core.resampling import Resampler
 from ...core.sample import Sample
-from ...core.score_intervals import wilson
-from ...core.statistic import Statistic
+from ...inference.pivots import BootstrapPercentile, ExplicitLimits, Pivot, Wald
+from ...inference.proportions import wilson
+from ...inference.skewed_mean import skew_corrected_interval
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats
 from .calibration_band import CalibrationBand
 from .calibration_fit import GAP_QUANTILES, GAPS, LINE, CalibrationFit
 from .loess import Loess
 from .outcomes import quantiles
 from .overall_measures import OVERALL_MEASURES
-from .skew_correction import skew_corrected_interval
 
 # With this many in the smaller class, a variance that the line implies counts for a half.
 _PRIOR_SIZE = 100

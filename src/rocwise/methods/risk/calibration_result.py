@@ -12,8 +12,8 @@ from ...core.distributions import p_value
 from ...core.estimate import Estimate
 from ...core.messages import Note
 from ...core.options import RESAMPLES, choice, fraction, whole_number
-from ...core.pivots import Pivot
-from ...core.statistic import Statistic
+from ...inference.pivots import Pivot
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
 from ...view.content import Fact, Field, P, Table, TidyRow, View
 from ..curves.derived import DerivedResult

@@ -14,8 +14,8 @@ from ...core.influence import Influence
 from ...core.messages import Note, Setting
 from ...core.numeric_checks import positive_number
 from ...core.options import choice
-from ...core.pivots import Pivot
-from ...core.statistic import Statistic
+from ...inference.pivots import Pivot
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Bools, Floats, Ints
 from ...view.bibliography import VICKERS_2006, WILSON_1927, ZOU_2008
 from ...view.charts import Axis, Chart, Line, Mark, Points, Ribbon

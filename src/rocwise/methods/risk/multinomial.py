@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.cells import Cells
-from ...core.pivots import UNBOUNDED, ExplicitLimits, Pivot
-from ...core.proportions import design_effective_size
+from ...core.estimate import UNBOUNDED
 from ...core.rows import Rows
-from ...core.score_intervals import wilson_limit
+from ...inference.effective_size import effective_size
+from ...inference.pivots import ExplicitLimits, Pivot
+from ...inference.proportions import wilson_limit
 from ...kernels.arrays import Floats, Ints
 
 
@@ -46,7 +47,7 @@ class CellProportions:
         if tables[0].plain:
             return cls(share, covariance, total)
         kish = total**2 / _diagonal(together @ products @ together)
-        size = np.vectorize(design_effective_size)(kish, share * (1 - share), _diagonal(covariance))
+        size = effective_size(kish, share * (1 - share), _diagonal(covariance))
         return cls(share, covariance * tables[0].units / max(tables[0].units - 1, 1), size)
 
     def value(self, weights: Floats) -> Floats:

@@ -10,9 +10,9 @@ from ...core.caching import cached
 from ...core.distributions import critical_value
 from ...core.estimate import Estimate
 from ...core.options import Options
-from ...core.pivots import BootstrapPercentile
 from ...core.resampling import Resampler
 from ...core.sample import Sample
+from ...inference.pivots import BootstrapPercentile
 from ...kernels.arrays import Floats, Ints
 from ...kernels.ordering import cumulative_totals
 from .multinomial import CellProportions, cells_of

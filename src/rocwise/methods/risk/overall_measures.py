@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.caching import cached
-from ...core.pivots import UNIT
+from ...core.estimate import UNIT
 from ...kernels.arrays import Floats
 from .outcomes import Outcomes
 

@@ -14,10 +14,11 @@ from ...core.grids import checked_grid
 from ...core.influence import Influence
 from ...core.messages import Note
 from ...core.options import RESAMPLES, Options, checked_options
-from ...core.pivots import Pivot, Wald
 from ...core.resampling import Resampler
 from ...core.sample import Sample
-from ...core.statistic import Statistic
+from ...inference.pivots import Pivot, Wald
+from ...inference.skewed_mean import skew_corrected_interval
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats, Ints
 from ...view.bibliography import PENCINA_2008, WILSON_1927, ZOU_2008
 from ...view.charts import Axis, Chart, Line, Mark, Points, Rule
@@ -28,7 +29,6 @@ from ..curves.wording import size_notes
 from ..result import Charts, Result
 from .multinomial import CellProportions, cells_of
 from .predicted_risks import on_same_subjects
-from .skew_correction import skew_corrected_interval
 from .wording import risk_line
 
 _SCORE = Method(

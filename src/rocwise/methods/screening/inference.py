@@ -5,7 +5,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from ...core.score_intervals import newcombe_variance, variance_scale, wilson_limit
+from ...inference.auc_interval import auc_scale, newcombe_variance
+from ...inference.proportions import wilson_limit
 from ...kernels.arrays import Bools, Floats
 from ..curves.mann_whitney import MOST_TIED_ROWS, MOST_UNTIED_PER_CLASS, twice_u_distribution
 from .features import Features
@@ -20,7 +21,7 @@ def score_limit(auc: Floats, variance: Floats, m: Floats, n: Floats, deviate: fl
     It is Wilson's limit for a size that depends slightly on the limit, found by iteration.
     """
     with np.errstate(divide="ignore", invalid="ignore"):
-        scale, limit = variance_scale(auc, variance, m, n), auc
+        scale, limit = auc_scale(auc, variance, m, n), auc
         for _ in range(200):
             at = np.clip(limit, 1e-15, 1 - 1e-15)
             size = at * (1 - at) / (scale * newcombe_variance(at, m, n))

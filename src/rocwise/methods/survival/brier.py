@@ -11,13 +11,13 @@ import numpy as np
 from ...core.caching import cached
 from ...core.column_metadata import refuse_limits
 from ...core.errors import InputError
-from ...core.estimate import Estimate
+from ...core.estimate import UNIT, Estimate
 from ...core.influence import Influence
 from ...core.labels import label_text
 from ...core.messages import Note
 from ...core.options import RESAMPLES, checked_options
-from ...core.pivots import UNIT, ExplicitLimits, Pivot, TransformedWald, Wald
 from ...core.resampling import Resampler
+from ...inference.pivots import ExplicitLimits, Pivot, TransformedWald, Wald
 from ...kernels.arrays import Floats
 from ...view.bibliography import GRAF_1999
 from ...view.charts import Chart, forest

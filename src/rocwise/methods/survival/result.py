@@ -9,8 +9,8 @@ import numpy as np
 from ...core.labels import label_text
 from ...core.messages import Note
 from ...core.options import Options
-from ...core.pivots import Pivot
 from ...core.tally import Tally
+from ...inference.pivots import Pivot
 from ...kernels.arrays import Array, Floats, Ints
 from ...view.content import Field, Method, Table, TidyRow, View
 from ...view.wording import design_methods, threshold_field

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ...core.caching import cached
-from ...core.pivots import Pivot, Wald
-from ...core.statistic import Statistic
+from ...inference.effective_size import satterthwaite_df
+from ...inference.pivots import Pivot, Wald
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
-from ..comparison.contrast import welch_df
 
 # From this size Student's t is as good as the normal, which other packages use throughout.
 MANY = 50
@@ -52,7 +52,7 @@ class CaseControlStatistic(Statistic):
             variance = replace(own, values=own.values - other.influence().values).variance()
         else:
             sizes = [math.ceil(min(statistic.sizes)) for statistic in (self, other)]
-            df = welch_df([self.variance, other.variance], sizes)
+            df = satterthwaite_df([self.variance, other.variance], sizes)
         if variance <= floor:
             return None
         span = self.bounds[1] - self.bounds[0]

@@ -8,12 +8,13 @@ from functools import cache
 import numpy as np
 
 from ...core.caching import cached
+from ...core.estimate import UNIT
 from ...core.influence import Influence
 from ...core.options import Options
-from ...core.pivots import UNIT, Pivot
 from ...core.resampling import Resampler
-from ...core.score_intervals import auc_score_interval
 from ...core.tally import Tally
+from ...inference.auc_interval import auc_interval
+from ...inference.pivots import Pivot
 from ...kernels.arrays import Bools, Floats, Ints
 from .follow_up import FollowUp
 from .small_sample import CaseControlStatistic
@@ -100,7 +101,7 @@ def ranking_statistic(
         return Influence(rows, values, corrected=corrected or rows.cluster is not None)
 
     def score() -> Pivot:
-        return auc_score_interval(value, statistic.variance, *statistic.sizes)
+        return auc_interval(value, statistic.variance, *statistic.sizes)
 
     def resampled(resampler: Resampler) -> Floats:
         assert replicates is not None

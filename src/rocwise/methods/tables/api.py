@@ -9,9 +9,9 @@ import numpy as np
 from ...core.cells import Cells
 from ...core.errors import InputError, bad_value, not_a_curve
 from ...core.options import fraction
-from ...core.protocols import Thresholded
-from ...core.table_intervals import table_options
 from ...core.thresholds import plain_threshold
+from ...inference.protocols import Thresholded
+from ...inference.table_intervals import table_options
 from .calls import Calls
 from .result import TwoByTwo
 

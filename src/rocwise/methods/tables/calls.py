@@ -8,11 +8,11 @@ import numpy as np
 from ...core.caching import Record, cached
 from ...core.influence import Influence
 from ...core.metrics import Metric, Proportion
-from ...core.pivots import Pivot
-from ...core.proportions import paired_difference
-from ...core.protocols import Thresholded
 from ...core.resampling import Resampler
-from ...core.statistic import Statistic
+from ...inference.pivots import Pivot
+from ...inference.proportions import paired_difference
+from ...inference.protocols import Thresholded
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats
 
 

@@ -10,19 +10,19 @@ import numpy as np
 from ...core.caching import cached
 from ...core.cells import Cells
 from ...core.errors import InputError, listing
-from ...core.estimate import Estimate
+from ...core.estimate import UNIT, Estimate
 from ...core.influence import Influence
 from ...core.labels import Labels, label_text
 from ...core.messages import Note, Setting
 from ...core.metrics import METRICS, SIGNED
 from ...core.options import Options
-from ...core.pivots import UNIT, Pivot
-from ...core.proportions import paired_difference
 from ...core.rows import Rows
 from ...core.sample import Sample
 from ...core.scores import Scale
-from ...core.statistic import Statistic
-from ...core.table_intervals import table_pivot
+from ...inference.pivots import Pivot
+from ...inference.proportions import paired_difference
+from ...inference.statistic import Statistic
+from ...inference.table_intervals import table_pivot
 from ...kernels.arrays import Array, Floats, Ints
 from ...view.bibliography import COHEN_1960, COHEN_1968
 from ...view.content import Fact, Method, P, Table, TidyRow, View

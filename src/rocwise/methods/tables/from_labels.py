@@ -13,7 +13,7 @@ from ...core.messages import Given, Setting, either
 from ...core.options import Options
 from ...core.rows import select_rows
 from ...core.sample import one_class_error
-from ...core.table_intervals import table_options
+from ...inference.table_intervals import table_options
 from .api import checked_prevalence
 from .confusion_matrix import ConfusionMatrix
 from .predictions import CallLabels, is_undecided, read_calls, refuse_scores, table_with_cases

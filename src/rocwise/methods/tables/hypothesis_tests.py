@@ -7,7 +7,7 @@ import numpy as np
 from ...core.cells import Cells
 from ...core.distributions import chi_square_p
 from ...core.metrics import ALL, FN, FP, METRICS, TN, TP
-from ...core.table_intervals import table_pivot
+from ...inference.table_intervals import table_pivot
 from ...kernels.arrays import Floats
 
 

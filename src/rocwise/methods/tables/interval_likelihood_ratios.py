@@ -15,11 +15,11 @@ from ...core.estimate import Estimate, percent
 from ...core.messages import Note
 from ...core.metrics import METRICS, Metric
 from ...core.options import Options
-from ...core.protocols import Thresholded
 from ...core.scores import Scale
-from ...core.table_intervals import table_estimate, table_options
 from ...core.tally import Tally
 from ...core.thresholds import plain_threshold, score_at
+from ...inference.protocols import Thresholded
+from ...inference.table_intervals import table_estimate, table_options
 from ...kernels.arrays import Floats
 from ...view.charts import Axis, Chart, Points, Rule
 from ...view.content import Method, Table, TidyRow, View

@@ -8,9 +8,9 @@ import numpy as np
 from ...core.caching import cached
 from ...core.influence import Influence
 from ...core.metrics import SIGNED
-from ...core.pivots import ExplicitLimits, Pivot, Wald
-from ...core.proportions import design_effective_size
-from ...core.score_intervals import wilson_limit
+from ...inference.effective_size import effective_size
+from ...inference.pivots import ExplicitLimits, Pivot, Wald
+from ...inference.proportions import wilson_limit
 from ...kernels.arrays import Floats
 
 # The power of the distance between two classes by which their disagreement counts.
@@ -56,7 +56,7 @@ class Kappa:
         )
         size = rows.effective_size()
         if not rows.simple:
-            size = design_effective_size(size, self._unit_variance, (se * self._expected) ** 2)
+            size = float(effective_size(size, self._unit_variance, (se * self._expected) ** 2))
         size *= smooth._observed * (1 - smooth._observed) / smooth._unit_variance
 
         def at(deviate: float) -> float:

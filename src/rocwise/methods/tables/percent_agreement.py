@@ -11,9 +11,9 @@ from ...core.estimate import Estimate
 from ...core.labels import classes
 from ...core.messages import Note
 from ...core.metrics import ALL, METRICS, TN, TP, Metric, Proportion, dice
-from ...core.pivots import Pivot
-from ...core.statistic import Statistic
-from ...core.table_intervals import table_estimate, table_options
+from ...inference.pivots import Pivot
+from ...inference.statistic import Statistic
+from ...inference.table_intervals import table_estimate, table_options
 from ...kernels.arrays import Array
 from ...view.bibliography import FDA_2007
 from ...view.charts import forest

@@ -15,12 +15,12 @@ from ...core.estimate import Estimate, percent
 from ...core.messages import Note
 from ...core.metrics import ALIASES, METRICS, Metric, Proportion, f_beta, reweighted
 from ...core.options import Options
-from ...core.pivots import Pivot
-from ...core.protocols import settings_of
 from ...core.row_matching import UNPAIRED
 from ...core.row_totals import RowTotals
-from ...core.statistic import Statistic
-from ...core.table_intervals import table_estimate, table_pivot
+from ...inference.pivots import Pivot
+from ...inference.protocols import settings_of
+from ...inference.statistic import Statistic
+from ...inference.table_intervals import table_estimate, table_pivot
 from ...kernels.arrays import Array
 from ...view.content import Method, P, Table, TidyRow, View
 from ...view.wording import capitalized, design_methods

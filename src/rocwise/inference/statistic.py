@@ -2,21 +2,22 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..core.caching import cached
+from ..core.errors import InputError
+from ..core.estimate import UNBOUNDED, Estimate
+from ..core.influence import Influence
+from ..core.messages import Given
+from ..core.options import RESAMPLED, Options
+from ..core.resampling import Resampler
+from ..core.row_totals import RowTotals
+from ..core.rows import Rows
 from ..kernels.arrays import Array, Floats
-from .caching import cached
-from .errors import InputError
-from .estimate import Estimate
-from .influence import Influence
-from .messages import Given
-from .options import RESAMPLED, Options
-from .pivots import UNBOUNDED, BootstrapPercentile, Pivot, TransformedWald, Wald
-from .resampling import Resampler
-from .row_totals import RowTotals
-from .rows import Rows
+from .effective_size import design_df
+from .pivots import BootstrapPercentile, Pivot, TransformedWald, Wald
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,7 +37,12 @@ class Statistic:
         classes: Each row's class, where the statistic does not depend on prevalence.
         order: The rows' values that the statistic depends on, such as the ranks of their scores.
             Resampling sorts by them, and two statistics for which they are equal are the same.
-        test: How `compare` contrasts it: `"delong"`, `"influence"`, `"mover"` or `"bootstrap"`.
+        groups: Each row's weight in each group whose size limits the degrees of freedom, such as
+            cases and controls. By default they are the `classes`.
+        test: How `compare` contrasts it: `"delong"`; `"influence"` for Wald's test; `"t"` for that
+            on Satterthwaite's degrees of freedom over the groups; `"mover"`; or `"bootstrap"`.
+        textbook_test: The same under `conventional`. By default it is Wald's test where there are
+            influence values, and otherwise `test`.
         test_sizes: The classes' sizes, where MOVER needs Student's t to hold in small samples.
     """
 
@@ -53,7 +59,9 @@ class Statistic:
     replicates: Callable[[Resampler], Floats] | None = None
     classes: Array | None = None
     order: Callable[[], Sequence[Array]] = tuple
+    groups: Callable[[], Sequence[Array]] | None = None
     test: str = "influence"
+    textbook_test: str = ""
     test_sizes: Sequence[float] = ()
     higher_is_better: bool = True
 
@@ -69,8 +77,33 @@ class Statistic:
             se = self.own().se if self.influence is None and self.own else self._se()
             kind = TransformedWald if method.startswith("log") else Wald
             return kind(self.value, se, method=method, bounds=self.bounds)
+        return self.own_pivot
+
+    @cached
+    def own_pivot(self) -> Pivot:
+        """The default interval, on no more degrees of freedom than the clusters leave."""
         assert self.own is not None
-        return self.own()
+        pivot = self.own()
+        return replace(pivot, df=self.df) if self.df < pivot.df else pivot
+
+    @cached
+    def df(self) -> float:
+        """The degrees of freedom that the clusters leave. They are infinite without any."""
+        return design_df(self.rows, self.members) if self.rows and self.rows.clustered else math.inf
+
+    @cached
+    def members(self) -> Sequence[Array | None]:
+        """The `groups`, or else the classes, or else all rows as one group."""
+        if self.groups is not None:
+            return self.groups()
+        classes = self.classes
+        return [None] if classes is None else [classes == each for each in np.unique(classes)]
+
+    @property
+    def conventional_test(self) -> str:
+        """The test that `compare` takes under `conventional`."""
+        by_wald = self.influence is not None and self.test != "delong"
+        return self.textbook_test or ("influence" if by_wald else self.test)
 
     @cached
     def estimate(self) -> Estimate:
@@ -80,7 +113,7 @@ class Statistic:
             self.value,
             lambda: (*self.pivot.limits(level), self.pivot.se),
             level,
-            self.options.interval,
+            lambda: self.pivot.method,
         )
 
     @property

@@ -4,17 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, Self, runtime_checkable
 
+from ..core.cells import Cells
+from ..core.messages import Note
+from ..core.options import Options
+from ..core.resampling import Resampler
+from ..core.row_totals import RowTotals
+from ..core.rows import Rows
+from ..core.scores import Scale
+from ..core.tally import Tally
 from ..kernels.arrays import Array, Floats
-from .cells import Cells
-from .messages import Note
-from .options import Options
 from .pivots import Pivot
-from .resampling import Resampler
-from .row_totals import RowTotals
-from .rows import Rows
-from .scores import Scale
 from .statistic import Statistic
-from .tally import Tally
 
 
 @runtime_checkable

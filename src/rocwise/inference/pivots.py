@@ -6,12 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..core.distributions import critical_value, p_value, quantile, upper_tail
+from ..core.estimate import UNBOUNDED, Estimate
 from ..kernels.arrays import Floats
-from .distributions import critical_value, p_value, quantile, upper_tail
-from .estimate import Estimate
 
-UNIT = (0.0, 1.0)
-UNBOUNDED = (-math.inf, math.inf)
 _FARTHEST = 37.0  # the normal tail underflows beyond this
 
 
@@ -87,25 +85,6 @@ class Wald(Pivot):
         if self.se == 0:
             return math.copysign(math.inf, gap) if gap else 0.0
         return gap / self.se
-
-
-@dataclass(frozen=True, eq=False)
-class WidenedWald(Wald):
-    """Wald's test of no difference, with limits that reach at least as far as those of `other`.
-
-    A limit that has not yet passed 0 stays Wald's, so that the interval and the test agree.
-    """
-
-    other: Pivot
-
-    def limit(self, deviate: float) -> float:
-        own = super().limit(deviate)
-        if own * deviate < 0:
-            return own
-        return (max if deviate > 0 else min)(own, self.other.limit(deviate))
-
-    def z(self, null: float) -> float:
-        return super().z(null) if null == 0 else Pivot.z(self, null)
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,19 +174,3 @@ class BootstrapPercentile(Pivot):
     def z(self, null: float) -> float:
         finest = -quantile(1 / (len(self.replicates) + 1))  # resampling cannot show a smaller p
         return float(np.clip(super().z(null), -finest, finest))
-
-
-def mover(first: Pivot, second: Pivot, correlation: float = 0.0) -> Pivot:
-    """First minus second, from each one's own limits (Newcombe 1998; Zou and Donner 2008)."""
-
-    def at(deviate: float) -> float:
-        a = abs(first.limit(deviate) - first.value)
-        b = abs(second.limit(-deviate) - second.value)
-        squared = math.inf if math.isinf(a + b) else a * a + b * b - 2 * correlation * a * b
-        reach = math.sqrt(max(squared, 0))
-        return first.value - second.value + math.copysign(reach, deviate)
-
-    variance = first.se**2 + second.se**2 - 2 * correlation * first.se * second.se
-    return ExplicitLimits(
-        first.value - second.value, math.sqrt(max(variance, 0)), at, method="mover"
-    )

@@ -9,16 +9,15 @@ from typing import Any
 
 import numpy as np
 
+from ..core.cells import Cells
+from ..core.errors import InputError
+from ..core.estimate import Estimate
+from ..core.messages import Given
+from ..core.metrics import METRICS, RATIO, Metric, Proportion, TransformedProportion
+from ..core.options import Options, checked_options
 from ..kernels.arrays import Floats
-from .cells import Cells
-from .errors import InputError
-from .estimate import Estimate
-from .messages import Given
-from .metrics import METRICS, RATIO, Metric, Proportion, TransformedProportion
-from .options import Options, checked_options
 from .pivots import ExplicitLimits, Pivot, TransformedWald, Wald
-from .proportions import effective_size, exact_limit
-from .score_intervals import wilson_limit
+from .proportions import exact_limit, proportion_size, wilson_limit
 
 INTERVALS = ("wilson", "exact", "wald")
 
@@ -81,7 +80,7 @@ def _of_proportion(
     share, link = (
         (formula, float) if isinstance(formula, Proportion) else (formula.share, formula.link)
     )
-    rate, size = share(*cells.mass), effective_size(cells, share)
+    rate, size = share(*cells.mass), proportion_size(cells, share)
     return lambda deviate: float(link(limit(rate, size, deviate)))
 
 
@@ -108,7 +107,7 @@ def _propagated(metric: Metric, cells: Cells, limit: Limit) -> Callable[[float],
     @cache
     def sampled() -> tuple[Floats, Floats, Floats]:
         shares = [rate.formula for rate in rates if isinstance(rate.formula, Proportion)]
-        sizes = np.array([effective_size(cells, share) for share in shares])
+        sizes = np.array([proportion_size(cells, share) for share in shares])
         # The rate of an empty class may be anything, which a size near 0 gives.
         values = np.nan_to_num([rate(*cells.mass) for rate in rates], nan=0.5)
         return values, np.maximum(sizes, 1e-9), _mixing(rates, cells)

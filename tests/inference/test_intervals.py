@@ -5,9 +5,11 @@ import pytest
 from scipy import stats
 
 import rocwise as rw
-from rocwise.core import pivots
 from rocwise.core.multiplicity import holm
-from rocwise.core.score_intervals import auc_score_interval, wilson
+from rocwise.inference import pivots
+from rocwise.inference.auc_interval import auc_interval
+from rocwise.inference.mover import mover
+from rocwise.inference.proportions import wilson
 
 PIVOTS = [
     pivots.Wald(0.3, 0.1),
@@ -16,8 +18,8 @@ PIVOTS = [
     pivots.TransformedWald(-0.2, 0.3, bounds=(-1, 1)),
     pivots.TransformedWald(3, 2, bounds=(0, np.inf)),
     wilson(0.2, 15),
-    auc_score_interval(0.8, 0.004, 20, 30),
-    pivots.mover(wilson(0.2, 15), wilson(0.7, 9), 0.3),
+    auc_interval(0.8, 0.004, 20, 30),
+    mover(wilson(0.2, 15), wilson(0.7, 9), 0.3),
     pivots.BootstrapPercentile.of(0.9, np.random.default_rng(0).gamma(1, size=2000)),
     pivots.BootstrapPercentile.of(0.9, np.random.default_rng(0).gamma(1, size=2000), 0.05),
 ]
@@ -41,7 +43,7 @@ def test_wilson_matches_scipy(hits, size):
 
 def test_an_infinite_limit_carries_into_a_difference():
     open_ended = pivots.ExplicitLimits(2, 1, lambda z: np.inf if z > 0 else 2 + z)
-    found = pivots.mover(pivots.Wald(3, 1), open_ended)
+    found = mover(pivots.Wald(3, 1), open_ended)
     assert found.limits(0.95) == pytest.approx((-np.inf, 1 + 1.96 * np.sqrt(2)), abs=1e-3)
     assert found.p(0) == pytest.approx(1)
 

@@ -2,8 +2,9 @@
 
 import math
 
-from ...core.influence import Influence
-from ...core.pivots import UNBOUNDED, ExplicitLimits, Pivot
+from ..core.estimate import UNBOUNDED
+from ..core.influence import Influence
+from .pivots import ExplicitLimits, Pivot
 
 
 def skew_corrected_interval(
@@ -27,4 +28,4 @@ def skew_corrected_interval(
     def limit(deviate: float) -> float:
         return value + unit * deviate * (skew * deviate + math.hypot(1, skew * deviate))
 
-    return ExplicitLimits(value, se, limit, method="score", bounds=bounds, df=df)
+    return ExplicitLimits(value, se, limit, method="skewed-score", bounds=bounds, df=df)

@@ -1,0 +1,97 @@
+"""Intervals for proportions and their paired differences, under any design."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..core.cells import Cells
+from ..core.estimate import UNIT
+from ..core.metrics import SIGNED, Proportion
+from ..core.rows import Rows
+from ..kernels.arrays import Floats
+from .effective_size import cluster_df, design_df, effective_size
+from .pivots import ExplicitLimits, InvertedTest, Pivot
+
+
+def wilson_limit(share: Any, size: Any, deviate: Any) -> Any:
+    """Wilson's (1927) limit for a proportion: the lower one where `deviate` is negative."""
+    pull = deviate**2 / size
+    reach = deviate * np.sqrt(share * (1 - share) / size + pull / (4 * size))
+    limit = np.clip((share + pull / 2 + reach) / (1 + pull), 0, 1)
+    # Rounding must not leave a share of 0 or 1 outside its own interval.
+    return np.where(deviate < 0, np.minimum(limit, share), np.maximum(limit, share))
+
+
+def wilson(share: float, size: float) -> Pivot:
+    """Wilson's interval for a proportion of `size` rows."""
+    size = size if size > 0 else math.nan
+    return ExplicitLimits(
+        share,
+        math.sqrt(share * (1 - share) / size),
+        lambda deviate: float(wilson_limit(share, size, deviate)),
+        method="wilson",
+        bounds=UNIT,
+    )
+
+
+def effective_wilson(share: float, variance: float, size: float) -> Pivot:
+    """Wilson's interval at the effective size, for any mean between 0 and 1 over `size` rows."""
+    at = math.nan if math.isnan(variance) else effective_size(size, share * (1 - share), variance)
+    return replace(wilson(share, float(at)), se=math.sqrt(variance), method="effective-wilson")
+
+
+def exact_limit(share: Any, size: Any, deviate: Any) -> Any:
+    """Clopper and Pearson's (1934) limit: the lower one where `deviate` is negative."""
+    from scipy.special import betaincinv, ndtr
+
+    below = np.asarray(deviate) < 0
+    count = size * np.where(below, share, 1 - share)
+    limit = np.where(count > 0, betaincinv(count, size - count + 1, ndtr(-np.abs(deviate))), 0)
+    return np.where(below, np.minimum(limit, share), np.maximum(1 - limit, share))
+
+
+def proportion_size(cells: Cells, share: Proportion) -> float:
+    """The number of independent rows that would give a proportion its variance."""
+    total = float(share.whole @ cells.mass)
+    if cells.plain or total <= 0:
+        return total
+    rate, (units, rows) = float(share.part @ cells.mass) / total, cells.kish_sizes(share.whole)
+    variance = float(cells.squares(share.part - rate * share.whole)) / total**2
+    return float(effective_size(rows, rate * (1 - rate), variance / (1 - 1 / max(units, 2))))
+
+
+def proportion_df(cells: Cells, share: Proportion) -> float:
+    """The degrees of freedom of that variance. They are infinite without clusters."""
+    if cells.by_row is None or not share.whole @ cells.mass > 0:
+        return math.inf
+    return cluster_df(*cells.kish_sizes(share.whole))
+
+
+def paired_difference(rows: Rows, gaps: Floats, member: Floats) -> Pivot:
+    """Tango's (1998) score interval for a paired difference. Its test of 0 is McNemar's.
+
+    Args:
+        gaps: 1 for a row that counts towards the first proportion alone, -1 for the second alone.
+        member: 1 for the rows that both proportions are of.
+    """
+    size = total = float(rows.masses @ member)
+    first, second = (float(rows.masses @ (gaps == side)) / total for side in (1, -1))
+    gap = first - second
+    spread = first + second - gap**2
+    if not rows.simple:
+        variance = float(rows.products((gaps - gap * member)[None])[0, 0]) / total**2
+        variance /= 1 - 1 / max(rows.effective_units(member), 2)
+        size = float(effective_size(rows.effective_size(member), spread, variance))
+
+    def statistic(null: float) -> float:
+        slope = (2 - gap) * null - first - second
+        root = math.sqrt(max(slope**2 + 8 * second * null * (1 - null), 0))
+        variance = ((root - slope) / 2 + null * (1 - null)) / size
+        if variance <= 0:
+            return math.copysign(math.inf, gap - null) if gap != null else 0.0
+        return (gap - null) / math.sqrt(variance)
+
+    se, df = math.sqrt(spread / size), design_df(rows, [member])
+    return InvertedTest(gap, se, statistic, method="mcnemar", bounds=SIGNED, df=df)
