@@ -5,10 +5,11 @@ from typing import Any, Self
 
 import rocwise as rw
 
-from ..core.errors import InputError
-from ..core.messages import Given, Part
+from ..core.errors import InputError, listing
+from ..core.messages import Given, Message, Part
 from ..core.scores import DIRECTIONS
 from ..files import Dataset, pair_by_id, stack_classes
+from ..files.text_normalization import key
 from .analysis import Analysis, Design, Reader, Truth
 from .spec import Spec, column, option
 from .thresholds import typed_threshold
@@ -18,6 +19,9 @@ class Scores(Spec):
     """Scores with their directions."""
 
     score: tuple[str, ...] = column("numbers", "A test's result. Give several to compare.", ())
+    lower: tuple[str, ...] = option(
+        "A score whose lower values point to the condition.", (), topic="Columns", form="SCORE"
+    )
     direction: tuple[str, ...] = option(
         "Which scores point to the condition, for all or for each; higher by default.",
         (),
@@ -31,7 +35,19 @@ class Scores(Spec):
         from ..methods.curve_sets.api import each_direction, named_scores
 
         names = named_scores(self.score)
-        return dict(zip(names, each_direction(self.direction or "higher", len(names)), strict=True))
+        if not self.lower:
+            each = each_direction(self.direction or "higher", len(names))
+            return dict(zip(names, each, strict=True))
+        self.refuse(Message("beside ", Given("lower")), "direction")
+        falling = {self._score_named(typed) for typed in self.lower}
+        return {name: "lower" if name in falling else "higher" for name in names}
+
+    def _score_named(self, typed: str) -> str:
+        alike = [typed] if typed in self.score else [x for x in self.score if key(x) == key(typed)]
+        if len(alike) != 1:
+            choices = listing(map(repr, self.score), "or")
+            raise InputError(Given("lower", typed), f" is none of the scores. Give {choices}.")
+        return alike[0]
 
     def cut(self, data: Dataset, score: str, typed: str) -> Any:
         """A typed threshold, on the scale of one of the scores."""
@@ -64,7 +80,8 @@ class ScoreAnalysis(Layout, Design, Scores, Truth, Analysis):
         splits = {name: getattr(self, name, None) for name in ("fold", "repeat")}
         long = read(**self.request())
         data, names = pair_by_id(long, id=self.id, model=self.model, score=self.score[0], **splits)
-        return replace(self, score=tuple(names), model=None), data
+        lower = tuple(names) if self.lower == self.score else self.lower
+        return replace(self, score=tuple(names), lower=lower, model=None), data
 
     @property
     def needs_rows(self) -> list[Part]:
