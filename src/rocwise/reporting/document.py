@@ -47,6 +47,12 @@ class Content:
     kind: ClassVar[str] = "content"
     view: View
 
+    @property
+    def hidden(self) -> bool:
+        """Whether it has nothing but tables that are not shown."""
+        view = self.view
+        return not (view.title or view.lead or view.facts or any(x.shown for x in view.tables))
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -89,10 +95,16 @@ Block = Text | Items | Listing | Content | Figure | Flow | Explorer
 
 @dataclass(frozen=True)
 class Chapter:
-    """A heading with what follows it."""
+    """A heading with what follows it. Those of the `appendix` come last."""
 
     title: str
     blocks: Sequence[Block] = ()
+    appendix: bool = False
+
+    @property
+    def shown(self) -> bool:
+        """False where it holds only tables that are for the workbook alone."""
+        return not all(isinstance(x, Content) and x.hidden for x in self.blocks)
 
     @property
     def interactive(self) -> bool:

@@ -53,12 +53,14 @@ class Table:
     Attributes:
         key: None for a table that only rearranges other content for the eye.
         shown: False for one that is too long to read, and is there for JSON and frames.
+        note: A footnote.
     """
 
     key: str | None
     title: str
     fields: Sequence[Field]
     shown: bool = True
+    note: str = ""
 
     @classmethod
     def of_rows(
