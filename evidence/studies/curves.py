@@ -16,11 +16,6 @@ _SIGNS = [
 _JUDGED_SIGNS = [Setting(240, 300, 0.68, design="sign", floor=0.97)]
 
 
-def _with_auc(setting, auc):
-    """The setting with another AUC, as far as its cases that look healthy allow."""
-    return replace(setting, auc=min(auc, 0.995 - setting.healthy / 2))
-
-
 def _step(setting):
     """A change of the AUC that a test finds about half of the time."""
     units = setting.per_class / (
@@ -72,23 +67,19 @@ def chance(setting, random):
 
 @cache
 def _worse(setting):
-    return _with_auc(setting, setting.auc - _step(setting) * (1.15 - setting.auc) * 2)
+    return replace(setting, auc=setting.auc - _step(setting) * (1.15 - setting.auc) * 2)
 
 
 def paired(setting, random):
+    """The null hypothesis is of equal areas, so the curves differ in shape unless it says not."""
     shapes = [setting, setting, setting, other_shape(setting), _worse(setting)]
     truth, scores, design = setting.draw(random, shapes)
     a, b, c, other, worse = (rw.roc(truth, score, **design) for score in scores)
-    outcomes = {}
+    outcomes = {"Two AUCs, paired, of one shape": rejects(rw.compare(a, b).p)}
     for name, options in [("{}", {}), ("({}: DeLong's test)", {"conventional": True})]:
-        lower, lowest = rw.compare(a, worse, **options), rw.compare(a, b, worse, **options)
-        outcomes |= {
-            name.format("Two AUCs, paired"): rejects(rw.compare(a, b, **options).p, lower.p),
-            name.format("Two AUCs, curves of different shapes"): rejects(
-                rw.compare(a, other, **options).p
-            ),
-            name.format("Three AUCs, jointly"): rejects(rw.compare(a, b, c, **options).p, lowest.p),
-        }
+        for label, more in [("Two AUCs, paired", ()), ("Three AUCs, jointly", (b,))]:
+            found = (rw.compare(a, *more, last, **options).p for last in (other, worse))
+            outcomes[name.format(label)] = rejects(*found)
     gap = setting.true_auc - _worse(setting).true_auc
     return outcomes | {"Difference of AUCs": covers(rw.compare(a, worse).difference, gap)}
 

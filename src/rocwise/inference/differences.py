@@ -1,11 +1,26 @@
-"""Student's t for a difference, and its guard for samples in which few rows are informative."""
+"""The degrees of freedom of a difference."""
 
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Sequence
+from dataclasses import replace
 
 from ..core.influence import Influence
 from .effective_size import satterthwaite_df
-from .pivots import Pivot, Wald
 from .statistic import Statistic
+
+# From this many degrees of freedom, Student's t is taken as the normal, as textbooks take it.
+MANY_DF = 50
+
+
+def class_df(statistics: Sequence[Statistic], dimensions: int = 1) -> float:
+    """Satterthwaite's degrees of freedom where each class's variance is 1 over its size.
+
+    They are infinite from `MANY_DF` for each of the `dimensions` that are tested, and never more
+    than the clusters leave. Give one statistic for each separate sample.
+    """
+    sizes = [size for statistic in statistics for size in statistic.class_units]
+    df = satterthwaite_df([1 / max(size, 1) for size in sizes], sizes)
+    return min(df if df < MANY_DF * dimensions else math.inf, sum(x.df for x in statistics))
 
 
 def difference_df(first: Statistic, second: Statistic, *, paired: bool) -> float:
@@ -27,22 +42,3 @@ def _parts(statistic: Statistic, influence: Influence) -> list[tuple[float, floa
         values = influence.values if member is None else influence.values * (member > 0)
         parts.append((float(rows.products(values[None])[0, 0]), rows.effective_units(member)))
     return parts
-
-
-@dataclass(frozen=True, eq=False)
-class WidenedWald(Wald):
-    """Wald's test of no difference, with limits that reach at least as far as those of `other`.
-
-    A limit that has not yet passed 0 stays Wald's, so that the interval and the test agree.
-    """
-
-    other: Pivot
-
-    def limit(self, deviate: float) -> float:
-        own = super().limit(deviate)
-        if own * deviate < 0:
-            return own
-        return (max if deviate > 0 else min)(own, self.other.limit(deviate))
-
-    def z(self, null: float) -> float:
-        return super().z(null) if null == 0 else Pivot.z(self, null)

@@ -34,6 +34,9 @@ class Comparable(Protocol):
     def _restricted(self, keep: Array) -> Self:
         """The same analysis of those of its kept rows that `keep` marks, or lists in order."""
 
+    def _conventional(self) -> Any:
+        """The same result under `conventional=True`, or None where nothing would differ."""
+
 
 @runtime_checkable
 class HasSettings(Protocol):
@@ -54,6 +57,14 @@ class HasSecondaryMetrics(Protocol):
 
     def _secondary_metrics(self) -> Sequence[str]:
         """The metrics that are compared besides the default one."""
+
+
+@runtime_checkable
+class RestrictsComparison(Protocol):
+    """A result that some comparisons are invalid for, such as a model's on its own rows."""
+
+    def _check_comparison(self, results: Sequence[Any]) -> None:
+        """Raise if `results`, itself among them, may not be compared."""
 
 
 @runtime_checkable

@@ -87,7 +87,7 @@ class Result(Record, ABC):
     def _conventional(self) -> "Result | None":
         """The same result under `conventional=True`, for a report to show beside it; or None."""
         options = vars(self).get("options")
-        if not isinstance(options, Options):
+        if not isinstance(options, Options) or options.conventional:
             return None
         return replace(self, options=options.as_conventional())  # type: ignore[type-var]
 

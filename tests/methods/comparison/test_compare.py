@@ -115,19 +115,32 @@ def test_two_perfect_scores_do_not_prove_equivalence(paired, method):
     assert "MOVER" in found.notes[0]
 
 
-def test_with_little_overlap_the_interval_is_widened_but_the_test_stays_delongs():
+def test_with_little_overlap_the_default_is_guarded_and_delongs_is_left_as_it_is():
     truth = [0] * 10 + [1] * 10
-    pair = curves(
-        [*range(9), 10.5, *range(10, 20)], [*range(8), 11.5, 12.5, *range(10, 20)], truth=truth
-    )
-    found, plain = rw.compare(*pair), rw.compare(*pair, method="delong")
-    assert (found.statistic, found.p) == (plain.statistic, plain.p)
-    assert (
-        found.difference.low < plain.difference.low < plain.difference.high < found.difference.high
-    )
+    scores = [*range(9), 10.5, *range(10, 20)], [*range(8), 11.5, 12.5, *range(10, 20)]
+    pair = curves(*scores, truth=truth)
+    gaps = twins.wins(np.array(truth, bool), np.array(scores[0]))
+    gaps = gaps - twins.wins(np.array(truth, bool), np.array(scores[1]))
+    se = np.sqrt(sum(gaps.mean(axis).var(ddof=1) / 10 for axis in (0, 1)))
+    for plain in (
+        rw.compare(*pair, method="delong"),
+        rw.compare(*pair, conventional=True),
+        rw.compare(*curves(*scores, truth=truth, interval="delong")),
+        rw.compare(*curves(*scores, truth=truth, conventional=True)),
+    ):
+        limits = plain.difference.low, plain.difference.high
+        assert limits == pytest.approx(stats.norm.interval(0.95, 0.04, se))
+        assert plain.difference.method == "delong"
+        assert "by DeLong's test, as paired" in plain.view().methods[0].text
+    found, unseen = rw.compare(*pair), 1 - 0.05 ** (1 / 10)
+    first, second = ((a - 0.5) * (1 - 40 * a * (1 - a) / 16) * unseen for a in (0.99, 0.95))
+    limits = found.difference.low, found.difference.high
+    assert limits == pytest.approx((0.04 - first, 0.04 + second))
+    assert (found.difference.method, found.df) == ("guarded-delong-t", pytest.approx(18))
     margin = {"alternative": "equivalence", "margin": found.difference.high}
     assert rw.compare(*pair, **margin).p == pytest.approx(0.025)
-    assert "was widened" in found.notes[0]
+    assert found.notes[0].code == "widened-interval"
+    assert "DeLong's test, referred to Student's t" in found.view().methods[0].text
 
 
 def test_margins_are_one_sided_tests_that_agree_with_the_interval():
@@ -148,8 +161,11 @@ def test_the_joint_test_is_delongs_chi_square_with_holm_adjusted_pairs():
     steps = np.array([[1, -1, 0], [0, 1, -1]])
     gaps = steps @ [table.mean() for table in tables]
     statistic = gaps @ np.linalg.solve(steps @ covariance @ steps.T, gaps)
-    found = rw.compare(*curves(A, B, C))
-    assert (found.statistic, found.p) == pytest.approx((statistic, stats.chi2.sf(statistic, 2)))
+    found, plain = (rw.compare(*curves(A, B, C), conventional=x) for x in (False, True))
+    assert (plain.statistic, plain.p) == pytest.approx((statistic, stats.chi2.sf(statistic, 2)))
+    sizes = np.array([sum(TRUTH), len(TRUTH) - sum(TRUTH)])
+    df = np.sum(1 / sizes) ** 2 / np.sum(1 / sizes**2 / (sizes - 1))
+    assert found.p == pytest.approx(stats.f.sf(statistic * (df - 1) / (2 * df), 2, df - 1))
     small = rw.compare(*curves(A[:30], B[:30], C[:30], truth=TRUTH[:30]))
     assert small.p > stats.chi2.sf(small.statistic, 2)
     best = min(found.pairs, key=lambda pair: pair.p)

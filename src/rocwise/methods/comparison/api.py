@@ -17,6 +17,7 @@ from ...inference.protocols import (
     HasSecondaryMetrics,
     HasSettings,
     JointEstimates,
+    RestrictsComparison,
     SuppliesJoint,
 )
 from ...inference.statistic import Statistic
@@ -90,6 +91,8 @@ def compare(  # type: ignore[misc]
     _check_hypothesis(len(results), method, alternative, margin)
     if paired not in (None, True, False):
         raise bad_value("paired", paired, "Give True or False, or leave it out.")
+    if conventional is True:
+        results = tuple(result._conventional() or result for result in results)
     first = results[0]
     labels = _names(results, names)
 
@@ -228,6 +231,9 @@ def _check_kind(results: Sequence[Any]) -> None:
             f"compare takes 2 to {MOST_RESULTS} results, and got {len(results)}. "
             "Write rw.compare(a, b), or rw.compare(*results) for a list."
         )
+    for result in results:
+        if isinstance(result, RestrictsComparison):
+            result._check_comparison(results)
     kinds = list(dict.fromkeys(type(result).__name__ for result in results))
     if not all(isinstance(result, Comparable) for result in results):
         raise InputError(f"compare cannot take {listing(kinds)}. Give results such as rw.roc's.")

@@ -12,12 +12,13 @@ from ...core.influence import covariance, covariance_across
 from ...core.messages import Note
 from ...core.options import Options
 from ...core.resampling import Resampler
-from ...inference.differences import WidenedWald, difference_df
+from ...inference.differences import class_df, difference_df
 from ...inference.effective_size import satterthwaite_df
 from ...inference.mover import mover
 from ...inference.pivots import Pivot, Wald
 from ...inference.protocols import Comparable, JointEstimates, SuppliesDifference
 from ...inference.statistic import Statistic
+from ...inference.unseen_rows import guarded_difference
 from ...kernels.arrays import Floats
 from ...kernels.jit import LARGE
 from ...kernels.threads import in_parallel
@@ -78,7 +79,7 @@ class Contrast(Record):
 
     @property
     def _own_errors(self) -> bool:
-        return not (self.paired or self.clusters) and all(each.own for each in self.statistics)
+        return self._separate and all(each.own for each in self.statistics)
 
     @cached
     def covariance(self) -> Floats:
@@ -102,35 +103,41 @@ class Contrast(Record):
     def difference(self, i: int, j: int) -> Pivot:
         """Statistic i minus statistic j."""
         result = self.results[i]
-        if isinstance(result, SuppliesDifference) and not (self.chosen or self.clusters):
+        first, second, method = self.statistics[i], self.statistics[j], self.options.interval
+        # A family's own test is the textbook's for independent, unweighted rows alone.
+        by_design = self.options.conventional and first.design and not first.design.simple
+        if isinstance(result, SuppliesDifference) and not (
+            self.chosen or self.clusters or by_design
+        ):
             better = result._difference_from(self.results[j], self.metric, self.paired)
             if better is not None:
                 return better
-        first, second, method = self.statistics[i], self.statistics[j], self.options.interval
         a, b, shared = (float(self.covariance[at]) for at in ((i, i), (j, j), (i, j)))
         variance = a + b - 2 * shared
         degenerate = variance <= _NEGLIGIBLE * (a + b)
         if degenerate and self._same_statistic(first, second):
             return Wald(0.0, 0.0, method=self.supplied.method if self.supplied else method)
-        span = first.bounds[1] - first.bounds[0]
+        span, df = first.bounds[1] - first.bounds[0], self._textbook_df(first, second, (a, b))
+        fewer = math.inf if self.unadjusted else self._default_df(first, second, (a, b))
         wald = Wald(
             first.value - second.value,
             math.nan if degenerate else math.sqrt(variance),
-            method=self.supplied.method if self.supplied else method,
+            method=(self.supplied.method if self.supplied else method) + "-t" * (fewer < df),
             bounds=(-span, span),
-            df=self._df(first, second, (a, b)),
+            df=min(df, fewer),
         )
         if not (first.own and second.own) or (self.options.conventional and method != "mover"):
             return wald
-        own = first.own_pivot, second.own_pivot
+        own = [x.pivot if self.options.conventional else x.own_pivot for x in (first, second)]
         correlation = shared / math.sqrt(a * b) if not degenerate and a > 0 and b > 0 else 0.0
         if degenerate or method == "mover":
-            combined, sizes = mover(*own, correlation), (first.test_sizes, second.test_sizes)
+            combined, sizes = (
+                mover(own[0], own[1], correlation),
+                (first.test_sizes, second.test_sizes),
+            )
             df = min(satterthwaite_df([1 / n for n in each], each) for each in sizes)
             return replace(combined, df=min(df, combined.df))
-        if not self.unadjusted and any(each.small_sample for each in own):
-            return WidenedWald(**vars(wald), other=mover(*own, correlation))
-        return wald
+        return wald if self.unadjusted else guarded_difference(wald, *own)
 
     @property
     def unadjusted(self) -> bool:
@@ -146,20 +153,41 @@ class Contrast(Record):
         pairs = list(zip(first.order(), second.order(), strict=True))
         return all(np.array_equal(x, y) for x, y in pairs)
 
-    def _df(self, first: Statistic, second: Statistic, variances: Sequence[float]) -> float:
-        """Satterthwaite's degrees of freedom, and no more than the clusters leave."""
+    @property
+    def _separate(self) -> bool:
+        return not (self.paired or self.clusters)
+
+    def _textbook_df(
+        self, first: Statistic, second: Statistic, variances: Sequence[float]
+    ) -> float:
+        """The degrees of freedom that the method has as it is published: Welch's, if any."""
         if self.supplied:
             return self.supplied.df
         if self.options.interval == "t":
             return difference_df(first, second, paired=self.paired)
         units = [each.design.units() for each in (first, second) if each.design]
-        separate = not (self.paired or self.clusters or self.options.interval == "bootstrap")
-        df = satterthwaite_df(variances, units) if separate and len(units) == 2 else math.inf
-        if self.unadjusted:
-            return df
-        if separate:
+        by_welch = self._separate and self.options.interval != "bootstrap" and len(units) == 2
+        return satterthwaite_df(variances, units) if by_welch else math.inf
+
+    def _default_df(self, first: Statistic, second: Statistic, variances: Sequence[float]) -> float:
+        """Those that the clusters leave, and for DeLong's test also the sizes of the classes."""
+        method = self.supplied.method if self.supplied else self.options.interval
+        if method == "t" or (self.supplied and method != "delong"):
+            return math.inf
+        samples = [first, second] if self._separate else [first]
+        df = class_df(samples) if method == "delong" else math.inf
+        if self._separate:
             return min(df, satterthwaite_df(variances, [first.df + 1, second.df + 1]))
-        return min(first.df, second.df)
+        return min(df, first.df, second.df)
+
+    @property
+    def textbook(self) -> "Contrast":
+        """The same results under `conventional=True`."""
+        test = self.options.interval if self.chosen else self.options.textbook
+        supplied = self.supplied and self.supplied.variants.get(test, self.supplied)
+        results = [result._conventional() or result for result in self.results]
+        options = replace(self.options, interval=test, conventional=True)
+        return replace(self, results=results, options=options, supplied=supplied)
 
     def _bootstrap_covariance(self) -> Floats:
         statistics = self.statistics

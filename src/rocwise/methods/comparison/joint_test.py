@@ -13,8 +13,9 @@ from ...core.errors import listing, plural
 from ...core.estimate import Estimate
 from ...core.messages import Note
 from ...core.multiplicity import holm
-from ...inference.effective_size import satterthwaite_df
+from ...inference.differences import class_df
 from ...inference.pivots import Wald
+from ...inference.unseen_rows import Guarded
 from ...view.bibliography import HOLM_1979
 from ...view.charts import Chart, forest
 from ...view.content import Fact, Method, P, Table, View
@@ -23,8 +24,6 @@ from ..result import Charts, Result
 from . import wording
 from .contrast import Contrast
 from .result import Comparison, is_on_shared_rows
-
-_MANY_DF = 50
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -155,17 +154,13 @@ class JointComparison(Result):
             return contrast.supplied.df
         if contrast.options.conventional:
             return math.inf
-        sizes = [
-            n for f in contrast.statistics[: 1 if self.paired else None] for n in f.class_units
-        ]
-        known = satterthwaite_df([1 / max(n, 1) for n in sizes], sizes)
-        return known if known < _MANY_DF else math.inf
+        return class_df(contrast.statistics[: 1 if self.paired else None], self.df)
 
     @property
     def _by_wald(self) -> bool:
         if self.of_pairs and np.isnan(self._contrast.covariance).any():
             return False
-        return all(isinstance(pair._pivot, Wald) for pair in self.pairs)
+        return all(isinstance(pair._pivot, Wald | Guarded) for pair in self.pairs)
 
     @property
     def _joint_test(self) -> str:

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ...core.caching import cached
 from ...core.errors import listing, plural
 from ...core.estimate import Estimate, number_text, percent
 from ...core.messages import Note, Setting
 from ...core.sample import Sample
-from ...inference.differences import WidenedWald
 from ...inference.pivots import Pivot
 from ...inference.protocols import Thresholded
 from ...view.charts import Chart, forest
@@ -70,13 +69,17 @@ class Comparison(Result):
     def difference(self) -> Estimate:
         """The first estimate minus the second, with an interval that is always two-sided."""
         first, second = (self._contrast.statistics[place].value for place in self._places)
-        level, method = self._contrast.options.level, self._contrast.options.interval
+        level = self._contrast.options.level
 
         def spread() -> tuple[float, float, float]:
             return *self._pivot.limits(level), self._pivot.se
 
-        named = method if method == "bootstrap" else self._pivot.method
-        return Estimate._deferred(first - second, spread, level, named)
+        def construction() -> str:
+            return (
+                "guarded-" * wording.is_extended(self._pivot, self._contrast) + self._pivot.method
+            )
+
+        return Estimate._deferred(first - second, spread, level, construction)
 
     @cached
     def _pivot(self) -> Pivot:
@@ -86,7 +89,7 @@ class Comparison(Result):
     @property
     def method(self) -> str:
         """The test that was used."""
-        return self._pivot.method
+        return self._pivot.method.removesuffix("-t")
 
     @property
     def statistic(self) -> float:
@@ -130,6 +133,14 @@ class Comparison(Result):
             summary=" ".join(each._summary() for each in (self, *self.also.values())),
             methods=[each._method() for each in (self, *self.also.values())],
         )
+
+    def _conventional(self) -> "Comparison | None":
+        also = {key: x for key, other in self.also.items() if (x := other._conventional())}
+        return replace(self, _contrast=self._contrast.textbook, also=also)
+
+    def _main_estimates(self) -> Mapping[str, Estimate]:
+        every = (self, *self.also.values())
+        return {f"difference in {x._contrast.statistics[0].label}": x.difference for x in every}
 
     def _test_name(self) -> Method:
         """The test that was used, as a phrase with its sources."""
@@ -205,13 +216,13 @@ class Comparison(Result):
                 "The usual variance of this difference is 0, though the scores rank differently. "
                 "The two estimates' own intervals were combined instead (MOVER).",
             )
-        elif isinstance(self._pivot, WidenedWald):
+        elif wording.is_extended(self._pivot, self._contrast):
             yield Note(
                 "widened-interval",
-                "Few rows overlap between the classes, where DeLong's interval is too narrow. It "
-                "was widened by the two AUCs' own intervals (MOVER). ",
-                Setting("method", "delong"),
-                " keeps it.",
+                "Few rows overlap between the classes, where the usual interval is too narrow. It "
+                "was extended to allow for kinds of row that so small a sample may lack. ",
+                Setting("conventional", True),
+                " gives the usual one.",
             )
         elif self._pivot.se == 0 and self.difference.low == self.difference.high:
             yield Note(

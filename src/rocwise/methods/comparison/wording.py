@@ -2,8 +2,8 @@
 
 import math
 
-from ...inference.differences import WidenedWald
 from ...inference.pivots import Pivot
+from ...inference.unseen_rows import Guarded
 from ...view.bibliography import (
     DELONG_1988,
     EFRON_1993,
@@ -23,10 +23,11 @@ def test_name(method: str, pivot: Pivot, contrast: Contrast) -> Method:
     drawn = f"{options.resamples:,} resamples, seed {options.seed}"
     if method == "influence" and contrast.resampled:
         method = "bootstrap"
-    by_t, rows = pivot.df < math.inf, contrast.statistics[0].rows
+    referred = pivot.method.endswith("-t") and method != "venkatraman"
+    by_t, rows = pivot.df < math.inf and not referred, contrast.statistics[0].rows
     student = "a paired t test" if contrast.paired else "Welch's t test"
     welch = " with Welch's degrees of freedom" * by_t
-    scaled = ", at the design's effective sample size" * bool(rows and not rows.simple)
+    scaled = " at rocwise's effective sample size" * bool(rows and not rows.simple)
     correlated = contrast.resampled and (contrast.paired or bool(contrast.clusters))
     known = {
         "delong": Method(f"DeLong's test{welch}", [DELONG_1988]),
@@ -47,9 +48,17 @@ def test_name(method: str, pivot: Pivot, contrast: Contrast) -> Method:
         ),
     }
     test = known.get(method, Method(method, contrast.supplied.sources if contrast.supplied else ()))
-    if isinstance(pivot, WidenedWald) and method != "venkatraman":
-        return Method(f"{test.text}, its interval widened by MOVER", [*test.sources, ZOU_2008])
-    return test
+    text = test.text
+    if referred or (by_t and method in ("mover", "mcnemar")):
+        text += ", referred to Student's t as implemented in rocwise"
+    if is_extended(pivot, contrast) and method != "venkatraman":
+        text += ", with rocwise's guard for samples in which the classes hardly overlap"
+    return Method(text, test.sources)
+
+
+def is_extended(pivot: Pivot, contrast: Contrast) -> bool:
+    """Whether the guard for unseen rows changed a difference's interval or test."""
+    return isinstance(pivot, Guarded) and pivot.reaches_further(contrast.options.level)
 
 
 def samples(contrast: Contrast) -> str:

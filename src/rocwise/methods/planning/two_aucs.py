@@ -11,9 +11,7 @@ from ...core.binormal import Binormal
 from ...core.caching import cached
 from ...core.distributions import quantile, upper_tail
 from ...core.messages import Note, Setting
-from ...inference.auc_interval import auc_interval
-from ...inference.mover import mover
-from ...inference.pivots import bisect
+from ...inference.unseen_rows import UnseenRows
 from ...kernels.arrays import Floats
 from ...view.bibliography import DELONG_1988, OBUCHOWSKI_MCCLISH_1997
 from ...view.content import Exact, Fact, Method
@@ -68,21 +66,13 @@ class DifferenceTest(HypothesisGoal):
                 true + max(z * z * noise / (4 * taken) - side * z * covariance / se, 0)
             )
             lead = side * (self.effect - bound) - t * se
-            widened, reach = self._widening(matrix, m, n, -side * z)
-            failures += (1 - widened) * upper_tail(lead / spread)
-            failures += widened * upper_tail((lead - max(reach - z * se, 0)) / spread)
+            failures += upper_tail((lead - max(self._unseen(m, n, side) - t * se, 0)) / spread)
         return max(1 - failures, 0)
 
-    def _widening(self, matrix: Floats, m: float, n: float, deviate: float) -> tuple[float, float]:
-        """The chance that `compare` widens its interval by MOVER, and MOVER's half-width."""
-        if self.margin is None:
-            return 0.0, 0.0
-        sizes, variances = self._effective(m, n), np.diag(matrix).tolist()
-        own = [auc_interval(a, v, *sizes) for a, v in zip(self.aucs, variances, strict=True)]
-        small_from = bisect(lambda auc: auc_interval(auc, 0, *sizes).small_sample, 0.5, 1)
-        gaps = [(small_from - max(x.value, 1 - x.value)) / (x.se or 1e-300) for x in own]
-        combined = mover(own[0], own[1], matrix[0, 1] / (own[0].se * own[1].se or math.inf))
-        return min(sum(map(upper_tail, gaps)), 1), abs(combined.limit(deviate) - combined.value)
+    def _unseen(self, m: float, n: float, side: int) -> float:
+        """How far the guard for unseen rows extends the limit that must be on that `side`."""
+        shifts = UnseenRows.of_auc(np.array(self.aucs), *self._effective(m, n)).shift(2 * self.tail)
+        return float(np.max(-side * shifts * [1, -1]))
 
     @property
     def _bounds(self) -> list[tuple[int, float]]:
