@@ -11,6 +11,15 @@ _SCORES = np.linspace(-6, 6, 601)
 _SHARES = np.exp(-(_SCORES**2) / 2) / np.exp(-(_SCORES**2) / 2).sum()
 _EDGES = np.linspace(0, 1, 401) ** 3 * HORIZON
 _FORESEEN = 0.8
+# The log of the factor on the hazard of being lost, by the score.
+_LEAVERS = {
+    "": lambda x: 0 * x,
+    "low scores leave sooner": lambda x: -x,
+    "low scores leave a little sooner": lambda x: -0.6 * x,
+    "high scores leave sooner": lambda x: 0.7 * x,
+    "the lowest third are discharged": lambda x: np.where(x < -0.43, 1.2, -0.6),
+    "both ends leave sooner": lambda x: np.minimum(np.abs(x), 2) - 0.8,
+}
 
 
 @dataclass(frozen=True)
@@ -18,51 +27,83 @@ class Cohort:
     """A standard normal score x, and the constant hazard `rate`·exp(`slope`·x).
 
     Attributes:
-        censoring: The hazard of being lost.
+        censoring: The hazard of being lost, which `leavers` makes depend on the score.
         competing: The hazard of a competing event, whatever the score.
+        background: A further hazard of the event that the score does not foresee.
         ratings: Whether the score, and with it the hazard, has five levels.
-        design: "clusters" of four that share much of their score and their luck, or "weights" for
-            a sample that takes low scores a third as often.
+        floor: The least score.
+        design: "clusters", which share `icc` of their score and their luck, or "weights" for a
+            sample that takes low scores a third as often.
     """
 
     n: int
     slope: float
     rate: float = 0.5
     censoring: float = 0.4
+    leavers: str = ""
     competing: float = 0.0
+    background: float = 0.0
     ratings: bool = False
+    floor: float = -np.inf
     design: str = ""
+    cluster_size: int = 4
+    icc: float = 0.5
 
     def __str__(self):
-        risk = _SHARES @ self.risk(self._graded(_SCORES))
-        extras = ["competing risks"] * (self.competing > 0) + ["ratings"] * self.ratings
-        extras += [self.design] * bool(self.design)
-        lost = 1 - np.exp(-self.censoring * HORIZON)
-        start = f"{self.n} rows, risk {risk:.0%}, {lost:.0%} lost, AUC {self.auc(HORIZON):.2f}"
-        return ", ".join([start, *extras])
+        extras = {
+            self.leavers: self.leavers,
+            "competing risks": self.competing,
+            "some events unforeseen": self.background,
+            "ratings": self.ratings,
+            f"{_SHARES @ (self.floor >= _SCORES):.0%} at a floor": self.floor > -np.inf,
+            f"clusters of {self.cluster_size}": self.design == "clusters",
+            "weights": self.design == "weights",
+        }
+        risk = _SHARES @ self.risk(self._x)
+        lost = 1 - _SHARES @ np.exp(-self._losing(self._x) * HORIZON)
+        start = f"{self.n:,} rows, risk {100 * risk:.2g}%, {lost:.0%} lost"
+        return ", ".join([start, f"AUC {self.auc(HORIZON):.2f}", *filter(extras.get, extras)])
+
+    @cached_property
+    def per_class(self):
+        """The expected number of cases seen by the horizon, or of controls if that is less."""
+        x = self._x
+        leaving = self.hazard(x) + self.competing + self._losing(x)
+        followed = np.exp(-leaving * HORIZON)
+        cases, others = (
+            hazard / leaving * (1 - followed) for hazard in (self.hazard(x), self.competing)
+        )
+        return self.n * min(_SHARES @ cases, _SHARES @ (followed + others))
 
     def draw(self, random):
-        """Times, events, the true score, two equally good noisy copies, and further arguments."""
+        """Times, events, the true score, a maker of noisy copies of it, and further arguments."""
         from scipy.special import log_ndtr
 
         more = {"cause": 1} if self.competing else {}
         x, luck = random.normal(size=(2, self.n))
         if self.design == "clusters":
-            more["cluster"] = np.arange(self.n) // 4
+            more["cluster"] = np.arange(self.n) // self.cluster_size
             shared = random.normal(size=(2, self.n))[:, more["cluster"]]
-            x, luck = (np.array([x, luck]) + shared) / np.sqrt(2)
+            x, luck = np.sqrt(1 - self.icc) * np.array([x, luck]) + np.sqrt(self.icc) * shared
         if self.design == "weights":
             x = np.abs(x) * np.where(random.random(self.n) < 0.75, 1, -1)
             more["weights"] = np.where(x < 0, 3.0, 1.0)
-        x = self._graded(x)
+
+        def copy(foreseen=_FORESEEN):
+            return self._graded(_blurred(x, foreseen, random))
+
+        score = self._graded(x)
         lost, other = random.exponential(size=(2, self.n))
         with np.errstate(divide="ignore"):
-            ends = [lost / self.censoring, -log_ndtr(luck) / self.hazard(x), other / self.competing]
-        copies = self._graded(_FORESEEN * x + 0.6 * random.normal(size=(2, self.n)))
-        return np.min(ends, axis=0), np.argmin(ends, axis=0), x, copies, more
+            ends = [
+                lost / self._losing(score),
+                -log_ndtr(luck) / self.hazard(score),
+                other / self.competing,
+            ]
+        return np.min(ends, axis=0), np.argmin(ends, axis=0), score, copy, more
 
     def hazard(self, x):
-        return self.rate * np.exp(self.slope * x)
+        return self.rate * np.exp(self.slope * x) + self.background
 
     def risk(self, x, time=HORIZON):
         """The chance of the event by `time`."""
@@ -83,7 +124,7 @@ class Cohort:
         wins, pairs = self._contest(self.hazard(x) * self._free(x, 0.5), self._free(x, 0.5))
         brier = _SHARES @ (risk * (1 - risk))
         return {
-            "harrell": self._concordance(self.censoring),
+            "harrell": self._concordance(self._losing(x)),
             "uno": self._concordance(0),
             "incident": wins / pairs,
             "sensitivity": tp / (tp + fn),
@@ -101,7 +142,10 @@ class Cohort:
         return self._graded(_SCORES)
 
     def _graded(self, x):
-        return np.clip(np.floor(x + 0.501), -2, 2) if self.ratings else x
+        return np.clip(np.floor(x + 0.501), -2, 2) if self.ratings else np.maximum(x, self.floor)
+
+    def _losing(self, x):
+        return self.censoring * np.exp(_LEAVERS[self.leavers](x))
 
     def _free(self, x, time):
         return np.exp(-(self.hazard(x) + self.competing) * time)
@@ -134,14 +178,22 @@ class Fading:
     n: int
 
     def __str__(self):
-        return f"{self.n} rows, a log-normal marker that fades"
+        return f"{self.n:,} rows, a log-normal marker that fades"
+
+    @property
+    def per_class(self):
+        """About the number of events seen by the horizon, and of rows followed beyond it."""
+        return self.n / 3
 
     def draw(self, random):
         """As for `Cohort`."""
         x, luck = random.normal(size=(2, self.n))
         ends = [random.exponential(2.5, self.n), np.exp(-0.7 * x + np.sqrt(0.51) * luck)]
-        copies = np.exp(_FORESEEN * x + 0.6 * random.normal(size=(2, self.n)))
-        return np.min(ends, axis=0), np.argmin(ends, axis=0), np.exp(x), copies, {}
+
+        def copy(foreseen=_FORESEEN):
+            return np.exp(_blurred(x, foreseen, random))
+
+        return np.min(ends, axis=0), np.argmin(ends, axis=0), np.exp(x), copy, {}
 
     @cached_property
     def truths(self):
@@ -158,6 +210,10 @@ class Fading:
         return {"incident": np.divide(*contest(np.log(0.5))), "uno": wins / pairs}
 
 
+def _blurred(x, correlation, random):
+    return correlation * x + np.sqrt(1 - correlation**2) * random.normal(size=len(x))
+
+
 FADING = [Fading(100), Fading(1000)]
 COHORTS = [
     Cohort(40, 0.4),
@@ -170,4 +226,21 @@ COHORTS = [
     Cohort(100, 1.0, ratings=True),
     Cohort(120, 1.0, design="clusters"),
     Cohort(120, 1.0, design="weights"),
+    Cohort(400, 1.0, censoring=0.7, leavers="low scores leave sooner"),
+    Cohort(100, 1.0, censoring=0.7, leavers="low scores leave sooner"),
+    Cohort(2000, 1.0, censoring=0.7, leavers="low scores leave sooner"),
+    Cohort(600, 1.0, censoring=0.7, leavers="high scores leave sooner"),
+    Cohort(1000, 1.0, censoring=0.8),
+    Cohort(1200, 1.0, design="clusters", cluster_size=40, icc=0.03),
+]
+JUDGED_FADING = [Fading(700)]
+JUDGED = [
+    Cohort(50, 1.2, rate=0.7, censoring=0.5),
+    Cohort(300, 1.3, rate=0.4, censoring=0.8, leavers="low scores leave a little sooner"),
+    Cohort(1500, 0.9, rate=0.4, censoring=0.6, leavers="the lowest third are discharged"),
+    Cohort(250, 0.8, censoring=0.5, leavers="both ends leave sooner", competing=0.3),
+    Cohort(900, 2.0, rate=0.15, censoring=0.6, background=0.25),
+    Cohort(160, 1.5, rate=0.2, censoring=0.5, floor=0.25),
+    Cohort(1000, 1.1, censoring=0.3, design="clusters", cluster_size=50, icc=0.05),
+    Cohort(4000, 1.0, rate=0.003, censoring=0.3),
 ]

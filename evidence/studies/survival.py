@@ -11,6 +11,11 @@ from ..cohort import COHORTS, FADING, HORIZON
 from ..simulation import Outcome, Study, covers, rejects
 
 
+def drawn(cohort, random):
+    time, event, score, copy, more = cohort.draw(random)
+    return time, event, score, [copy(), copy()], more
+
+
 def redrawn(trial):
     """Draw again where a sample is refused, as for a horizon before its first event."""
 
@@ -18,8 +23,8 @@ def redrawn(trial):
     def run(cohort, random):
         for _ in range(20):
             with suppress(rw.InputError):
-                return trial(cohort, *cohort.draw(random))
-        return trial(cohort, *cohort.draw(random))
+                return trial(cohort, *drawn(cohort, random))
+        return trial(cohort, *drawn(cohort, random))
 
     return run
 
