@@ -35,7 +35,7 @@ class Output(Spec, topic="Output"):
         if self.save_plan is not None:
             plan.check_target(self.save_plan)
         if self.plot is not None:
-            from ..render.figures import FORMATS
+            from ..render.style import FORMATS
 
             if Path(self.plot).suffix[1:].lower() not in FORMATS:
                 formats = listing((f".{kind}" for kind in FORMATS), "or")

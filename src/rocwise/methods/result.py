@@ -1,9 +1,10 @@
 """What every result can do, given its view and its charts."""
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 from ..core.caching import Record, cached
 from ..core.errors import InputError
@@ -13,7 +14,8 @@ from ..core.messages import Note
 from ..core.options import Options, choice
 from ..inference.protocols import Comparable
 from ..render.serialization import estimates_table, to_columns, to_json
-from ..view.charts import Picture, against_specificity, overlay
+from ..render.style import StyleOptions
+from ..view.charts import MOST_BANDS, Picture, Ribbon, against_specificity, charts_of, overlay
 from ..view.content import Table, TidyRow, View
 
 Charts = Mapping[str, Callable[[], Picture]]
@@ -74,15 +76,24 @@ class Result(Record, ABC):
         polars = require("polars", None, "to_polars")
         return polars.DataFrame(to_columns(self._table(table)), strict=False)
 
-    def plot(self, ax: Any = None, kind: str | None = None, *, x_axis: str = "fpr") -> Any:
+    def plot(
+        self,
+        ax: Any = None,
+        kind: str | None = None,
+        *,
+        x_axis: str = "fpr",
+        **style: Unpack[StyleOptions],
+    ) -> Any:
         """Draw the result with matplotlib, and return the axes. No global setting changes.
 
         Args:
             ax: The axes to draw on; by default those of a new figure.
             kind: Which of the result's `charts()` to draw.
             x_axis: In ROC space, `"fpr"`, or `"specificity"` to run from 1 down to 0.
+            style: `title`, `x_label`, `y_label`, `label`, `legend`, `color`, `font`, `font_size`,
+                `size` and `dpi`: see [Figures](figures.md).
         """
-        return plot(self, ax=ax, kind=kind, x_axis=x_axis)
+        return plot(self, ax=ax, kind=kind, x_axis=x_axis, **style)
 
     def _conventional(self) -> "Result | None":
         """The same result under `conventional=True`, for a report to show beside it; or None."""
@@ -134,11 +145,21 @@ def picture(*results: Result, kind: str | None = None, x_axis: str = "fpr") -> P
     for charts in (result.charts() for result in results):
         pictures.append(charts[choice("kind", kind or next(iter(charts)), charts)]())
     joined = pictures[0] if len(pictures) == 1 else overlay(pictures)
+    marks = (mark for chart in charts_of(joined) for mark in chart.marks)
+    if kind == "band" and not any(isinstance(mark, Ribbon) for mark in marks):
+        text = f"More than {MOST_BANDS} bands would hide their curves, so none is drawn."
+        warnings.warn(f"{text} Plot fewer curves to see theirs.", stacklevel=1)
     flipped = choice("x_axis", x_axis, ("fpr", "specificity")) == "specificity"
     return against_specificity(joined) if flipped else joined
 
 
-def plot(*results: Result, ax: Any = None, kind: str | None = None, x_axis: str = "fpr") -> Any:
+def plot(
+    *results: Result,
+    ax: Any = None,
+    kind: str | None = None,
+    x_axis: str = "fpr",
+    **style: Unpack[StyleOptions],
+) -> Any:
     """Draw several results on one pair of axes, each in its own colour and dash.
 
     The options are those of a result's own `plot`. Returns the axes.
@@ -155,4 +176,4 @@ def plot(*results: Result, ax: Any = None, kind: str | None = None, x_axis: str 
     """
     from ..render.figures import draw
 
-    return draw(picture(*results, kind=kind, x_axis=x_axis), ax)
+    return draw(picture(*results, kind=kind, x_axis=x_axis), ax, **style)

@@ -11,8 +11,8 @@ from matplotlib.textpath import text_to_path
 from .text import literal
 
 _LONGEST = 300
-# What stays on one line if it can: an interval, or else a word, a part of a name, a letter.
-_UNBROKEN = (r"\([^()]* to [^()]*\) *|[^ ]+ *", r"[^ ]+ *", r"[^_/-]+[_/-]*|[_/-]+", r".")
+# What stays on one line if it can: an interval or a count; else a word, part of a name, a letter.
+_UNBROKEN = (r"\([^()]* (?:to|=) [^()]*\) *|[^ ]+ *", r"[^ ]+ *", r"[^_/-]+[_/-]*|[_/-]+", r".")
 _WIDE_FONTS = (
     "Noto Sans CJK JP",
     "Noto Sans CJK SC",

@@ -10,6 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.gridspec import GridSpec
 
+from .labels import line_height
+
 # The share of their size that axes may be left with before their figure grows instead.
 SQUEEZE = 0.85
 _PAD = 0.06
@@ -101,7 +103,8 @@ def fit_labels(figure: Any, spaces: Mapping[Axes, AxesSpace], *, exactly: bool =
     fits = apart & (start >= reach[0]) & (end >= reach[1]) & (plotted >= least)
     if fits.all() and not exactly:
         return
-    after[1] += 0.4 * bool(figure.get_suptitle())
+    if title := figure.get_suptitle():
+        after[1] += 0.2 + line_height("large") * (title.count("\n") + 1)
     labelled = before + after + gap * (cells - 1)
     plotted = np.where(exactly | (size - labelled < least), wanted, size - labelled)
     size = np.where(plotted == wanted, wanted + labelled, size)

@@ -47,7 +47,7 @@ class Report:
 
     def save_figures(self, folder: PathLike, *, inputs: Paths = ()) -> list[Path]:
         """Write each figure to `folder` as SVG, PDF and 300 dpi PNG, and return the files."""
-        from ..render.figures import FORMATS, save
+        from ..render.figures import save
 
         files = []
         try:
@@ -57,7 +57,7 @@ class Report:
                 f"Cannot make the folder {str(folder)!r}: {error.strerror}."
             ) from error
         for number, figure in enumerate(self.document.figures(), 1):
-            for kind in FORMATS:
+            for kind in ("png", "svg", "pdf"):
                 files.append(Path(folder, f"figure-{number}-{figure.name}.{kind}"))
                 with atomic_write(files[-1], inputs) as draft:
                     save(figure.picture, str(draft), kind)

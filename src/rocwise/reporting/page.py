@@ -55,7 +55,7 @@ def to_page(document: Document) -> str:
 
 def _image(chart: Chart) -> _Image:
     file, media = io.BytesIO(), "svg+xml"
-    inches = save(chart, file, "svg", dpi=150)
+    inches = save(chart, file, "svg", outlined=True, dpi=150)
     if file.tell() > _LARGEST_SVG:
         file, media = io.BytesIO(), "png"
         save(chart, file, "png", dpi=150)

@@ -7,6 +7,9 @@ from typing import Any, Literal
 from ..core.errors import InputError
 from ..core.estimate import Estimate
 
+# More confidence bands than these would hide their curves.
+MOST_BANDS = 3
+
 
 @dataclass(frozen=True)
 class Axis:
@@ -36,11 +39,17 @@ class Mark:
 
 @dataclass(frozen=True, eq=False)
 class Line(Mark):
-    """Joined points, broken at NaN. `dash` overrides the series' own."""
+    """Joined points, broken at NaN.
+
+    Attributes:
+        dash: In place of the series' own.
+        marked: The (x, y) of a point on it that bears the series' symbol, such as a cut-off.
+    """
 
     x: Any
     y: Any
     dash: Literal["solid", "dashed", "dotted"] | None = None
+    marked: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +83,15 @@ class Points(Mark):
 
 
 @dataclass(frozen=True, eq=False)
+class Dots(Mark):
+    """A dot at each `y`, moved sideways from `x` so that few cover each other, and their median."""
+
+    x: float
+    y: Any
+    median: float
+
+
+@dataclass(frozen=True, eq=False)
 class Bars(Mark):
     """A histogram that rises, or falls, from `base`."""
 
@@ -84,10 +102,11 @@ class Bars(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Rule(Mark):
-    """A dotted line across the chart, at `x` or at `y`."""
+    """A dotted line across the chart, at `x` or at `y`. A `strong` one is dashed, and on top."""
 
     x: float | None = None
     y: float | None = None
+    strong: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +125,8 @@ class Chart:
         legend: A matplotlib location, or "below".
         margin: Texts in the right margin, by their y, as in a forest plot.
         caption: The figure's caption in a report.
+        framed: False for a diagram, which has no axes to show.
+        narrow: Whether it needs less width than height, having only a few columns.
     """
 
     x: Axis
@@ -116,6 +137,8 @@ class Chart:
     legend: str = "best"
     margin: Mapping[float, str] | None = None
     caption: str = ""
+    framed: bool = True
+    narrow: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,12 +148,18 @@ class Panels:
     charts: Sequence[Chart]
     columns: int = 3
     caption: str = ""
+    title: str = ""
 
 
 Picture = Chart | Panels
 
 FALSE_POSITIVE_RATE = Axis("False-positive rate (1 − specificity)", (0, 1))
 SENSITIVITY = Axis("Sensitivity", (0, 1))
+
+
+def charts_of(picture: Picture) -> Sequence[Chart]:
+    """A picture's panels, or the chart that it is."""
+    return picture.charts if isinstance(picture, Panels) else [picture]
 
 
 def roc_space(marks: Sequence[Mark], caption: str = "") -> Chart:
@@ -170,11 +199,14 @@ def in_parts(chart: Chart, count: int) -> list[Chart]:
 
 
 def overlay(pictures: Sequence[Picture]) -> Chart:
-    """Charts on the same axes as one, each with series of its own. Grey marks appear once."""
+    """Charts on the same axes as one, each with series of its own. Grey marks appear once.
+
+    Where there would be more than `MOST_BANDS` bands, there are none.
+    """
     charts = [picture for picture in pictures if isinstance(picture, Chart)]
     if len(charts) < len(pictures) or len({(c.x.label, c.y.label) for c in charts}) > 1:
         raise InputError("These charts have different axes. Plot each result on its own.")
-    opaque = any(isinstance(mark, Heatmap) for mark in charts[0].marks)
+    opaque = any(isinstance(mark, Heatmap | Dots) for mark in charts[0].marks)
     if any(opaque or chart.y.ticks != charts[0].y.ticks or chart.margin for chart in charts[1:]):
         raise InputError("These charts cannot share axes. Plot each result on its own.")
     marks: list[Mark] = []
@@ -188,7 +220,11 @@ def overlay(pictures: Sequence[Picture]) -> Chart:
         used += max((series + 1 for _, series in own), default=0)
     x, y = (_spanning([getattr(chart, axis) for chart in charts]) for axis in "xy")
     title = charts[0].title if len({chart.title for chart in charts}) == 1 else ""
-    return replace(charts[0], x=x, y=y, marks=marks, title=title)
+    caption = charts[0].caption
+    if sum(isinstance(mark, Ribbon) for mark in marks) > MOST_BANDS:
+        marks = [mark for mark in marks if not isinstance(mark, Ribbon)]
+        caption += " Here the bands are left out, since so many would hide the curves."
+    return replace(charts[0], x=x, y=y, marks=marks, title=title, caption=caption)
 
 
 def against_specificity(picture: Picture) -> Picture:

@@ -17,6 +17,7 @@ from ..curves.result import Curve
 from ..curves.wording import size_notes
 from ..findings import ONLY, Findings, Section
 from ..result import Charts
+from .plots import curves_chart, dots_panels
 
 _FOREST = "Each AUC with its confidence interval."
 
@@ -188,10 +189,14 @@ def _size(curve: Curve) -> int:
 
 def _panels(sets: Mapping[str, Mapping[str, Curve]], kind: str) -> Picture:
     """A panel for each set of curves, or for each curve where they cannot share axes."""
+    if kind == "dots" and "" in sets:
+        return dots_panels(sets[""])
     charts: list[Chart] = []
     for title, curves in sets.items():
-        own = [curve.charts()[kind]() for curve in curves.values()]
-        shared = [overlay(own)] if kind in ("curve", "band") else [overlay([x]) for x in own]
+        if kind in ("curve", "band"):
+            shared = [curves_chart(curves, bands=kind == "band")]
+        else:
+            shared = [overlay([curve.charts()[kind]()]) for curve in curves.values()]
         charts += [replace(chart, title=title) for chart in shared]
     return charts[0] if len(charts) == 1 else Panels(charts, caption=charts[0].caption)
 

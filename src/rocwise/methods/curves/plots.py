@@ -1,15 +1,24 @@
 """The charts of one curve's scores and thresholds."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from ...core.cells import Cells
+from ...core.errors import listing
+from ...core.sample import Sample
+from ...core.scores import Scale
 from ...core.tally import Tally
+from ...core.thresholds import plain_threshold
 from ...kernels.arrays import Floats
-from ...view.charts import Axis, Bars, Chart, Line, Mark, Points, Ribbon
+from ...view.charts import Axis, Bars, Chart, Dots, Line, Mark, Points, Ribbon, Rule
 
 # Enough points that no printer can show the ones left out.
 DRAWN_POINTS = 4000
+_MOST_DOTS = 1000  # of one class
+_AT_LIMITS = " Results past a limit of measurement are drawn at that limit."
 
 
 def roc_line(tally: Tally, label: str) -> Line:
@@ -22,6 +31,22 @@ def with_band(chart: Chart, fpr: Floats, low: Floats, high: Floats, kind: str) -
     """A curve's chart, with its confidence band behind it."""
     caption = f"ROC curve with its {kind} confidence band (shaded)."
     return replace(chart, marks=[Ribbon(fpr, low, high), *chart.marks], caption=caption)
+
+
+def with_cutoff(chart: Chart, cells: Cells) -> Chart:
+    """A curve's chart, with a symbol at the point that has these cells."""
+    tp, fn, fp, tn = cells.mass
+    *beneath, line = chart.marks
+    assert isinstance(line, Line)
+    with np.errstate(invalid="ignore"):
+        point = fp / (fp + tn), tp / (tp + fn)
+    return replace(chart, marks=[*beneath, replace(line, marked=point)])
+
+
+def rule_text(scale: Scale, threshold: Any) -> str:
+    """A threshold with its operator as print has it: "≥ 15"."""
+    rule = scale.rule(threshold)
+    return {">=": "≥", "<=": "≤"}.get(rule[:2], rule[:2]) + rule[2:]
 
 
 def threshold_chart(tally: Tally, name: str) -> Chart:
@@ -59,14 +84,78 @@ def scores_chart(tally: Tally, name: str, class_labels: tuple[str, str]) -> Char
     ]
     caption = f"The distribution of {name} in those with (up) and without (down) the condition."
     if tally.scale.limits:
-        caption += " Results past a limit of measurement are drawn at that limit."
+        caption += _AT_LIMITS
     return Chart(axis, Axis("Share of the class", (-top, top), ticks=ticks), marks, caption=caption)
+
+
+def dots_chart(sample: Sample, name: str, threshold: Any = None) -> Chart:
+    """Each subject's score as a dot, by class, with the medians and a line at the threshold."""
+    tally, threshold = sample.tally, plain_threshold(threshold)
+    positions, axis = _positions(tally, name)
+    finite = positions[np.isfinite(positions)]
+    positions = np.clip(positions, *((finite.min(), finite.max()) if len(finite) else (0, 0)))
+    counts, ticks = sample.rows.counts, {}
+    marks: list[Mark] = []
+    positive, negative = sample.labels.texts()
+    classes = (
+        (negative or "negative", ~sample.positive, tally.negatives),
+        (positive or "positive", sample.positive, tally.positives),
+    )
+    for x, (label, rows, mass) in enumerate(classes):
+        own = None if counts is None else counts[rows]
+        reached = np.bincount(sample.level[rows], own, tally.n_levels).cumsum()
+        size = round(reached[-1])
+        ticks[float(x)] = f"{label} (n = {size:,})"
+        if size:
+            ranks = np.linspace(1, size, min(size, _MOST_DOTS)).round()
+            y = positions[reached.searchsorted(ranks)]
+            marks.append(Dots(x, y, _median(positions, mass), series=x))
+    if threshold is not None:
+        label = f"Cut-off {rule_text(tally.scale, threshold)}"
+        line = _boundary(tally, positions, axis, threshold)
+        marks.append(Rule(y=line, strong=True, series=None, label=label))
+    caption = dots_caption({name: sample}, threshold is not None)
+    x_axis = Axis("", (-0.55, 1.55), ticks=ticks)
+    return Chart(x_axis, axis, marks, legend="below", caption=caption, narrow=True)
+
+
+def dots_caption(samples: Mapping[str, Sample], cut: bool) -> str:
+    """The caption of dot plots, of which some have a line at a threshold if `cut`."""
+    each = samples.values()
+    weighted = "weighted " * any(x.rows.weighted for x in each)
+    caption = (
+        f"Individual values of {listing(samples, most=20)} in those without and with the "
+        f"condition. Bars are {weighted}medians{', and a dashed line is the cut-off' * cut}."
+    )
+    if any(max(x.n_positive, x.n_negative) > _MOST_DOTS for x in each):
+        caption += f" A group of over {_MOST_DOTS:,} is drawn as that many evenly spaced quantiles."
+    if any(x.scale.limits for x in each):
+        caption += _AT_LIMITS
+    if any(np.isinf(x.tally.keys[[0, -1]]).any() for x in each):
+        caption += " Infinite values are drawn at the furthest finite one."
+    return caption
 
 
 def threshold_axis(tally: Tally, name: str) -> tuple[Floats, Axis]:
     """Where each level stands on an axis of thresholds."""
     sign = "≥" if tally.scale.direction == "higher" else "≤"
     return _positions(tally, f"Threshold (positive if {name} {sign} it)")
+
+
+def _median(positions: Floats, mass: Floats) -> float:
+    reached = mass.cumsum() / mass.sum()
+    return float(positions[reached.searchsorted([0.5 - 1e-12, 0.5 + 1e-12])].mean())
+
+
+def _boundary(tally: Tally, positions: Floats, axis: Axis, threshold: Any) -> float:
+    """Where a threshold's line lies. One between grades leaves no doubt which side a dot is on."""
+    half = 0.5 if tally.scale.direction == "higher" else -0.5
+    point = tally.point(threshold)
+    if axis.ticks:
+        ends = np.r_[positions[0] + 2 * half, positions, positions[-1] - 2 * half]
+        return float(ends[point : point + 2].mean())
+    drawable = np.isfinite(float(threshold)) and (axis.scale != "log" or threshold > 0)
+    return float(threshold if drawable else np.clip(float(threshold), *np.sort(positions[[0, -1]])))
 
 
 def _positions(tally: Tally, label: str) -> tuple[Floats, Axis]:
