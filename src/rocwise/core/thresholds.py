@@ -18,6 +18,9 @@ class Threshold(Estimate):
     It prints with its operator and with digits enough to reproduce its table. A limit is infinite
     where the data set no bound on that side. It has no standard error.
 
+    Every threshold in the gap past a score gives that score's table, so the lenient limit is the
+    next score beyond it, unless no score can lie between the two.
+
     Attributes:
         value: The score. For "nobody positive" it is the infinity past all scores.
         score: The score, or None for "nobody positive".
@@ -35,8 +38,13 @@ class Threshold(Estimate):
         span: Callable[[], tuple[int, int] | None],
         level: float,
         method: str,
+        *,
+        across_gap: bool = True,
     ) -> None:
-        """The threshold at a point of the tally. `span()` gives the points of its limits."""
+        """The threshold at a point of the tally. `span()` gives the points of its limits.
+
+        With `across_gap=False`, the limits are those points' own scores.
+        """
         scale, last = tally.scale, len(tally.keys)
         strictest = math.inf if scale.direction == "higher" else -math.inf
 
@@ -48,7 +56,8 @@ class Threshold(Estimate):
         def spread() -> tuple[Any, Any, float]:
             if (points := span()) is None:
                 return math.nan, math.nan, math.nan
-            strict, lenient = at(min(points[0], point)), at(max(points[1], point))
+            first, end = min(points[0], point), max(points[1], point)
+            strict, lenient = at(first), at(end + (across_gap and _has_gap(tally, end)))
             return (lenient, strict, math.nan) if strictest > 0 else (strict, lenient, math.nan)
 
         score = score_at(tally, point)
@@ -85,6 +94,15 @@ def score_at(tally: Tally, point: int) -> Any:
         return None
     score = tally.scale.scores(tally.keys[point - 1 : point]).tolist()[0]
     return score + 0.0 if isinstance(score, float) else score  # -0.0 is shown as 0.0
+
+
+def _has_gap(tally: Tally, point: int) -> bool:
+    """False where the next point's score is the neighbouring category or whole number."""
+    if not 0 < point < len(tally.keys):
+        return True
+    keys = tally.keys[point - 1 : point + 1]
+    one, other = (keys if tally.scale.is_labelled else tally.scale.scores(keys)).tolist()
+    return not (abs(one - other) == 1 and one % 1 == 0)
 
 
 def plain_threshold(threshold: Any) -> Any:

@@ -52,14 +52,21 @@ def exact_limit(share: Any, size: Any, deviate: Any) -> Any:
     return np.where(below, np.minimum(limit, share), np.maximum(1 - limit, share))
 
 
-def proportion_size(cells: Cells, share: Proportion) -> float:
-    """The number of independent rows that would give a proportion its variance."""
+def proportion_size(cells: Cells, share: Proportion, *, shrunken: bool = True) -> float:
+    """The number of independent rows that would give a proportion its variance.
+
+    Unless it is `shrunken`, it is p(1 − p)/variance, and Kish's size where that is 0/0.
+    """
     total = float(share.whole @ cells.mass)
     if cells.plain or total <= 0:
         return total
     rate, (units, rows) = float(share.part @ cells.mass) / total, cells.kish_sizes(share.whole)
+    spread = rate * (1 - rate)
     variance = float(cells.squares(share.part - rate * share.whole)) / total**2
-    return float(effective_size(rows, rate * (1 - rate), variance / (1 - 1 / max(units, 2))))
+    if not shrunken:
+        variance /= 1 - 1 / max(cells.units, 2)
+        return spread / variance if min(spread, variance * total) > 1e-12 else rows
+    return float(effective_size(rows, spread, variance / (1 - 1 / max(units, 2))))
 
 
 def proportion_df(cells: Cells, share: Proportion) -> float:

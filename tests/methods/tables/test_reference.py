@@ -8,6 +8,7 @@ from rocwise.inference.table_intervals import table_pivot
 from tests.reference.loading import cases, check, frame
 
 INTERVALS = {"wilson": "wilson", "clopper_pearson": "exact"}
+LIMITS = "_lower", "_upper"
 
 
 def statistics(result, keys):
@@ -57,13 +58,30 @@ def test_log_intervals_of_ratios(case):
     added, level = case["inputs"]["added_to_every_cell"], case["inputs"]["level"]
     table, found = rw.two_by_two(**case["data"], interval="wald", level=level), {}
     for key in ("lr_positive", "lr_negative", "dor"):
-        padded = table_pivot(METRICS[key], Cells(table._cells.mass + added), "wald")
+        padded = table_pivot(METRICS[key], Cells(table._cells.mass + added), table.options)
         low, high = padded.limits(level)
         found |= {key: padded.value, f"{key}_lower": low, f"{key}_upper": high}
         # The estimate itself is never padded, and its interval reaches it.
         own = getattr(table, key)
         assert (own.low, own.high) == pytest.approx((min(low, own.value), max(high, own.value)))
     check(case, found)
+
+
+@cases("confusion", "ratio_intervals")
+def test_the_conventional_switch_alone_gives_log_intervals(case):
+    added, level = case["inputs"]["added_to_every_cell"], case["inputs"]["level"]
+    table = rw.two_by_two(**case["data"], conventional=True, level=level)
+    keys = "lr_positive", "lr_negative", "dor"
+    if not added:
+        check(case, statistics(table, keys))
+        return
+    # Only a ratio of 0 or infinity is padded, and its interval reaches it.
+    for key in keys:
+        found, low, high = getattr(table, key), *(case["expected"][key + x] for x in LIMITS)
+        assert (found.method == "adjusted-log") == (found.value in (0, np.inf))
+        if found.method == "adjusted-log":
+            expected = min(low, found.value), max(high, found.value)
+            assert (found.low, found.high) == pytest.approx(expected)
 
 
 @cases("confusion", "multiclass_table")
@@ -75,9 +93,10 @@ def test_several_classes(case):
 
 
 @cases("confusion", "kappa")
-def test_kappa_with_its_familiar_interval(case):
+@pytest.mark.parametrize("options", [{"interval": "wald"}, {"conventional": True}])
+def test_kappa_with_its_familiar_interval(case, options):
     weights = case["inputs"]["weights"]
-    table = of_matrix(case["data"]["table"], interval="wald")
+    table = of_matrix(case["data"]["table"], **options)
     kappa = getattr(table, "kappa" if weights == "none" else f"kappa_{weights}")
     limits = {"kappa_lower": kappa.low, "kappa_upper": kappa.high}
     check(case, {"kappa": kappa.value, "se": kappa.se, **limits})

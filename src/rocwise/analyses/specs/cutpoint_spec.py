@@ -5,7 +5,7 @@ import rocwise as rw
 from ...core.messages import Given, Message
 from ...files import Dataset
 from ...methods.findings import Findings
-from ..analysis import Resampling, Several, listed
+from ..analysis import Level, Resampling, Several, listed
 from ..scores import ScoreAnalysis
 from ..spec import option
 
@@ -17,7 +17,7 @@ _CHOICE, _COSTS = ("criterion", "at_least"), ("cost_fn", "cost_fp")
 _RATES = ("sensitivity", "specificity")
 
 
-class CutpointSpec(Several, Resampling, ScoreAnalysis, topic="Cut-off"):
+class CutpointSpec(Several, Resampling, Level, ScoreAnalysis, topic="Cut-off"):
     """The best cut-off, corrected for optimism; or a grey zone, or the convex hull.
 
     Figures: curve, criterion, matrix; of the hull: hull, cost.
@@ -32,12 +32,11 @@ class CutpointSpec(Several, Resampling, ScoreAnalysis, topic="Cut-off"):
     grey_zone: bool = option("Give a rule-out and a rule-in cut-off.", False, topic="Grey zone")
     sensitivity: float | None = option("The rate that ruling out keeps; 0.9.", topic="Grey zone")
     specificity: float | None = option("The rate that ruling in keeps; 0.9.", topic="Grey zone")
-    level: float = option("The confidence level.", 0.95, topic="Intervals")
 
     def check(self) -> None:
         if self.hull:
-            idle = (*_CHOICE, "grey_zone", *_RATES, *Resampling.options, "level", *Several.options)
-            self.refuse(Message("with ", Given("hull")), *idle)
+            idle = (*_CHOICE, "grey_zone", *_RATES, *Resampling.options, *Level.options)
+            self.refuse(Message("with ", Given("hull")), *idle, *Several.options)
         elif self.grey_zone:
             self.refuse(Message("with ", Given("grey_zone")), *_CHOICE, *_COSTS, *Several.options)
         else:
@@ -45,7 +44,8 @@ class CutpointSpec(Several, Resampling, ScoreAnalysis, topic="Cut-off"):
 
     def run(self, data: Dataset) -> Findings:
         curves = self.curves(data)
-        options = self.resampling | self.given("level", "prevalence", *_CHOICE, *_COSTS, *_RATES)
+        options = self.resampling | self.intervals
+        options |= self.given("prevalence", *_CHOICE, *_COSTS, *_RATES)
         if self.hull:
             return Findings._of(rw.hull(*curves, **options))
         if self.grey_zone:

@@ -22,6 +22,7 @@ def cutpoint(
     cost_fp: float | None = None,
     prevalence: float | None = None,
     level: float | None = None,
+    conventional: bool | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
     stratified: bool | None = None,
@@ -46,6 +47,8 @@ def cutpoint(
         cost_fn: The cost of a false negative; 1 if only `cost_fp` is given.
         cost_fp: The cost of a false positive; 1 if only `cost_fn` is given.
         prevalence: The prevalence where the test will be used, for the criterion and the table.
+        conventional: Whether the cut-off gets the plain percentile bootstrap, and the rates the
+            textbook's intervals; by default as the curve has it.
         stratified: Whether resamples keep the class sizes. By default they do, unless the
             criterion depends on the sample's prevalence.
 
@@ -62,8 +65,16 @@ def cutpoint(
     """
     require_thresholded(curve, "cutpoint")
     refuse_doubt(curve._scale.doubt, "A cut-off")
-    level = curve.options.level if level is None else level
-    options = checked_options(level, "bootstrap", ["bootstrap"], resamples, seed, stratified)
+    options = checked_options(
+        level,
+        None,
+        ["bootstrap"],
+        resamples,
+        seed,
+        stratified,
+        conventional=conventional,
+        parent=curve.options,
+    )
     rule = checked_criterion(criterion, at_least, cost_fn, cost_fp, checked_prevalence(prevalence))
     result = Cutpoint(curve, options, CutpointSearch.of(curve._scored().tally, rule))
     if stratified:
@@ -78,6 +89,7 @@ def grey_zone(
     specificity: float = 0.9,
     prevalence: float | None = None,
     level: float | None = None,
+    conventional: bool | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
     stratified: bool | None = None,
@@ -110,6 +122,7 @@ def grey_zone(
             at_least=fraction(rate, floor, closed=True),
             prevalence=prevalence,
             level=level,
+            conventional=conventional,
             resamples=resamples,
             seed=seed,
             stratified=stratified,

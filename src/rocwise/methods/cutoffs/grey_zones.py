@@ -19,7 +19,7 @@ from ..tables.interval_likelihood_ratios import cells_between
 from ..tables.result import TwoByTwo
 from ..tables.wording import competing_notes, cross_table, fraction_text, range_text
 from .result import Cutpoint
-from .wording import QUANTILE_METHOD, correction_method, open_limit_notes
+from .wording import open_limit_notes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,8 +57,8 @@ class GreyZone(Result):
     @cached
     def undecided(self) -> Estimate:
         """The share of subjects between these two cut-offs."""
-        table = self._out.table
-        return table_estimate(self._share, self._between, table.options)
+        table, share = self._out.table, METRICS["detection_prevalence"]
+        return table_estimate(share, self._between, table.options, table.stated_prevalence)
 
     def _notes(self) -> Iterator[Note]:
         scored = self._out.curve._scored()
@@ -108,8 +108,7 @@ class GreyZone(Result):
             ),
             methods=[
                 Method(f"A rule-out and a rule-in cut-off were chosen to keep {aims}."),
-                QUANTILE_METHOD,
-                correction_method(self._out.options),
+                *self._out._interval_methods(),
                 *out.view().methods,
             ],
         )
@@ -122,6 +121,14 @@ class GreyZone(Result):
         for side, cutoff in (("rule_out", self._out), ("rule_in", self._in)):
             rates = (row for row in cutoff._tidy_rows() if row.figure not in ("threshold", "value"))
             yield from (row._replace(figure=f"{side}.{row.figure}") for row in rates)
+
+    def _conventional(self) -> "GreyZone | None":
+        out, in_ = self._out._conventional(), self._in._conventional()
+        return GreyZone(out, in_) if out and in_ else None
+
+    def _main_estimates(self) -> dict[str, Estimate]:
+        cutoffs = {"rule-out cut-off": self.rule_out, "rule-in cut-off": self.rule_in}
+        return {**cutoffs, "share undecided": self.undecided}
 
     @property
     def _points(self) -> tuple[int, int]:

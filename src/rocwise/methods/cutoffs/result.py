@@ -11,15 +11,15 @@ from ...core.caching import cached
 from ...core.estimate import Estimate
 from ...core.messages import Note
 from ...core.metrics import METRICS, Proportion
-from ...core.options import Options
+from ...core.options import OWN_INTERVAL, Options
 from ...core.resampling import Resampler
 from ...core.thresholds import Threshold, score_at
 from ...inference.pivots import ExplicitLimits, Pivot, Wald
-from ...inference.proportions import proportion_size, wilson
+from ...inference.proportions import proportion_df, proportion_size, wilson
 from ...inference.protocols import Thresholded, settings_of
 from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats
-from ...view.content import Fact, Table, TidyRow, View
+from ...view.content import Fact, Method, Table, TidyRow, View
 from ...view.wording import capitalized, reversed_notes
 from ..result import Charts, Result
 from ..tables.api import at_threshold
@@ -67,18 +67,21 @@ class Cutpoint(Result):
     @cached
     def threshold(self) -> Threshold:
         """The cut-off, an observed score, with an interval for the population's best one."""
-        search, level = self._search, self.options.level
+        search, level, method = self._search, self.options.level, self._threshold_method
 
         def span() -> tuple[int, int] | None:
-            if self.criterion.name in RATES:
-                return search.kept_rate_span(self._size(self.criterion.name), level)
+            if method == "quantile":
+                rate = self.criterion.name
+                return search.kept_rate_span(self._size(rate), level, self._df(rate))
             if self._bootstrap is None:
                 return None
+            if method == "bootstrap":
+                return self._bootstrap.percentile_span(level)
             sizes = self._size("sensitivity"), self._size("specificity")
-            return search.bootstrap_span(self._bootstrap, sizes, level)
+            return search.bootstrap_span(self._bootstrap, sizes, level, min(map(self._df, RATES)))
 
-        method = "quantile" if self.criterion.name in RATES else "bootstrap"
-        return Threshold(search.tally, search.point, span, level, method)
+        across_gap = not self.options.conventional
+        return Threshold(search.tally, search.point, span, level, method, across_gap=across_gap)
 
     @cached
     def optima(self) -> tuple[Any, ...]:
@@ -88,8 +91,13 @@ class Cutpoint(Result):
     @cached
     def table(self) -> TwoByTwo:
         """The 2×2 table at the cut-off. Its estimates are apparent: they flatter it."""
-        prevalence, level = self.criterion.prevalence, self.options.level
-        return at_threshold(self.curve, self.threshold, prevalence=prevalence, level=level)
+        return at_threshold(
+            self.curve,
+            self.threshold,
+            prevalence=self.criterion.prevalence,
+            level=self.options.level,
+            conventional=self.options.conventional,
+        )
 
     @cached
     def corrected(self) -> CorrectedRates:
@@ -136,7 +144,7 @@ class Cutpoint(Result):
                 f"corrected for optimism, they were {corrected.sensitivity} and "
                 f"{corrected.specificity}."
             ),
-            methods=[*wording.cutpoint_methods(criterion, self.options), *whole.methods],
+            methods=[wording.choice_method(criterion), *self._interval_methods(), *whole.methods],
         )
 
     def frame(self) -> Table:
@@ -162,6 +170,27 @@ class Cutpoint(Result):
         corrected = {f"corrected.{rate}": getattr(self.corrected, rate) for rate in RATES}
         return {"threshold": self.threshold, **apparent, **corrected}
 
+    @property
+    def _threshold_method(self) -> str:
+        if self.options.conventional:
+            return "bootstrap"
+        return "quantile" if self.criterion.name in RATES else "expanded-bootstrap"
+
+    def _interval_methods(self) -> list[Method]:
+        methods = self._threshold_method, self.corrected.sensitivity.method
+        return [wording.correction_method(self.options), *(wording.INTERVALS[x] for x in methods)]
+
+    def _conventional(self) -> "Cutpoint | None":
+        if self.options.conventional:
+            return None
+        twin = replace(self, options=self.options.as_conventional())
+        vars(twin)["_bootstrap"] = self._bootstrap  # it would draw the same resamples
+        return twin
+
+    def _main_estimates(self) -> dict[str, Estimate]:
+        corrected = {f"corrected {rate}": getattr(self.corrected, rate) for rate in RATES}
+        return {"cut-off": self.threshold, **corrected}
+
     def _metrics(self) -> Sequence[str]:
         return ("youden", *RATES)
 
@@ -182,7 +211,9 @@ class Cutpoint(Result):
                 return Wald(fixed.value, math.nan)
             se = max(float(np.std(of_rates(choices.sensitivity, choices.specificity))), fixed.se)
             scale = se / fixed.se if fixed.se else 1.0
-            return ExplicitLimits(fixed.value, se, lambda deviate: fixed.limit(scale * deviate))
+            return ExplicitLimits(
+                fixed.value, se, lambda deviate: fixed.limit(scale * deviate), df=fixed.df
+            )
 
         def replicates(resampler: Resampler) -> Floats:
             return of_rates(*self._search.resampled(scored, resampler).T[-2:])
@@ -190,7 +221,7 @@ class Cutpoint(Result):
         return Statistic(
             label=f"apparent {definition.label} at the chosen cut-off",
             value=getattr(self.table, metric).value,
-            options=replace(self.options, interval="widened wilson"),
+            options=replace(self.options, interval=OWN_INTERVAL),
             rows=scored.rows,
             bounds=definition.bounds,
             own=own,
@@ -198,6 +229,7 @@ class Cutpoint(Result):
             classes=scored.classes if self.criterion.by_class else None,
             order=scored.order,
             test="mover",
+            textbook_test="bootstrap",
         )
 
     def _restricted(self, keep: Array) -> Self:
@@ -229,22 +261,34 @@ class Cutpoint(Result):
 
     def _corrected(self, rate: str) -> Estimate:
         """The rate less the mean fall of each resample's cut-off in the sample (Efron 1983)."""
-        tally, choices = self._search.tally, self._bootstrap
+        tally, choices, level = self._search.tally, self._bootstrap, self.options.level
+        textbook = self.options.conventional
+        method = getattr(self.table, rate).method if textbook else "corrected-wilson"
         if choices is None:
-            return Estimate(math.nan, level=self.options.level)
+            return Estimate(math.nan, level=level, method=method)
         in_sample = tally.tpr if rate == "sensitivity" else 1 - tally.fpr
         optimism = float(np.mean(getattr(choices, rate) - in_sample[choices.point]))
         apparent, size = getattr(self.table, rate).value, self._size(rate)
         if self.threshold.score is None:  # calling nobody positive does the same anywhere
             optimism = 0
         value = min(max(apparent - optimism, 0), 1)
+        if textbook:
+            return replace(wilson(value, size), method=method).estimate(level)
         if 0 < value < 1:  # the correction may be off by about its own size
             size /= 1 + size * optimism**2 / (value * (1 - value))
-        found = wilson(value, size).estimate(self.options.level)
+        found = replace(wilson(value, size), df=self._df(rate)).estimate(level)
         low, high = min(found.low, apparent), max(found.high, apparent)
-        return Estimate(value, low, high, found.se, found.level, found.method)
+        return Estimate(value, low, high, found.se, level, method)
 
     def _size(self, rate: str) -> float:
-        share = METRICS[rate].formula
-        assert isinstance(share, Proportion)
-        return proportion_size(self.table._cells, share)
+        shrunken = not self.options.conventional
+        return proportion_size(self.table._cells, _share(rate), shrunken=shrunken)
+
+    def _df(self, rate: str) -> float:
+        return proportion_df(self.table._cells, _share(rate))
+
+
+def _share(rate: str) -> Proportion:
+    share = METRICS[rate].formula
+    assert isinstance(share, Proportion)
+    return share

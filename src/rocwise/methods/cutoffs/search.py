@@ -39,6 +39,12 @@ class BootstrapCutpoints(Record):
     sensitivity: Floats
     specificity: Floats
 
+    def percentile_span(self, level: float) -> tuple[int, int]:
+        """The plain percentile interval of the chosen points."""
+        tails = (1 - level) / 2, (1 + level) / 2
+        first, last = np.quantile(self.point, tails, method="nearest")
+        return int(first), int(last)
+
 
 @dataclass(frozen=True, eq=False)
 class CutpointSearch(Record):
@@ -92,7 +98,7 @@ class CutpointSearch(Record):
         return scored.resampled(resampler, search)
 
     def bootstrap_span(
-        self, choices: BootstrapCutpoints, sizes: tuple[float, float], level: float
+        self, choices: BootstrapCutpoints, sizes: tuple[float, float], level: float, df: float
     ) -> tuple[int, int]:
         """The limits of the best cut-off, as points. `sizes` are the classes' effective sizes.
 
@@ -101,7 +107,7 @@ class CutpointSearch(Record):
         take in every point that one more error would make as good as the chosen one; and where a
         limit has reached a class's extreme score, as many more as a count of 0 leaves possible.
         """
-        df = max(min(sizes) - 1, 1)
+        df = max(min(min(sizes) - 1, df), 1)
         tail = upper_tail(critical_value(level, df) * math.sqrt(1 + 1 / df))
         first = int(np.quantile(choices.first, tail, method="lower"))
         last = int(np.quantile(choices.last, 1 - tail, method="higher"))
@@ -114,11 +120,9 @@ class CutpointSearch(Record):
         lenient = self._as_good_as(
             *((last, unseen * miss) if tp[last] == tp[-1] else (self.point, miss))
         )
-        first, last = min(first, int(strict.min())), max(last, int(lenient.max()))
-        # Any threshold past all scores gives the last point's table too.
-        return first, last + (last == len(tp) - 1)
+        return min(first, int(strict.min())), max(last, int(lenient.max()))
 
-    def kept_rate_span(self, size: float, level: float) -> tuple[int, int]:
+    def kept_rate_span(self, size: float, level: float, df: float) -> tuple[int, int]:
         """The limits, as points, of a cut-off that keeps a rate of this effective size.
 
         That cut-off is a quantile of one class. Resamples never reach past the class's extreme
@@ -126,13 +130,16 @@ class CutpointSearch(Record):
         """
         target = self.criterion.at_least
         assert target is not None
-        margin = critical_value(level) * math.sqrt(target * (1 - target) / size) + 0.5 / size
+        margin = critical_value(level, df) * math.sqrt(target * (1 - target) / size) + 0.5 / size
         if self.criterion.name == "sensitivity":
             rising, centre, before = self.tally.tpr, target, 0
         else:
             rising, centre, before = self.tally.fpr, 1 - target, 1
-        first = int(rising.searchsorted(centre - margin)) - before
-        return first, int(rising.searchsorted(centre + margin, "right"))
+        first, last = (
+            rising.searchsorted(centre - margin),
+            rising.searchsorted(centre + margin, "right"),
+        )
+        return int(first) - before, int(last) - before
 
     def _as_good_as(self, point: int, error: Floats) -> Ints:
         """A point, and those that are as good as it would be with `error` added to its cells."""

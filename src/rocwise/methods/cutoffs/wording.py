@@ -10,20 +10,42 @@ from ...core.messages import Note
 from ...core.metrics import METRICS
 from ...core.options import Options
 from ...core.thresholds import Threshold, score_at
-from ...view.bibliography import EFRON_1993, YOUDEN_1950
+from ...view.bibliography import (
+    EFRON_1993,
+    HESTERBERG_2015,
+    WILSON_1927,
+    WOODRUFF_1952,
+    YOUDEN_1950,
+)
 from ...view.content import Method, Table
 from ..tables.wording import Estimates, fraction_text
 from .criteria import RATES, Criterion
 from .search import CutpointSearch
 
-QUANTILE_METHOD = Method(
-    "The interval of a cut-off that keeps a rate inverted the score test of that rate, with a "
-    "continuity correction."
-)
-_PERCENTILE_METHOD = Method(
-    "The cut-off's interval was the expanded percentile interval of those resamples, widened "
-    "for scores that the sample may have missed, as implemented in rocwise."
-)
+_AT_CORRECTED = Method("The corrected rates were given Wilson score intervals.", [WILSON_1927])
+# The Methods sentence on each interval of a threshold or of a corrected rate.
+INTERVALS = {
+    "quantile": Method(
+        "The interval of a cut-off that keeps a rate inverted the score test of that rate, with a "
+        "continuity correction, and spanned the gap to the next value, as implemented in rocwise.",
+        [WOODRUFF_1952],
+    ),
+    "expanded-bootstrap": Method(
+        "The cut-off's interval was the expanded percentile interval of those resamples, widened "
+        "for values that the sample may have missed, as implemented in rocwise.",
+        [HESTERBERG_2015],
+    ),
+    "bootstrap": Method(
+        "A cut-off's interval was the percentile interval of those resamples.", [EFRON_1993]
+    ),
+    "corrected-wilson": Method(
+        "The corrected rates were given Wilson score intervals, widened by the size of the "
+        "correction, as implemented in rocwise.",
+        [WILSON_1927],
+    ),
+    "wilson": _AT_CORRECTED,
+    "deff-wilson": _AT_CORRECTED,
+}
 _MOST_LISTED = 1000
 
 
@@ -37,12 +59,10 @@ def correction_method(options: Options) -> Method:
     )
 
 
-def cutpoint_methods(criterion: Criterion, options: Options) -> Iterator[Method]:
-    """The Methods sentences on the choice, the correction and the cut-off's interval."""
+def choice_method(criterion: Criterion) -> Method:
+    """The Methods sentence on how the cut-off was chosen."""
     sources = [YOUDEN_1950] if criterion.name == "youden" else []
-    yield Method(f"The cut-off was the observed score with {criterion}.", sources)
-    yield correction_method(options)
-    yield QUANTILE_METHOD if criterion.name in RATES else _PERCENTILE_METHOD
+    return Method(f"The cut-off was the observed value with {criterion}.", sources)
 
 
 def open_limit_notes(*thresholds: Threshold) -> Iterator[Note]:

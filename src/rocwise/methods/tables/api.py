@@ -25,6 +25,7 @@ def two_by_two(
     prevalence: float | None = None,
     level: float = 0.95,
     interval: str = "wilson",
+    conventional: bool = False,
     name: str = "test",
 ) -> TwoByTwo:
     """Every metric of a 2×2 table, from its four counts.
@@ -44,6 +45,9 @@ def two_by_two(
         prevalence: The prevalence to give the metrics for, in place of the sample's.
         interval: `"wilson"`; `"exact"` for Clopper-Pearson limits; or `"wald"` for the familiar
             estimate ± z·SE, on the log scale for ratios.
+        conventional: Whether to give the textbook's intervals: those of `interval` for
+            proportions, log limits for ratios, Mercaldo's (2007) for predictive values, and Wald's
+            for the rest. With `interval="exact"`, they are those of MedCalc's diagnostic test.
 
     The other arguments are those of [`roc`][rocwise.roc].
 
@@ -55,7 +59,7 @@ def two_by_two(
         0.154 (95% CI 0.075 to 0.297)
     """
     cells = checked_cells(tp=tp, fn=fn, fp=fp, tn=tn)
-    options = table_options(level, interval, cells.plain)
+    options = table_options(level, interval, cells.plain, conventional)
     return TwoByTwo(cells, options, name, stated_prevalence=checked_prevalence(prevalence))
 
 
@@ -66,6 +70,7 @@ def at_threshold(
     prevalence: float | None = None,
     level: float | None = None,
     interval: str = "wilson",
+    conventional: bool | None = None,
 ) -> TwoByTwo:
     """The 2×2 table of a score at a threshold, with every metric of `two_by_two`.
 
@@ -78,7 +83,8 @@ def at_threshold(
         threshold: A value on the score's scale, or a cut-off's `threshold`. None calls nobody
             positive.
 
-    The other arguments are those of [`two_by_two`][rocwise.two_by_two], with the curve's `level`.
+    The other arguments are those of [`two_by_two`][rocwise.two_by_two], with the curve's `level`
+    and `conventional`.
 
     Examples:
         >>> import rocwise as rw
@@ -89,7 +95,7 @@ def at_threshold(
     require_thresholded(curve, "at_threshold")
     threshold = plain_threshold(threshold)
     cells = curve._cells_at(threshold)
-    options = table_options(curve.options.level if level is None else level, interval, cells.plain)
+    options = table_options(level, interval, cells.plain, conventional, curve.options)
     calls = None
     with suppress(InputError):  # the rows stay in an engine
         curve._scored()

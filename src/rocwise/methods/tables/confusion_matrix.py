@@ -102,7 +102,8 @@ class ConfusionMatrix(Result):
     @property
     def accuracy_p(self) -> float:
         """The one-sided test that the accuracy exceeds the no-information rate."""
-        return hypothesis_tests.no_information_p(self._right_and_wrong, self.no_information_rate)
+        cells, rate = self._right_and_wrong, self.no_information_rate
+        return hypothesis_tests.no_information_p(cells, rate, self.options)
 
     @property
     def mcnemar_p(self) -> float:
@@ -167,7 +168,7 @@ class ConfusionMatrix(Result):
                     f"{kappa}{', also with linear and quadratic weights' * self.ordered}.",
                     [COHEN_1960, *[COHEN_1968] * self.ordered],
                 ),
-                *wording.interval_methods(self.options, self._rows.simple, "balanced accuracy"),
+                *wording.interval_methods(self._shown_estimates),
                 *design_methods(self._rows),
             ],
         )
@@ -184,18 +185,28 @@ class ConfusionMatrix(Result):
             for label, estimate in zip(self._names, field.values, strict=True):
                 yield TidyRow.of(self.name, field.key, estimate)._replace(group=label)
 
+    def _main_estimates(self) -> dict[str, Estimate]:
+        return {_LABELS[key]: getattr(self, key) for key in ("accuracy", "kappa")}
+
+    @property
+    def _shown_estimates(self) -> dict[str, Estimate]:
+        """An estimate of each kind that is shown, for the Methods."""
+        fields = self._per_class[0].fields[1:]
+        each = {f"{f.key} by {estimate.method}": estimate for f in fields for estimate in f.values}
+        return {"accuracy": self.accuracy, "kappa": self.kappa} | each
+
     def _metrics(self) -> Sequence[str]:
         return tuple(_LABELS)[: None if self.ordered else 2]
 
     def _measure(self, metric: str) -> Statistic:
         if metric == "accuracy":
             cells, bounds = self._right_and_wrong, UNIT
-            pivot = table_pivot(METRICS["accuracy"], cells, self.options.interval)
+            pivot = table_pivot(METRICS["accuracy"], cells, self.options)
             influence = self._influence((self._right - pivot.value) / cells.mass.sum())
         else:
             kappa, bounds = Kappa(self.matrix, POWERS[metric]), SIGNED
             influence = self._influence(kappa.gradient[self._truth, self._predicted])
-            pivot = kappa.pivot(influence, self.options.interval)
+            pivot = kappa.pivot(influence, self.options)
         return replace(
             own_statistic(_LABELS[metric], pivot, self.options, bounds),
             rows=self._rows,

@@ -40,6 +40,7 @@ def confusion(
     missing: str = "raise",
     level: float = 0.95,
     interval: str = "wilson",
+    conventional: bool = False,
     name: str | None = None,
 ) -> TwoByTwo | ConfusionMatrix:
     """The table of predicted against true labels, with every metric of `two_by_two`.
@@ -58,8 +59,8 @@ def confusion(
         indeterminate: The predicted label, or labels, of a result that is neither.
         classes: For a matrix, all its classes in their order, which weighted kappa needs.
 
-    `prevalence` and `interval` are those of [`two_by_two`][rocwise.two_by_two], and the other
-    arguments those of [`roc`][rocwise.roc].
+    `prevalence`, `interval` and `conventional` are those of [`two_by_two`][rocwise.two_by_two], and
+    the other arguments those of [`roc`][rocwise.roc].
 
     Examples:
         >>> import rocwise as rw
@@ -70,7 +71,7 @@ def confusion(
         0.75
     """
     actual, called = column(truth, "truth", data), column(predicted, "predicted", data)
-    options = table_options(level, interval, weights is None and cluster is None)
+    options = table_options(level, interval, weights is None and cluster is None, conventional)
     design = {"counts": counts, "weights": weights, "cluster": cluster}
     design |= {"data": data, "missing": missing}
     if classes is not None or (positive is None and negative is None and _has_several(actual)):
@@ -141,9 +142,9 @@ def _matrix(
     names = [label_text(label) for label in levels[truth][1]]
     rows = select_rows([truth, predicted], levels[truth][0], class_names=names, **design)
     title = name or predicted.name or "test"
-    return ConfusionMatrix(
-        rows, rows.take(true), rows.take(said), tuple(order), ordered, options, title
-    )
+    true, said = rows.take(true), rows.take(said)
+    rows = rows.with_scores(true == said, np.zeros(rows.size, bool))
+    return ConfusionMatrix(rows, true, said, tuple(order), ordered, options, title)
 
 
 def _found_order(truth: Column, actual: list[Any], called: list[Any]) -> tuple[list[Any], bool]:

@@ -1,20 +1,23 @@
 """The tests of a table of any size: against always naming the commonest class, and of symmetry."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from ...core.cells import Cells
 from ...core.distributions import chi_square_p
 from ...core.metrics import ALL, FN, FP, METRICS, TN, TP
+from ...core.options import Options
 from ...inference.table_intervals import table_pivot
 from ...kernels.arrays import Floats
 
 
-def no_information_p(cells: Cells, rate: float) -> float:
+def no_information_p(cells: Cells, rate: float, options: Options) -> float:
     """The one-sided test that the share of tp and tn exceeds `rate`: exact for plain counts."""
     if not cells.plain:
-        return table_pivot(METRICS["accuracy"], cells, "wilson").p(rate, "greater")
+        by_wilson = replace(options, interval="wilson")
+        return table_pivot(METRICS["accuracy"], cells, by_wilson).p(rate, "greater")
     return _binomial_tail(float((TP + TN) @ cells.mass), float(ALL @ cells.mass), rate)
 
 

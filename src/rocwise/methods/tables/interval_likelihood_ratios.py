@@ -60,7 +60,7 @@ class LikelihoodRatios(Result):
     @cached
     def probabilities(self) -> dict[str, Estimate]:
         """For each range, the probability of the condition after the test."""
-        return self._each(METRICS["ppv"].at(self.stated_prevalence))
+        return self._each(METRICS["ppv"])
 
     def _notes(self) -> Iterator[Note]:
         yield from self.curve._scored().rows.notes()
@@ -73,7 +73,8 @@ class LikelihoodRatios(Result):
             )
 
     def view(self) -> View:
-        stated, plain = self.stated_prevalence, self._cells[0].plain
+        stated = self.stated_prevalence
+        shown = {x.method: x for x in (*self.ratios.values(), *self.probabilities.values())}
         before = "the sample's prevalence" if stated is None else percent(stated)
         found = "; ".join(f"{ratio} for {span}" for span, ratio in self.ratios.items())
         return View(
@@ -85,7 +86,7 @@ class LikelihoodRatios(Result):
             summary=f"The likelihood ratio of {self.name} was {found}.",
             methods=[
                 Method("Likelihood ratios were computed for ranges of the score."),
-                *wording.interval_methods(self.options, plain, "likelihood ratios"),
+                *wording.interval_methods(shown),
                 *design_methods(self.curve._scored().rows),
             ],
         )
@@ -108,9 +109,15 @@ class LikelihoodRatios(Result):
             for key, estimates in (("ratio", self.ratios), ("probability", self.probabilities)):
                 yield TidyRow.of(self.name, key, estimates[span])._replace(group=span)
 
+    def _main_estimates(self) -> dict[str, Estimate]:
+        ends = self.ranges[0], self.ranges[-1]
+        return {f"likelihood ratio for {span}": self.ratios[span] for span in ends}
+
     def _each(self, metric: Metric) -> dict[str, Estimate]:
-        pairs = zip(self.ranges, self._cells, strict=True)
-        return {span: table_estimate(metric, cells, self.options) for span, cells in pairs}
+        return {
+            span: table_estimate(metric, cells, self.options, self.stated_prevalence)
+            for span, cells in zip(self.ranges, self._cells, strict=True)
+        }
 
     def _chart(self) -> Chart:
         ratios = list(self.ratios.values())
@@ -156,6 +163,7 @@ def likelihood_ratios(
     prevalence: float | None = None,
     level: float | None = None,
     interval: str = "wilson",
+    conventional: bool | None = None,
 ) -> LikelihoodRatios:
     """The likelihood ratio of each range of a score, and the probability after a result in it.
 
@@ -188,8 +196,7 @@ def likelihood_ratios(
         points = [0, *map(tally.point, between), len(tally.keys)]
         ranges = [wording.range_text(scale, b, a) for a, b in pairwise([None, *between, None])]
     cells = tuple(cells_between(curve, *ends) for ends in pairwise(points))
-    level = curve.options.level if level is None else level
-    options = table_options(level, interval, cells[0].plain)
+    options = table_options(level, interval, cells[0].plain, conventional, curve.options)
     return LikelihoodRatios(curve, options, tuple(ranges), cells, checked_prevalence(prevalence))
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from ...core.caching import cached
 from ...core.influence import Influence
 from ...core.metrics import SIGNED
-from ...inference.effective_size import effective_size
+from ...core.options import Options
+from ...inference.effective_size import design_df, effective_size
 from ...inference.pivots import ExplicitLimits, Pivot, Wald
 from ...inference.proportions import wilson_limit
 from ...kernels.arrays import Floats
@@ -42,18 +43,17 @@ class Kappa:
         slopes: Floats = numerator / (self._expected * self.matrix.sum())
         return slopes
 
-    def pivot(self, influence: Influence, interval: str) -> Pivot:
+    def pivot(self, influence: Influence, options: Options) -> Pivot:
         """Wilson's interval for the observed disagreement, at the size that gives kappa's variance.
 
-        `"wald"` gives the familiar interval of Fleiss, Cohen and Everitt (1969) instead.
+        `"wald"` and `conventional` give that of Fleiss, Cohen and Everitt (1969) instead.
         """
         se = math.sqrt(influence.variance())
-        if interval == "wald" or math.isnan(se):
-            return Wald(self.value, se, method=interval, bounds=SIGNED)
-        rows, smooth = (
-            influence.rows,
-            Kappa(self.matrix + _PSEUDO_COUNT / self.matrix.size, self.power),
-        )
+        method = "wald" if options.conventional or options.interval == "wald" else "kappa-wilson"
+        if method == "wald" or math.isnan(se):
+            return Wald(self.value, se, method=method, bounds=SIGNED)
+        rows = influence.rows
+        smooth = Kappa(self.matrix + _PSEUDO_COUNT / self.matrix.size, self.power)
         size = rows.effective_size()
         if not rows.simple:
             size = float(effective_size(size, self._unit_variance, (se * self._expected) ** 2))
@@ -62,7 +62,7 @@ class Kappa:
         def at(deviate: float) -> float:
             return 1 - float(wilson_limit(self._observed, size, -deviate)) / self._expected
 
-        return ExplicitLimits(self.value, se, at, method="wilson", bounds=SIGNED)
+        return ExplicitLimits(self.value, se, at, method=method, bounds=SIGNED, df=design_df(rows))
 
     @cached
     def _weights(self) -> Floats:

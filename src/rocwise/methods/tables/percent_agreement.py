@@ -141,7 +141,8 @@ class Agreement(Result):
             ),
             methods=[
                 Method(method, [FDA_2007]),
-                *wording.interval_methods(table.options, cells.plain, "kappa"),
+                *([wording.INDETERMINATE_METHOD] if table.indeterminate else []),
+                *wording.interval_methods(self._estimates),
                 *design_methods(table.rows),
             ],
         )
@@ -161,6 +162,13 @@ class Agreement(Result):
         for case, table in self._two_by_two._cases.items():
             for key, estimate in replace(self, _two_by_two=table)._estimates.items():
                 yield TidyRow.of(self.name, key, estimate)._replace(group=f"{case} case")
+
+    def _conventional(self) -> "Agreement | None":
+        table = self._two_by_two._conventional()
+        return replace(self, _two_by_two=table) if table else None
+
+    def _main_estimates(self) -> dict[str, Estimate]:
+        return {_METRICS[key].label: self._estimates[key] for key in ("ppa", "npa", "kappa")}
 
     def _metrics(self) -> Sequence[str]:
         return tuple(_METRICS)
@@ -210,6 +218,7 @@ def agreement(
     missing: str = "raise",
     level: float = 0.95,
     interval: str = "wilson",
+    conventional: bool = False,
     name: str | None = None,
 ) -> Agreement:
     """How far a new test agrees with a comparator that may itself be wrong.
@@ -235,7 +244,7 @@ def agreement(
         (0.909 (95% CI 0.788 to 0.964), 0.972 (95% CI 0.935 to 0.988))
     """
     first, second = column(comparator, "comparator", data), column(new, "new", data)
-    options = table_options(level, interval, weights is None and cluster is None)
+    options = table_options(level, interval, weights is None and cluster is None, conventional)
     design = {"counts": counts, "weights": weights, "cluster": cluster}
     design |= {"data": data, "missing": missing}
     given = CallLabels(new_positive, new_negative, indeterminate, "new")

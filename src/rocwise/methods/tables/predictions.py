@@ -61,7 +61,8 @@ def read_calls(
 
 def table_of_calls(sample: Sample, options: Options, prevalence: float | None = None) -> TwoByTwo:
     """The table of a sample whose score is 1 for a positive call and 0 for a negative one."""
-    curve = Curve(sample, Options(options.level))
+    rows = sample.rows.with_scores(sample.key, sample.positive)
+    curve = Curve(replace(sample, rows=rows), options.of_curve())
     table = at_threshold(curve, 1, prevalence=prevalence, interval=options.interval)
     return replace(table, rule=None, threshold=None)
 
@@ -86,7 +87,7 @@ def table_with_cases(
     if sample.rows.weights is not None:  # each table scales its own rows' weights to a mean of 1
         factor = float(table._cells.mass.sum()) / (apart.fn + apart.tn)
         counts = factor * apart.tp, factor * apart.fp
-    cases = Indeterminate(*counts, apart.detection_prevalence, worst, best)
+    cases = Indeterminate(*counts, worst, best, apart)
     return replace(table, indeterminate=cases)
 
 

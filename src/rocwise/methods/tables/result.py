@@ -36,16 +36,20 @@ class Indeterminate(Record):
     Attributes:
         positives: How many of them had the condition.
         negatives: How many did not.
-        share: Their share of all results.
         worst: The table if every one of them were wrong.
         best: The table if every one of them were right.
     """
 
     positives: float
     negatives: float
-    share: Estimate
     worst: "TwoByTwo"
     best: "TwoByTwo"
+    _apart: "TwoByTwo"  # the table that calls just these results positive
+
+    @property
+    def share(self) -> Estimate:
+        """Their share of all results."""
+        return self._apart.detection_prevalence
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -148,7 +152,9 @@ class TwoByTwo(Result):
     @property
     def accuracy_p(self) -> float:
         """The one-sided test that the sample's accuracy exceeds the no-information rate."""
-        return hypothesis_tests.no_information_p(self._cells, self.no_information_rate)
+        return hypothesis_tests.no_information_p(
+            self._cells, self.no_information_rate, self.options
+        )
 
     @property
     def mcnemar_p(self) -> float:
@@ -179,8 +185,8 @@ class TwoByTwo(Result):
             worst, best = undecided.worst._estimates, undecided.best._estimates
             tables.append(wording.cases_table(undecided.share, worst, self._estimates, best))
             summary += wording.cases_summary(undecided.share, worst, best)
-            cases = vars(undecided) | {key: table.view() for key, table in self._cases.items()}
-        others = "likelihood ratios, estimates at a stated prevalence and other derived metrics"
+            cases = {key: getattr(undecided, key) for key in ("positives", "negatives", "share")}
+            cases |= {key: table.view() for key, table in self._cases.items()}
         return View(
             title=f"{3 if undecided else 2}×2 table of {self.label}",
             lead=f"Estimates are for a stated prevalence of {percent(stated)}." if stated else "",
@@ -204,7 +210,8 @@ class TwoByTwo(Result):
             summary=summary,
             methods=[
                 *([Method(f"A result was positive where {self.label}.")] if self.rule else []),
-                *wording.interval_methods(self.options, self._cells.plain, others),
+                *([wording.INDETERMINATE_METHOD] if undecided else []),
+                *wording.interval_methods(self._estimates),
                 *design_methods(self.rows),
             ],
         )
@@ -273,6 +280,21 @@ class TwoByTwo(Result):
         without = "Without the indeterminate results" if self.indeterminate else title
         return Table.of_rows(None, without, labels, lines)
 
+    def _conventional(self) -> "TwoByTwo | None":
+        return None if self.options.conventional else self._with(self.options.as_conventional())
+
+    def _with(self, options: Options) -> Self:
+        """The same table, and its worst and best case, under other options."""
+        if undecided := self.indeterminate:
+            tables = undecided.worst, undecided.best, undecided._apart
+            worst, best, apart = (table._with(options) for table in tables)
+            undecided = replace(undecided, worst=worst, best=best, _apart=apart)
+        return replace(self, options=options, indeterminate=undecided)
+
+    def _main_estimates(self) -> dict[str, Estimate]:
+        keys = "sensitivity", "specificity", "lr_positive", "lr_negative"
+        return {METRICS[key].label: getattr(self, key) for key in keys}
+
     def _metrics(self) -> Sequence[str]:
         # A contrast is of the four cells, so a metric that is read from others has none.
         return [key for key, each in METRICS.items() if each.cells_for(self._cells) is self._cells]
@@ -286,11 +308,12 @@ class TwoByTwo(Result):
         return own + settings_of(self._calls and self._calls.curve)
 
     def _measure(self, metric: str) -> Statistic:
-        return self._statistic(METRICS[metric].at(self.stated_prevalence))
+        return self._statistic(METRICS[metric])
 
     def _statistic(self, metric: Metric) -> Statistic:
         """Any metric of the cells, with what `compare` needs."""
-        pivot = table_pivot(metric, self._cells, self.options.interval)
+        pivot = table_pivot(metric, self._cells, self.options, self.stated_prevalence)
+        metric = metric.at(self.stated_prevalence)
         statistic = own_statistic(metric.label, pivot, self.options, metric.bounds)
         statistic = replace(statistic, higher_is_better=metric.higher_is_better)
         return self._calls.attached(statistic, metric) if self._calls else statistic
@@ -323,13 +346,16 @@ class TwoByTwo(Result):
         return None
 
     def _estimate(self, metric: Metric) -> Estimate:
-        return table_estimate(metric.at(self.stated_prevalence), self._cells, self.options)
+        return table_estimate(metric, self._cells, self.options, self.stated_prevalence)
 
 
 def own_statistic(
     label: str, pivot: Pivot, options: Options, bounds: tuple[float, float]
 ) -> Statistic:
-    """A statistic with a given interval, which `compare` combines with another by MOVER."""
+    """A statistic with a given interval, which `compare` combines with another by MOVER.
+
+    For two plain proportions that is Newcombe's (1998) interval, and so the textbook's too.
+    """
     return Statistic(
         label=label,
         value=pivot.value,
@@ -339,4 +365,5 @@ def own_statistic(
         own=lambda: pivot,
         others={pivot.method: lambda: pivot},
         test="mover",
+        textbook_test="mover" if pivot.method in ("wilson", "exact") else "influence",
     )

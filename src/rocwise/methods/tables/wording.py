@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ...core.cells import Cells
@@ -12,7 +13,17 @@ from ...core.metrics import METRICS, Metric, Proportion
 from ...core.options import Options
 from ...core.scores import Scale
 from ...render.serialization import estimates_table
-from ...view.bibliography import CLOPPER_1934, NEWCOMBE_2011, WILSON_1927
+from ...view.bibliography import (
+    CLOPPER_1934,
+    FDA_2007,
+    FLEISS_1969,
+    KORN_1998,
+    MERCALDO_2007,
+    NEWCOMBE_2011,
+    SIMEL_1991,
+    WILSON_1927,
+    WOOLF_1955,
+)
 from ...view.content import Count, Fact, Method, Table, View
 from ...view.wording import capitalized, value_text
 from .hypothesis_tests import mcnemar_p
@@ -25,7 +36,51 @@ INDETERMINATE = Note(
     "Estimates that leave out indeterminate results can flatter a test. Report them with the "
     "worst and the best case.",
 )
+INDETERMINATE_METHOD = Method(
+    "Indeterminate results were left out of the main estimates. Further analyses counted them as "
+    "all wrong and as all right.",
+    [FDA_2007],
+)
 _MAIN = ("sensitivity", "specificity", "ppv", "npv", "accuracy")
+_EFFECTIVE = (
+    "an effective sample size, which small samples drew towards Kish's, and on the degrees of "
+    "freedom of any clusters, as implemented in rocwise"
+)
+_PROPAGATED = "Intervals for metrics that combine several rates were propagated from the rates'"
+_INTERVALS = {
+    "wilson": Method("Proportions were given Wilson score confidence intervals.", [WILSON_1927]),
+    "exact": Method(
+        "Proportions were given exact (Clopper-Pearson) confidence intervals.", [CLOPPER_1934]
+    ),
+    "effective-wilson": Method(
+        f"Proportions were given Wilson score confidence intervals at {_EFFECTIVE}.",
+        [WILSON_1927, KORN_1998],
+    ),
+    "deff-wilson": Method(
+        "Proportions were given Wilson score confidence intervals, with the sample size divided "
+        "by the design effect.",
+        [WILSON_1927, KORN_1998],
+    ),
+    "propagated-wilson": Method(f"{_PROPAGATED} Wilson limits.", [NEWCOMBE_2011, WILSON_1927]),
+    "propagated-exact": Method(f"{_PROPAGATED} exact limits.", [NEWCOMBE_2011, CLOPPER_1934]),
+    "propagated-effective-wilson": Method(
+        f"{_PROPAGATED} Wilson limits at their effective sample sizes, allowing for their "
+        "correlation, as implemented in rocwise.",
+        [NEWCOMBE_2011, WILSON_1927],
+    ),
+    "kappa-wilson": Method(
+        "The interval for kappa was Wilson's for the observed disagreement, at the sample size "
+        "that gave kappa its variance, as implemented in rocwise.",
+        [WILSON_1927],
+    ),
+    "log": Method("Likelihood ratios were given intervals on the log scale.", [SIMEL_1991]),
+    "mercaldo": Method(
+        "Predictive values were given logit intervals, which take the prevalence as known.",
+        [MERCALDO_2007],
+    ),
+    "adjusted-log": Method("For intervals that an empty cell upset, 0.5 was added to every cell."),
+    "wald": Method("Other confidence intervals were Wald intervals, by the delta method."),
+}
 
 
 def fraction_text(metric: Metric, cells: Cells) -> str:
@@ -53,20 +108,20 @@ def estimates_frame(estimates: Estimates) -> Table:
     return estimates_table(View(title="", facts=facts))
 
 
-def interval_methods(options: Options, plain: bool, others: str) -> list[Method]:
-    """The Methods sentences on the intervals of proportions, and of the metrics in `others`."""
-    if options.interval == "wald":
-        return [Method("Confidence intervals were Wald intervals, on the log scale for ratios.")]
-    kind, source = {
-        "wilson": ("Wilson score", WILSON_1927),
-        "exact": ("exact (Clopper-Pearson)", CLOPPER_1934),
-    }[options.interval]
-    sized = "" if plain else " at the effective sample size"
-    methods = [Method(f"Proportions were given {kind} confidence intervals{sized}.", [source])]
-    if others:
-        text = f"Intervals for {others} were propagated from such limits."
-        methods.append(Method(text, [NEWCOMBE_2011]))
-    return methods
+def interval_methods(estimates: Estimates) -> list[Method]:
+    """The Methods sentences on the intervals that these estimates have."""
+    used = {x.method for x in estimates.values() if not math.isnan(x.value)}
+    if "adjusted-log" in used:
+        used.add("log")
+    sentences = dict(_INTERVALS)
+    if "dor" in estimates:
+        text = "Likelihood ratios and the odds ratio were given intervals on the log scale."
+        sentences["log"] = Method(text, [SIMEL_1991, WOOLF_1955])
+    if "kappa" in estimates and estimates["kappa"].method == "wald":
+        sentences["wald"] = Method(sentences["wald"].text, [FLEISS_1969])
+    if used == {"wald"}:
+        sentences["wald"] = replace(sentences["wald"], text="Confidence intervals were Wald's.")
+    return [sentence for method, sentence in sentences.items() if method in used]
 
 
 def undefined_notes(estimates: Estimates, metrics: Mapping[str, Metric]) -> Iterator[Note]:
@@ -81,11 +136,11 @@ def interval_notes(cells: Cells, options: Options) -> Iterator[Note]:
     """Notes on intervals that are undefined or have no width."""
     if not cells.plain and cells.units < 2:
         yield Note("single-unit", "There is a single independent unit, so intervals are undefined.")
-    if options.interval == "wald" and not cells.mass.all():
+    if (options.interval == "wald" or options.conventional) and not cells.mass.all():
         yield Note(
             "empty-cell",
-            "A cell is empty, so some Wald intervals have no width, and those of ratios add 0.5 "
-            "to every cell. The default intervals need neither.",
+            "A cell is empty, so Wald and log intervals may be too narrow or have no width, and "
+            "some add 0.5 to every cell. The default intervals need no such correction.",
         )
 
 
