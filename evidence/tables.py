@@ -14,9 +14,25 @@ def markdown(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def summary(verdicts: Sequence[Verdict]) -> str:
-    """A row for each figure."""
-    headings = ["Statistic", "Median", "Worst", "Settings within aim", "Width or power"]
-    return markdown([*headings, "Runs", "No result", "Holds"], map(_row, verdicts))
+    """A table of the intervals, and one of the tests."""
+    kinds = ([x for x in verdicts if x.is_interval == wanted] for wanted in (True, False))
+    return "\n\n".join(_table(kind) for kind in kinds if kind)
+
+
+def _table(verdicts: Sequence[Verdict]) -> str:
+    kinds = ("Interval", "Coverage", "Width"), ("Test", "False positives", "Power")
+    name, rate, efficiency = kinds[not verdicts[0].is_interval]
+    headings = [
+        name,
+        rate,
+        "Worst",
+        "Settings within aim",
+        efficiency,
+        "Runs",
+        "No result",
+        "Holds",
+    ]
+    return markdown(headings, map(_row, verdicts))
 
 
 def _row(verdict: Verdict) -> list[str]:

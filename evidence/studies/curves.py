@@ -72,9 +72,9 @@ def _worse(setting):
 
 def paired(setting, random):
     """The null hypothesis is of equal areas, so the curves differ in shape unless it says not."""
-    shapes = [setting, setting, setting, other_shape(setting), _worse(setting)]
+    shapes = [setting, setting, other_shape(setting), _worse(setting)]
     truth, scores, design = setting.draw(random, shapes)
-    a, b, c, other, worse = (rw.roc(truth, score, **design) for score in scores)
+    a, b, other, worse = (rw.roc(truth, score, **design) for score in scores)
     outcomes = {"Two AUCs, paired, of one shape": rejects(rw.compare(a, b).p)}
     for name, options in [("{}", {}), ("({}: DeLong's test)", {"conventional": True})]:
         for label, more in [("Two AUCs, paired", ()), ("Three AUCs, jointly", (b,))]:

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..core.columns import column
+from ..core.columns import check_aligned, column
 from ..core.groups import groups
+from ..core.rows import missing_error
 from ..core.sample import Sample, read_sample
 from .dispatch import engine_of
 from .summary import Summary
@@ -25,5 +26,8 @@ def read_groups(
     if by is None:
         return whole, {}
     labels = column(by, "group", data)
-    placed = read_sample(truth, score, data=data, also=[labels], **arguments)
-    return whole, {label: placed.group(member) for label, member in groups(labels, placed.rows)}
+    check_aligned([column(truth, "truth", data), column(score, "score", data), labels])
+    gaps = 0 if labels.missing is None else whole.rows.count(whole.rows.take(labels.missing))
+    if gaps and arguments["missing"] == "raise":
+        raise missing_error({f"missing {labels}": gaps})
+    return whole, {label: whole.group(member) for label, member in groups(labels, whole.rows)}

@@ -18,7 +18,7 @@ def class_df(statistics: Sequence[Statistic], dimensions: int = 1) -> float:
     They are infinite from `MANY_DF` for each of the `dimensions` that are tested, and never more
     than the clusters leave. Give one statistic for each separate sample.
     """
-    sizes = [size for statistic in statistics for size in statistic.class_units]
+    sizes = [size for statistic in statistics for size in statistic.effective_units]
     df = satterthwaite_df([1 / max(size, 1) for size in sizes], sizes)
     return min(df if df < MANY_DF * dimensions else math.inf, sum(x.df for x in statistics))
 

@@ -31,7 +31,7 @@ class Statistic:
     Attributes:
         label: The statistic's name in a sentence, such as "average precision".
         totals: In place of `rows`, where those stay in an engine.
-        class_sizes: Likewise in place of `classes`.
+        class_sizes: Likewise in place of `classes`: their Kish sizes.
         own: The statistic's default interval. MOVER combines these.
         replicates: The statistic in each resample of a resampler of `rows`.
         classes: Each row's class, where the statistic does not depend on prevalence.
@@ -51,7 +51,7 @@ class Statistic:
     options: Options
     rows: Rows | None
     totals: RowTotals | None = None
-    class_sizes: Sequence[int] = ()
+    class_sizes: Sequence[float] = ()
     bounds: tuple[float, float] = UNBOUNDED
     own: Callable[[], Pivot] | None = None
     others: Mapping[str, Callable[[], Pivot]] = field(default_factory=dict)
@@ -122,13 +122,20 @@ class Statistic:
         return self.rows or self.totals
 
     @cached
-    def class_units(self) -> list[int]:
+    def class_units(self) -> list[float]:
         """The number of independent units in each class, or in all where classes do not matter."""
         if self.rows is None:
             return list(self.class_sizes or ([self.totals.units()] if self.totals else []))
         if self.classes is None:
             return [self.rows.units()]
         return [self.rows.units(self.classes == each) for each in np.unique(self.classes)]
+
+    @cached
+    def effective_units(self) -> Sequence[float]:
+        """The same by Kish's formula, which unequal weights and clusters reduce."""
+        if self.rows is None:
+            return self.class_sizes or self.class_units
+        return [self.rows.effective_units(member) for member in self.members]
 
     @property
     def varies(self) -> bool:

@@ -14,7 +14,7 @@ from ...core.estimate import Estimate
 from ...core.messages import Note
 from ...core.multiplicity import holm
 from ...inference.differences import class_df
-from ...inference.pivots import Wald
+from ...inference.pivots import Pivot, Wald
 from ...inference.unseen_rows import Guarded
 from ...view.bibliography import HOLM_1979
 from ...view.charts import Chart, forest
@@ -97,7 +97,9 @@ class JointComparison(Result):
         tests = {test.text: test.sources for test in (pair._test_name() for pair in self.pairs)}
         test = " or by ".join(tests)
         sources = dict.fromkeys(source for each in tests.values() for source in each)
-        rows = " Each pair was compared on the rows complete for both." * bool(self.of_pairs)
+        rows = " Each pair was compared on the observations complete for both." * bool(
+            self.of_pairs
+        )
         wald = [
             Fact("statistic", "Chi-square", self.statistic),
             Fact("df", "Degrees of freedom", self.df),
@@ -156,11 +158,11 @@ class JointComparison(Result):
             return math.inf
         return class_df(contrast.statistics[: 1 if self.paired else None], self.df)
 
-    @property
+    @cached
     def _by_wald(self) -> bool:
         if self.of_pairs and np.isnan(self._contrast.covariance).any():
             return False
-        return all(isinstance(pair._pivot, Wald | Guarded) for pair in self.pairs)
+        return all(_is_walds_test(pair._pivot) for pair in self.pairs)
 
     @property
     def _joint_test(self) -> str:
@@ -173,7 +175,7 @@ class JointComparison(Result):
             name = "a joint Wald test referred to F, as Hotelling's T² is"
         else:
             name = "a joint Wald test"
-        return f"{name}, on the rows complete for all" if self.of_pairs else name
+        return f"{name}, on the observations complete for all" if self.of_pairs else name
 
     @cached
     def _wald(self) -> tuple[float, int]:
@@ -217,3 +219,10 @@ class JointComparison(Result):
         rows = {"{} − {}".format(*pair.names): pair.difference for pair in self.pairs}
         caption = "Each pair's difference, with an interval that is not adjusted for their number."
         return forest(rows, f"Difference in {self._contrast.statistics[0].label}", [0], caption)
+
+
+def _is_walds_test(pivot: Pivot) -> bool:
+    """Whether a difference is tested by Wald's statistic, which no guard has changed."""
+    if isinstance(pivot, Guarded):
+        return not abs(pivot.z(0)) < abs(pivot.inner.z(0))
+    return isinstance(pivot, Wald)

@@ -193,7 +193,7 @@ class Comparison(Result):
         found = f"The difference in {label}, {first} minus {second}, was {self.difference}"
         if self.n is not None and any(map(is_on_shared_rows, self._contrast.notes)):
             each = listing(number_text(float(estimate)) for estimate in self.figures.values())
-            found += f", on the {plural(self.n, 'row')} compared, where the two were {each}"
+            found += f", on the {plural(self.n, 'observation')} compared, where the two were {each}"
         if self.margin is None:
             sided = "" if self.alternative == "two-sided" else "one-sided "
             return f"{found}; {sided}{p_text(self.p)}."

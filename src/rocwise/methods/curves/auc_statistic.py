@@ -35,7 +35,7 @@ def auc_statistic(sample: Tallied, options: Options) -> Statistic:
         test="delong",
     )
     if not isinstance(sample, Sample):
-        return replace(statistic, totals=sample.rows, class_sizes=sample.class_units)
+        return replace(statistic, totals=sample.rows, class_sizes=sample.effective_sizes)
     return replace(
         statistic,
         rows=sample.rows,
