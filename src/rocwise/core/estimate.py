@@ -104,6 +104,8 @@ class Estimate:
         if _ROUNDING * abs(self.value) < width < math.inf:
             places = min(decimals(max(abs(self.value), width)), 3)
             places = min(max(places, 1 - math.floor(math.log10(width))), 10)
+            if 0 < 10 * self.low < self.high:  # a wide ratio keeps the digits of its lower limit
+                places = max(places, min(decimals(self.low) - 1, 4))
         value, low, high = (number_text(x, places) for x in (self.value, self.low, self.high))
         return value, low, high
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -42,6 +42,9 @@ class Rows(RowTotals):
     class_names: tuple[str, ...] = ()
     losses: Mapping[str, Attrition] = field(default_factory=dict)
     scored: tuple[Array, Array] | None = None
+
+    # Whether the score was fitted to these very rows.
+    fitted: ClassVar[bool] = False
 
     @cached
     def size(self) -> int:

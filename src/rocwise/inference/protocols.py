@@ -60,14 +60,6 @@ class HasSecondaryMetrics(Protocol):
 
 
 @runtime_checkable
-class RestrictsComparison(Protocol):
-    """A result that some comparisons are invalid for, such as a model's on its own rows."""
-
-    def _check_comparison(self, results: Sequence[Any]) -> None:
-        """Raise if `results`, itself among them, may not be compared."""
-
-
-@runtime_checkable
 class SuppliesDifference(Protocol):
     """A result with a better test of a difference than the general ones, such as McNemar's."""
 

@@ -17,7 +17,6 @@ from ...inference.protocols import (
     HasSecondaryMetrics,
     HasSettings,
     JointEstimates,
-    RestrictsComparison,
     SuppliesJoint,
 )
 from ...inference.statistic import Statistic
@@ -231,9 +230,6 @@ def _check_kind(results: Sequence[Any]) -> None:
             f"compare takes 2 to {MOST_RESULTS} results, and got {len(results)}. "
             "Write rw.compare(a, b), or rw.compare(*results) for a list."
         )
-    for result in results:
-        if isinstance(result, RestrictsComparison):
-            result._check_comparison(results)
     kinds = list(dict.fromkeys(type(result).__name__ for result in results))
     if not all(isinstance(result, Comparable) for result in results):
         raise InputError(f"compare cannot take {listing(kinds)}. Give results such as rw.roc's.")

@@ -43,6 +43,12 @@ def on_shared_rows(
             Given("paired", True),
             ".",
         )
+    if any(each.fitted for each in known):
+        raise InputError(
+            "A model was fitted to these very rows, which flatters it, and no paired test holds "
+            "there. Use its likelihood-ratio tests, model.added or model.against(markers), or "
+            "compare model.predict(data) on other rows."
+        )
     shared = in_one_order(results, known)
     if any(new is not old for new, old in zip(shared, results, strict=True)):
         known = _rows_of(shared, metric)
