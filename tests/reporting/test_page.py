@@ -55,7 +55,7 @@ def test_users_text_stays_text_and_every_figure_loads(visit, file):
     assert NAME in page.title()
     assert f"with the condition ({LABEL})" in page.inner_text("body")
     assert page.locator("option").all_inner_texts() == list(SCORES)
-    assert page.inner_text("[data-class='0']") == f"Truth: {LABEL}"
+    assert page.inner_text("[data-class='0']") == LABEL
     assert page.evaluate("[...document.images].map(x => x.naturalWidth > 0)") == [True] * 12
 
 

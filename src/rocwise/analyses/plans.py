@@ -9,7 +9,7 @@ import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from .. import __version__
 from ..core.errors import InputError
@@ -17,6 +17,8 @@ from ..core.messages import Setting
 from ..files import atomic_write, check_target
 from ..files.paths import PathLike
 from ..files.reader import read_failures
+from ..render.style import LEGENDS
+from ..view.charts import X_AXES
 from .analysis import Analysis
 from .registry import analysis_named, name_of
 from .source import DataSource
@@ -28,11 +30,29 @@ _LARGEST = 10**7
 _S = TypeVar("_S", bound=Spec)
 
 
-class FigureStyle(Spec, topic="Output"):
-    """Which figure stands for the findings."""
+class FigureStyle(Spec, topic="Figure"):
+    """Which figure stands for the findings, and how it and a report's figures look."""
 
     kind: str | None = option("Which figure, if there are several.")
-    x_axis: str = option("The x axis of ROC space.", "fpr", choices=("fpr", "specificity"))
+    x_axis: str = option("The x axis of ROC space.", "fpr", choices=X_AXES)
+    title: str | None = option("The title of the figure, and of a report.", form="TEXT")
+    x_label: str | None = option("The x axis's label.", form="TEXT")
+    y_label: str | None = option("The y axis's label.", form="TEXT")
+    legend_label: tuple[str, ...] = option("The legend's entries, in order.", (), form="TEXT")
+    legend: str | None = option("Where the legend goes.", choices=LEGENDS, form="PLACE")
+    color: tuple[str, ...] = option("The curves' colours, as names or codes like #0072B2.", ())
+    font: str | None = option("An installed font, such as Arial or serif.")
+    font_size: float | None = option("That of the axes' labels, in points; 10 by default.")
+    size: str | None = option("The width, or width and height: 85mm, or 7x5in.", form="SIZE")
+    dpi: int | None = option("The resolution of PNG and TIFF; 300 by default.")
+
+    # What chooses or words one figure, and so means nothing to a report.
+    of_one: ClassVar[tuple[str, ...]] = ("kind", "x_label", "y_label", "legend_label")
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """The library's arguments. Commands keep the name `label` for the words of a report."""
+        return {name.removeprefix("legend_"): x for name, x in self.given().items()}
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from ..analyses.running import loaded
 from ..analyses.source import DataSource
 from ..analyses.spec import Spec
 from .command import Subcommand
-from .outputs import Output
+from .outputs import Output, typed_style
 
 _RUN = """Run a plan that --save-plan wrote, on its own data or on another FILE.
 
@@ -64,8 +64,7 @@ def _analysis(name: str) -> Subcommand:
 
 def _saved(values: dict[str, Any]) -> Plan:
     plan = loaded(values["plan"], values["file"] or None)
-    typed = {name: values[name] for name in FigureStyle.options if values[name] is not None}
-    return replace(plan, figure=replace(plan.figure, **typed))
+    return replace(plan, figure=replace(plan.figure, **typed_style(values)))
 
 
 def _filled(kind: type[Spec], values: dict[str, Any]) -> Any:

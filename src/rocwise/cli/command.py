@@ -16,10 +16,11 @@ from ..analyses.spec import COLUMN_ROLES, Option
 from ..core.errors import InputError
 from ..core.messages import Given, Message, Setting
 from ..render.text import literal
-from .outputs import Output
+from .outputs import Output, typed_style
 from .waiting import progress_shown
 
-_FIRST_TOPICS, _LAST_TOPICS = ("Columns",), ("Layout", "Intervals", "Comparison", "File", "Output")
+_FIRST_TOPICS = ("Columns",)
+_LAST_TOPICS = ("Layout", "Intervals", "Comparison", "File", "Output", "Figure")
 
 
 class Subcommand(click.Command):
@@ -51,6 +52,7 @@ class Subcommand(click.Command):
             if self.name == "report" and not output.given("output", "figures", "json", "save_plan"):
                 raise InputError("Say where the report goes, as in: -o report.html")
             output.check_targets(plan, ctx.params.get("plan"))
+            output.check_style(plan, typed_style(ctx.params))
             with progress_shown(), warnings.catch_warnings(record=True) as warned:
                 findings = execute(plan)
                 text = output.produce(findings, plan, ctx.params.get("plan"), ctx.obj)

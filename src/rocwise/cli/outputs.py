@@ -2,50 +2,64 @@
 
 import json
 import shlex
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from .. import __version__
-from ..analyses.plans import Plan
+from ..analyses.plans import FigureStyle, Plan
 from ..analyses.spec import Spec, option
-from ..core.errors import InputError, listing
-from ..core.messages import Given, Setting, either
-from ..files import atomic_write, check_target
+from ..core.errors import InputError
+from ..core.messages import Given, Message, Setting, either
+from ..core.options import choice
 from ..methods.findings import Findings
 from ..methods.result import picture
+from ..render.style import FORMATS, Style
 from ..render.text import to_text
+from ..reporting import building
 
 
 class Output(Spec, topic="Output"):
     """What is printed, and which files are written. No plan holds these."""
 
-    output: tuple[str, ...] = option("Write a report: .html, .docx or .xlsx.", (), form="FILE")
-    figures: str | None = option("Save the report's figures as SVG, PDF and PNG.", form="FOLDER")
+    output: tuple[str, ...] = option(
+        "Write a report: .html or .docx; or its tables: .xlsx, .md or .tex.", (), form="FILE"
+    )
+    figures: str | None = option("Save the report's figures as PNG, SVG and PDF.", form="FOLDER")
+    figure_format: tuple[str, ...] = option("Other formats for those.", (), choices=FORMATS)
     save_plan: str | None = option("Save the analysis as a .toml for `rocwise run`.", form="FILE")
     json: bool = option("Print the result as JSON.", False)
-    plot: str | None = option("Save the figure: PNG, SVG or PDF.", form="FILE")
+    plot: str | None = option("Save the figure: PNG, TIFF, SVG, PDF or EPS.", form="FILE")
+
+    def check(self) -> None:
+        if self.figure_format:
+            self.require("figures", why="The formats are those of a folder of figures. ")
+        for name in self.figure_format:
+            choice("figure_format", name, FORMATS)
 
     def check_targets(self, plan: Plan, saved: str | None) -> None:
         """Refuse, before any work, what could not be written. `saved` is the plan's own file."""
         for path in self.output:
-            from ..reporting.building import writer
-
-            writer(path, _inputs(plan, saved))
+            building.writer(path, _inputs(plan, saved))
+        if self.plot is not None:
+            building.figure_format(self.plot, _inputs(plan, saved))
         if self.save_plan is not None:
             plan.check_target(self.save_plan)
-        if self.plot is not None:
-            from ..render.style import FORMATS
 
-            if Path(self.plot).suffix[1:].lower() not in FORMATS:
-                formats = listing((f".{kind}" for kind in FORMATS), "or")
-                raise InputError(
-                    f"Cannot tell the format of {self.plot!r}. End its name in {formats}."
-                )
-            check_target(self.plot, _inputs(plan, saved))
-        elif plan.figure.given() and not (saved or self.save_plan):
-            chosen = either(map(Given, plan.figure.options), "and")
-            raise InputError(chosen, " choose a figure. Add ", Setting("plot"), " FILE to save it.")
+    def check_style(self, plan: Plan, typed: Collection[str]) -> None:
+        """Refuse a style that cannot be drawn, and `typed` options that would reach no file."""
+        drawn = self.figures or any(
+            Path(x).suffix.lower() in building.ILLUSTRATED for x in self.output
+        )
+        if drawn or self.plot or self.save_plan:
+            Style.of({k: x for k, x in plan.figure.keywords.items() if k not in ("kind", "x_axis")})
+        used = {*(FigureStyle.options if drawn else ())} - {*FigureStyle.of_one, "title"}
+        idle = [Given(x) for x in typed if x not in used and not (x == "title" and self.output)]
+        if idle and not (self.plot or self.save_plan):
+            verb = " chooses" if len(idle) == 1 else " choose"
+            remedy = Message("Add ", Setting("plot"), " FILE to save it.")
+            raise InputError(either(idle, "and"), f"{verb} a figure or its look. ", remedy)
 
     def produce(
         self, findings: Findings, plan: Plan, saved: str | None, command: Sequence[str]
@@ -56,19 +70,15 @@ class Output(Spec, topic="Output"):
             text = json.dumps(findings.to_dict(), indent=2, allow_nan=False)
         else:
             text = to_text(findings.view(), notes=False)
-        if self.plot is not None or (self.save_plan and plan.figure.given()):
-            chart = picture(findings, **plan.figure.given())  # so no plan keeps a wrong kind
         if self.plot is not None:
-            from ..render.figures import save
-
-            with atomic_write(self.plot, inputs) as draft:
-                save(chart, str(draft), draft.suffix[1:].lower())
+            building.save_plot(self.plot, findings, inputs=inputs)
+        elif self.save_plan and plan.figure.given("kind", "x_axis"):
+            picture(findings, **plan.figure.given("kind", "x_axis"))  # no plan keeps a wrong kind
         if self.output or self.figures:
-            from ..reporting import Report
-
-            report = Report((findings,), command=self._shareable(command, inputs))
+            report = building.Report((findings,), command=self._shareable(command, inputs))
             if self.figures:
-                report.save_figures(self.figures, inputs=inputs)
+                formats = self.figure_format or building.USUAL_FORMATS
+                report.save_figures(self.figures, formats=formats, inputs=inputs)
             for path in self.output:
                 report.save(path, inputs=inputs)
         if self.save_plan is not None:
@@ -85,6 +95,11 @@ class Output(Spec, topic="Output"):
         for path in sorted(shown, key=len, reverse=True):
             words = [w.removesuffix(path) + shown[path] if w.endswith(path) else w for w in words]
         return shlex.join(["rocwise", *words])
+
+
+def typed_style(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of a figure that were typed, of all a command's values."""
+    return {name: values[name] for name in FigureStyle.options if values[name] not in (None, ())}
 
 
 def _inputs(plan: Plan, saved: str | None) -> list[str]:

@@ -15,7 +15,15 @@ from ..core.options import Options, choice
 from ..inference.protocols import Comparable
 from ..render.serialization import estimates_table, to_columns, to_json
 from ..render.style import StyleOptions
-from ..view.charts import MOST_BANDS, Picture, Ribbon, against_specificity, charts_of, overlay
+from ..view.charts import (
+    MOST_BANDS,
+    X_AXES,
+    Picture,
+    Ribbon,
+    against_specificity,
+    charts_of,
+    overlay,
+)
 from ..view.content import Table, TidyRow, View
 
 Charts = Mapping[str, Callable[[], Picture]]
@@ -76,6 +84,18 @@ class Result(Record, ABC):
         polars = require("polars", None, "to_polars")
         return polars.DataFrame(to_columns(self._table(table)), strict=False)
 
+    def to_markdown(self, table: str | None = None) -> str:
+        """The tables that the result prints, as Markdown. `table` names one, as for a frame."""
+        from ..render.markup import markdown_table
+
+        return "\n\n".join(map(markdown_table, self._printed(table))) + "\n"
+
+    def to_latex(self, table: str | None = None) -> str:
+        """The same as LaTeX. Its first line names the packages that it needs."""
+        from ..render.markup import LATEX_PACKAGES, latex_table
+
+        return "\n\n".join([f"% {LATEX_PACKAGES}", *map(latex_table, self._printed(table))]) + "\n"
+
     def plot(
         self,
         ax: Any = None,
@@ -116,6 +136,11 @@ class Result(Record, ABC):
     def _tidy(self) -> Table:
         return Table.of_rows("tidy", "", {x: x for x in TidyRow._fields}, self._tidy_rows())
 
+    def _printed(self, key: str | None) -> list[Table]:
+        from ..render.markup import printed_tables
+
+        return list(printed_tables(self.view())) if key is None else [self._table(key)]
+
     def _table(self, key: str | None) -> Table:
         if key == "tidy":
             return self._tidy()
@@ -149,7 +174,7 @@ def picture(*results: Result, kind: str | None = None, x_axis: str = "fpr") -> P
     if kind == "band" and not any(isinstance(mark, Ribbon) for mark in marks):
         text = f"More than {MOST_BANDS} bands would hide their curves, so none is drawn."
         warnings.warn(f"{text} Plot fewer curves to see theirs.", stacklevel=1)
-    flipped = choice("x_axis", x_axis, ("fpr", "specificity")) == "specificity"
+    flipped = choice("x_axis", x_axis, X_AXES) == "specificity"
     return against_specificity(joined) if flipped else joined
 
 

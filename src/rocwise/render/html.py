@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ..view.content import View
 from ..view.wording import value_text
+from .table_layout import is_prose, stacked
 from .text import table_texts
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ def templates(*packages: str) -> "Environment":
         lstrip_blocks=True,
     )
     environment.filters.update(value_text=value_text, table_texts=table_texts)
+    environment.filters.update(stacked=stacked, is_prose=is_prose)
     return environment
 
 

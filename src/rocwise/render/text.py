@@ -51,7 +51,8 @@ def _blocks(view: View) -> Iterator[list[str]]:
         if table.shown:
             headings, rows, cut = table_texts(table)
             title = [literal(table.title)] if table.title else []
-            yield title + _aligned([headings, *rows]) + ([f"  {cut}"] if cut else [])
+            beneath = [f"  {literal(line)}" for line in (cut, table.note) if line]
+            yield title + _aligned([headings, *rows]) + beneath
     for part in view.inner().values():
         yield from _blocks(part)
 

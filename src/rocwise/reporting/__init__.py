@@ -1,5 +1,5 @@
 """Results to one document."""
 
-from .building import Report, report
+from .building import Report, report, save_plot
 
-__all__ = ["Report", "report"]
+__all__ = ["Report", "report", "save_plot"]

@@ -3,9 +3,10 @@
 import hashlib
 import io
 from base64 import b64encode
+from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
@@ -14,6 +15,7 @@ from ..render.figures import pieces, save
 from ..render.html import templates
 from ..view.charts import Chart
 from .document import Document, Figure
+from .numbering import Numbering
 
 # Past this size a drawing is dense enough that a bitmap of it is smaller.
 _LARGEST_SVG = 150_000
@@ -27,37 +29,39 @@ class _Image(NamedTuple):
     wide: bool
 
 
-def write(document: Document, path: Path) -> None:
+def write(document: Document, path: Path, **style: Any) -> None:
     """Write the page."""
-    path.write_text(to_page(document), encoding="utf-8", errors="backslashreplace")
+    path.write_text(to_page(document, **style), encoding="utf-8", errors="backslashreplace")
 
 
-def to_page(document: Document) -> str:
-    """The page as text."""
+def to_page(document: Document, **style: Any) -> str:
+    """The page as text, with its figures in this style."""
+    order = [id(figure) for figure in document.figures()]
 
     def images(figure: Figure) -> list[_Image]:
         """Its pieces apart, so that they stack on a narrow screen and print between pages."""
-        progress.report_progress("Drawing", document.number(figure) - 1, len(document.figures()))
-        return [_image(chart) for chart in pieces(figure.picture)]
+        progress.report_progress("Drawing", order.index(id(figure)), len(order))
+        return [_image(x, {"dpi": 150, **style}) for x in pieces(figure.picture, **style)]
 
     assets = files(__package__) / "templates"
-    style, script = ((assets / name).read_text("utf-8") for name in ("page.css", "explorer.js"))
+    sheet, script = ((assets / name).read_text("utf-8") for name in ("page.css", "explorer.js"))
     digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
     template = templates("rocwise.reporting").get_template("page.html")
     return template.render(
         document=document,
+        numbering=Numbering(document),
         images=images,
-        style=Markup(style),
+        style=Markup(sheet),
         script=Markup(script),
         digest=Markup(digest),
     )
 
 
-def _image(chart: Chart) -> _Image:
+def _image(chart: Chart, style: Mapping[str, Any]) -> _Image:
     file, media = io.BytesIO(), "svg+xml"
-    inches = save(chart, file, "svg", outlined=True, dpi=150)
+    inches = save(chart, file, "svg", outlined=True, **style)
     if file.tell() > _LARGEST_SVG:
         file, media = io.BytesIO(), "png"
-        save(chart, file, "png", dpi=150)
+        save(chart, file, "png", **style)
     address = f"data:image/{media};base64,{b64encode(file.getvalue()).decode()}"
     return _Image(address, round(inches, 2), chart.margin is not None or inches > _WIDEST_PAIRED)

@@ -13,9 +13,10 @@ from typing import Any
 import xlsxwriter
 
 from ..core.estimate import Estimate, decimals, percent
-from ..view.content import Exact, P, Table, View
+from ..view.content import Exact, P, Table
 from ..view.wording import value_text
 from .document import Block, Content, Document, Flow, Items, Listing, Text
+from .numbering import Numbering
 
 _MOST_ROWS = 100_000
 _LONGEST_CELL = 32_000
@@ -32,12 +33,13 @@ def write(document: Document, path: Path) -> None:
             if not section.interactive and any(block.kind != "figure" for block in section.blocks)
         ]
         formats = cache(lambda **properties: book.add_format(properties))
+        numbering = Numbering(document)
         for number, section in enumerate(sections, 1):
             name = re.sub(r"[^\w ,.()×-]", " ", f"{number} {section.title}", flags=re.ASCII)
             sheet = _Sheet(book.add_worksheet(name[:_LONGEST_NAME].strip()), formats)
             sheet.line([document.title if number == 1 else section.title], bold=True)
             for block in section.blocks:
-                sheet.add(block)
+                sheet.add(block, numbering)
     path.write_bytes(packed.getvalue())
 
 
@@ -49,7 +51,7 @@ class _Sheet:
         sheet.set_column(0, 0, 46)
         sheet.set_column(1, 40, 15)
 
-    def add(self, block: Block) -> None:
+    def add(self, block: Block, numbering: Numbering) -> None:
         match block:
             case Text(text, tag):
                 self.paragraph(f"{tag}: {text}" if tag else text)
@@ -62,23 +64,15 @@ class _Sheet:
                 for line in text.split("\n"):
                     self.line([line])
             case Content(view):
-                self.view(view)
+                if view.lead and not numbering.tables(block):
+                    self.line([view.lead])
+                for number, table in numbering.tables(block, hidden=True):
+                    self.table(table, number)
             case Flow():
                 self.table(block.table())
 
-    def view(self, view: View) -> None:
-        if view.title:
-            self.heading(view.title)
-        if view.lead:
-            self.line([view.lead])
-        if view.facts:
-            rows = [(fact.label, fact.value, fact.detail) for fact in view.facts]
-            self.table(Table.of_rows(None, "", {"label": "", "value": "Value", "detail": ""}, rows))
-        for table in view.tables:
-            self.table(table)
-
-    def table(self, table: Table) -> None:
-        self.heading(table.title)
+    def table(self, table: Table, number: str = "") -> None:
+        self.heading(f"Table {number}. {table.title}" if number else table.title)
         levels = [
             next((x.level for x in f.values[:_MOST_ROWS] if isinstance(x, Estimate)), None)
             for f in table.fields
@@ -92,6 +86,8 @@ class _Sheet:
             self.line([*chain.from_iterable(map(_cells, row, levels))])
         if (cut := len(table.fields[0].values) - _MOST_ROWS) > 0:
             self.line([f"… and {cut:,} more rows"])
+        if table.note:
+            self.paragraph(table.note)
 
     def heading(self, text: str) -> None:
         self.row += 1

@@ -9,6 +9,7 @@ from ..core.estimate import Estimate
 
 # More confidence bands than these would hide their curves.
 MOST_BANDS = 3
+X_AXES = ("fpr", "specificity")
 
 
 @dataclass(frozen=True)
@@ -227,12 +228,17 @@ def overlay(pictures: Sequence[Picture]) -> Chart:
     return replace(charts[0], x=x, y=y, marks=marks, title=title, caption=caption)
 
 
+def in_roc_space(picture: Picture) -> bool:
+    """Whether each x axis is the false-positive rate."""
+    return all(chart.x.label == FALSE_POSITIVE_RATE.label for chart in charts_of(picture))
+
+
 def against_specificity(picture: Picture) -> Picture:
     """The picture with specificity, from 1 down to 0, in place of the false-positive rate."""
     if isinstance(picture, Panels):
         charts = [against_specificity(chart) for chart in picture.charts]
         return replace(picture, charts=[chart for chart in charts if isinstance(chart, Chart)])
-    if picture.x.label != FALSE_POSITIVE_RATE.label:
+    if not in_roc_space(picture):
         raise InputError(
             "x_axis cannot apply: this is not a chart of ROC space. Leave it out.",
             argument="x_axis",

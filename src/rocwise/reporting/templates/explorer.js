@@ -78,7 +78,7 @@ function explore(root) {
     curve = data.curves[choice.selectedIndex];
     places = curve.tp.map((tp, i) => [(SIDE * curve.fp[i]) / curve.negatives, SIDE * (1 - tp / curve.positives)]);
     find(".curve").setAttribute("points", places.join(" "));
-    curve.classes.forEach((name, i) => (find(`[data-class="${i}"]`).textContent = `Truth: ${name}`));
+    curve.classes.forEach((name, i) => (find(`[data-class="${i}"]`).textContent = name));
     field.placeholder = ((100 * curve.positives) / (curve.positives + curve.negatives)).toPrecision(3);
     slider.max = places.length - 1;
     slider.value = curve.start;
