@@ -76,3 +76,11 @@ def test_a_write_that_fails_says_why_and_leaves_the_earlier_file(cli, tmp_path, 
     assert run.err.startswith(f"Error: Cannot write {str(earlier)!r}: it is larger than a file may")
     assert run.err.count("\n") == 1
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_an_unknown_format_is_refused_and_nothing_is_written(tmp_path):
+    with pytest.raises(rw.InputError, match=r"End it in \.html, \.docx, \.xlsx, \.md or \.tex"):
+        rw.report(CURVE).save(tmp_path / "a.pdf")
+    with pytest.raises(rw.InputError, match="'tiff'"):
+        rw.report(CURVE).save_figures(tmp_path / "figures", formats=["svg", "gif"])
+    assert not list(tmp_path.iterdir())
