@@ -1,99 +1,117 @@
 """Cut-offs that are chosen on the data: where the best one lies, and how the chosen one fares."""
 
+from functools import cache
+
 import numpy as np
-from scipy.special import ndtri
 
 import rocwise as rw
 
+from ..populations import JUDGED as JUDGED_CURVES
 from ..populations import Setting
 from ..simulation import Study, covers
 from .tables import SETTINGS as AT_A_THRESHOLD
-from .tables import true_rates
+from .tables import differs, step
 
-SETTINGS = [*AT_A_THRESHOLD, Setting(15, 45, 0.8, 2.0), Setting(40, 40, 0.8, design="ratings")]
+SETTINGS = [
+    *AT_A_THRESHOLD,
+    Setting(15, 45, 0.8, 2.0),
+    Setting(40, 40, 0.8, design="ratings"),
+    Setting(30, 30, 0.8, floor=0.82),
+    Setting(200, 200, 0.84, healthy=0.3),
+]
+JUDGED = [
+    *(JUDGED_CURVES[place] for place in (0, 1, 3, 5, 6, 7)),
+    Setting(40, 55, 0.77, floor=0.78),
+    Setting(240, 360, 0.83, design="mixed clusters", cluster_size=25, icc=0.1, uneven=True),
+]
 # Fewer than the default's 2,000, to keep the study short.
 _RESAMPLES = 200
 
 
+@cache
 def _population(setting):
-    """Thresholds with their true sensitivities and specificities."""
-    if setting.design == "ratings":
-        return np.arange(6), *np.transpose([true_rates(setting, x) for x in range(6)])
-    thresholds = np.linspace(-4, 7, 1101)
-    return thresholds, *true_rates(setting, thresholds)
+    """Rising thresholds with their true sensitivities and specificities."""
+    thresholds = np.arange(6) if setting.discrete else np.linspace(-8, 12, 20001)
+    if setting.floor:
+        above = setting.limit + 1e-9
+        thresholds = np.r_[setting.limit, above, thresholds[thresholds > above]]
+    return thresholds, *setting.rates(thresholds)
+
+
+def _chosen(name, cut, best, setting):
+    sensitivity, specificity = setting.rates(cut.threshold.value)
+    return {
+        name: covers(cut.threshold, best),
+        f"({name}: conventional)": covers(cut._conventional().threshold, best),
+        f"{name}, corrected sensitivity": covers(cut.corrected.sensitivity, sensitivity),
+        f"({name}, corrected sensitivity: apparent)": covers(cut.table.sensitivity, sensitivity),
+        f"{name}, corrected specificity": covers(cut.corrected.specificity, specificity),
+    }
 
 
 def youden(setting, random):
     truth, (score,), design = setting.draw(random)
     cut = rw.cutpoint(rw.roc(truth, score, **design), resamples=_RESAMPLES)
     thresholds, hit, passed = _population(setting)
-    sensitivity, specificity = true_rates(setting, cut.threshold.value)
-    return {
-        "Youden's cut-off": covers(cut.threshold, thresholds[np.argmax(hit + passed)]),
-        "Corrected sensitivity of Youden's cut-off": covers(cut.corrected.sensitivity, sensitivity),
-        "Corrected specificity of Youden's cut-off": covers(cut.corrected.specificity, specificity),
-        "(Apparent sensitivity of Youden's cut-off)": covers(cut.table.sensitivity, sensitivity),
-    }
+    return _chosen("Youden's cut-off", cut, thresholds[np.argmax(hit + passed)], setting)
 
 
 def costs(setting, random):
     truth, (score,), design = setting.draw(random, fixed_classes=False)
     curve, ill = rw.roc(truth, score, **design), setting.m / (setting.m + setting.n)
-    cut = rw.cutpoint(curve, "cost", cost_fn=2, resamples=_RESAMPLES)
+    cut = rw.cutpoint(curve, "cost", cost_fn=1.5, resamples=_RESAMPLES)
     thresholds, hit, passed = _population(setting)
-    best = thresholds[np.argmax(2 * ill * hit + (1 - ill) * passed)]
-    sensitivity, specificity = true_rates(setting, cut.threshold.value)
-    return {
-        "Cheapest cut-off": covers(cut.threshold, best),
-        "Corrected sensitivity of the cheapest": covers(cut.corrected.sensitivity, sensitivity),
-        "Corrected specificity of the cheapest": covers(cut.corrected.specificity, specificity),
-    }
+    best = thresholds[np.argmax(1.5 * ill * hit + (1 - ill) * passed)]
+    return _chosen("Cheapest cut-off", cut, best, setting)
 
 
 def zones(setting, random):
     truth, (score,), design = setting.draw(random, fixed_classes=False)
-    keep = random.uniform(0.85, 0.95)
-    zone = rw.grey_zone(rw.roc(truth, score, **design), sensitivity=keep, specificity=keep)
-    lenient, strict = setting.mean - setting.spread * ndtri(keep), ndtri(keep)
-    if setting.design == "ratings":
-        lenient, strict = setting.cuts.searchsorted(lenient), setting.cuts.searchsorted(strict) + 1
-    hit, passed = np.subtract(
-        *(true_rates(setting, x.value) for x in (zone.rule_out, zone.rule_in))
-    )
-    between = max(setting.m * hit - setting.n * passed, 0) / (setting.m + setting.n)
+    keep, curve = random.uniform(0.85, 0.95), rw.roc(truth, score, **design)
+    zone = rw.grey_zone(curve, sensitivity=keep, specificity=keep, resamples=_RESAMPLES // 2)
+    thresholds, hit, passed = _population(setting)
+    lenient, strict = thresholds[hit >= keep][-1], thresholds[passed >= keep][0]
+    out, in_ = (setting.rates(x.value) for x in (zone.rule_out, zone.rule_in))
+    between = max(np.subtract(out, in_) @ [setting.m, -setting.n], 0) / (setting.m + setting.n)
+    corrected = zone._out.corrected
     return {
         "Cut-off that keeps a sensitivity": covers(zone.rule_out, lenient),
+        "(Cut-off that keeps a sensitivity: conventional)": covers(
+            zone._out._conventional().threshold, lenient
+        ),
         "Cut-off that keeps a specificity": covers(zone.rule_in, strict),
         "Share in the grey zone": covers(zone.undecided, between),
-    }
-
-
-def kept_rates(setting, random):
-    truth, (score,), design = setting.draw(random)
-    curve, keep = rw.roc(truth, score, **design), random.uniform(0.85, 0.95)
-    cut = rw.cutpoint(curve, "sensitivity", at_least=keep, resamples=_RESAMPLES // 2)
-    sensitivity, specificity = true_rates(setting, cut.threshold.value)
-    return {
-        "Corrected sensitivity, where it is kept": covers(cut.corrected.sensitivity, sensitivity),
-        "Corrected specificity, at a kept sensitivity": covers(
-            cut.corrected.specificity, specificity
-        ),
+        "Corrected sensitivity, where it is kept": covers(corrected.sensitivity, out[0]),
+        "Corrected specificity, at a kept sensitivity": covers(corrected.specificity, out[1]),
     }
 
 
 def comparisons(setting, random):
-    truth, scores, design = setting.draw(random, 2)
-    cuts = (
+    """The third score's cases lie closer to the controls."""
+    truth, scores, design = setting.draw(random, 3)
+    if not setting.discrete:
+        scores[2] = np.maximum(scores[2] - truth * min(step(setting), setting.mean), setting.limit)
+    a, *others = (
         rw.cutpoint(rw.roc(truth, score, **design), resamples=_RESAMPLES // 2) for score in scores
     )
-    found = rw.compare(*cuts, paired=True, resamples=_RESAMPLES // 2)
-    return {"Two cut-offs' Youden indices": covers(found.difference, 0)}
+    options = {"paired": True, "resamples": _RESAMPLES // 2}
+    return {
+        "Two cut-offs' Youden indices": differs(a, *others, **options),
+        "(Two cut-offs' Youden indices: bootstrap test)": differs(
+            a, *others, method="bootstrap", **options
+        ),
+    }
 
 
 STUDIES = [
-    Study("Youden's cut-off", SETTINGS, youden, 500),
-    Study("cheapest cut-off", SETTINGS, costs, 400),
-    Study("grey zones", SETTINGS, zones, 600),
-    Study("kept rates", SETTINGS, kept_rates, 400),
-    Study("comparisons of cut-offs", SETTINGS[::2], comparisons, 200),
+    Study("Youden's cut-off", SETTINGS, youden, 1000, JUDGED),
+    Study("cheapest cut-off", SETTINGS, costs, 1000, JUDGED),
+    Study("grey zones", SETTINGS, zones, 1000, JUDGED),
+    Study(
+        "comparisons of cut-offs",
+        SETTINGS[:12:2],
+        comparisons,
+        1000,
+        [JUDGED[x] for x in (0, 1, 3, 6)],
+    ),
 ]
