@@ -116,6 +116,14 @@ def test_a_file_has_the_size_asked_for_and_cuts_nothing_off(size, inches, kind):
     assert max(np.ptp(np.nonzero(ink), axis=1) / ink.shape) > 0.93
 
 
+@pytest.mark.filterwarnings("error")
+def test_panels_stack_where_the_width_is_that_of_one():
+    curves = rw.roc_curves("diagnosis", NAMES[:2], data=DATA, positive="malignant")
+    upper, lower = curves.plot(kind="threshold", size=3.5)
+    assert upper.figure.get_figwidth() == 3.5
+    assert upper.get_position().y0 > lower.get_position().y1
+
+
 def test_a_size_too_small_for_the_labels_gives_way_and_says_so():
     with pytest.warns(UserWarning, match="do not fit the size"):
         assert rw.plot(*CURVES, size=(2, 2)).figure.get_figheight() > 2

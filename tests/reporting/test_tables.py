@@ -107,11 +107,15 @@ def test_libreoffice_breaks_no_word(tmp_path):
     convert = [program("soffice"), profile, "--headless", "--convert-to", "pdf", path.name]
     subprocess.run(convert, cwd=tmp_path, check=True, capture_output=True, timeout=300)
     text = subprocess.check_output([program("pdftotext"), "-raw", tmp_path / "a.pdf", "-"]).decode()
-    words = re.findall(r"[^\W\d]+\d*|\d+\.\d+", text.partition("Table A1")[0].split("Markers")[1])
-    known = " ".join([*HEADINGS, *MARKER, "A footnote Wide Table Long Huge 2"])
-    assert set(words) <= set(re.findall(r"[^\W\d]+\d*|\d+\.\d+", known))
+    pages = text.partition("Huge")[0].split("\f")
+    known = " ".join(
+        [*HEADINGS, *MARKER, "Title Summary Table 1. Markers A footnote. Wide 2. Long"]
+    )
+    for number, page in enumerate(pages, 1):
+        assert set(re.split(r"[\s–]+", page)) <= {*re.split("[ –]", known), str(number), ""}
+        assert ("Cut-off" in page) == ("Cholinesterase" in page)
     assert text.count("Cholinesterase") == 37
-    assert text.count("Cut-off") == 3  # the long table's header is on both of its pages
+    assert text.count("Cut-off") > 2
 
 
 def test_markdown_shows_users_text_as_it_is():

@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -166,6 +167,9 @@ def _fill(figure: Figure, picture: Picture, sizes: Any, style: Style, opaque: bo
 def _sized(figure: Figure, picture: Picture, style: Style, opaque: bool = False) -> Any:
     """The same at the style's size: the axes get what their labels leave of it."""
     sizes, stated = _axes_sizes(picture), len(style.size)
+    if stated == 1 and isinstance(picture, Panels):  # rather more rows than panels too narrow
+        room = int(style.size[0] / (0.75 * sizes[:, 0].max()))
+        picture = replace(picture, columns=int(np.clip(room, 1, picture.columns)))
     axes = _fill(figure, picture, sizes, style, opaque)
     if not stated:
         return axes

@@ -108,7 +108,8 @@ def _legend(name: str, value: Any) -> str | None:
 def _colours(name: str, value: Any) -> tuple[Any, ...]:
     from matplotlib.colors import is_color_like
 
-    several = hasattr(value, "__len__") and not isinstance(value, str) and not is_color_like(value)
+    listed = hasattr(value, "__len__") and not isinstance(value, str)
+    several = listed and (all(isinstance(x, str) for x in value) or not is_color_like(value))
     colours = tuple(value) if several else (value,)
     for colour in colours:
         if not is_color_like(colour):

@@ -15,8 +15,9 @@ from .text import literal
 # In points: the text's width on A4 with margins of 2 cm, upright and on its side.
 PORTRAIT, LANDSCAPE = 481.0, 728.0
 PADDING = 2.5  # at each side of a cell
-# A word still fits where a wider font stands in for Times, as DejaVu Serif does on Linux.
-_WIDER = 1.28
+# Fonts that come with matplotlib, plain and bold. STIX has the widths of Times. A word must also
+# fit in DejaVu Serif, which is wider, and stands in for Times on a machine that lacks it.
+_TIMES, _STAND_IN = ("STIXGeneral", "STIXGeneralBol"), ("DejaVuSerif", "DejaVuSerif-Bold")
 # In ems: text that is kept on one line, and a word too long for any column.
 _SHORT, _LONGEST = 9.0, 30.0
 _INTERVAL = re.compile(r"([^()]{1,20}) (\([^()]{0,30}\d[^()]{0,30}\))")
@@ -85,26 +86,25 @@ def _extent(column: Sequence[Sequence[str]], tight: bool) -> tuple[float, float]
     for place, cell in enumerate(column):
         bold = not place
         for line in cell:
-            whole = 1.03 * _ems(line, bold)
-            words = (_ems(word, bold) for word in re.split("[ –]", line))
+            whole = 1.03 * _ems(line, _TIMES[bold])
+            words = (_ems(word, _STAND_IN[bold]) for word in re.split("[ –]", line))
             kept = whole if tight and len(cell) > 1 and (place or line[0] == "(") else 0
             if place and not tight:
                 kept = whole if len(stacked(line)) > 1 else min(whole, _SHORT)
             elif place and not re.search(r"[^\W\d]", line):  # a number with its operator
                 kept = whole
-            least = max(least, min(max(kept, _WIDER * max(words)), _LONGEST))
+            least = max(least, min(max(kept, 1.02 * max(words)), _LONGEST))
             most = max(most, least, whole)
     return least, most
 
 
-def _ems(text: str, bold: bool) -> float:
-    return sum(_advance(letter, bold) for letter in text)
+def _ems(text: str, font: str) -> float:
+    return sum(_advance(letter, font) for letter in text)
 
 
 @cache
-def _advance(letter: str, bold: bool) -> float:
-    """A letter's width in Times."""
-    font = _times(bold)
+def _advance(letter: str, name: str) -> float:
+    font = _font(name)
     if unicodedata.combining(letter):
         return 0.0
     if not font.get_char_index(ord(letter)):
@@ -113,11 +113,11 @@ def _advance(letter: str, bold: bool) -> float:
 
 
 @cache
-def _times(bold: bool) -> Any:
-    """STIX, which comes with matplotlib and has the widths of Times, at 100 pixels to the em."""
+def _font(name: str) -> Any:
+    """The font at 100 pixels to the em."""
     from matplotlib import get_data_path
     from matplotlib.ft2font import FT2Font
 
-    font = FT2Font(str(Path(get_data_path(), "fonts", "ttf", f"STIXGeneral{'Bol' * bold}.ttf")))
+    font = FT2Font(str(Path(get_data_path(), "fonts", "ttf", f"{name}.ttf")))
     font.set_size(100, 72)
     return font

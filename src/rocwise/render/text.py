@@ -41,7 +41,8 @@ def table_texts(table: Table, most: int = MOST_ROWS) -> tuple[list[str], list[li
 
 def _is_control(character: str) -> bool:
     reorders = unicodedata.bidirectional(character) in ("LRO", "RLO", "LRE", "RLE", "LRI", "RLI")
-    return reorders or unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")
+    unwritable = character in "\ufffe\uffff"  # in XML
+    return reorders or unwritable or unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")
 
 
 def _blocks(view: View) -> Iterator[list[str]]:

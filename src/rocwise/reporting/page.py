@@ -41,7 +41,9 @@ def to_page(document: Document, **style: Any) -> str:
     def images(figure: Figure) -> list[_Image]:
         """Its pieces apart, so that they stack on a narrow screen and print between pages."""
         progress.report_progress("Drawing", order.index(id(figure)), len(order))
-        return [_image(x, {"dpi": 150, **style}) for x in pieces(figure.picture, **style)]
+        charts = pieces(figure.picture, **style)
+        own = style if len(charts) == 1 else {**style, "size": None}
+        return [_image(chart, {"dpi": 150, **own}) for chart in charts]
 
     assets = files(__package__) / "templates"
     sheet, script = ((assets / name).read_text("utf-8") for name in ("page.css", "explorer.js"))

@@ -135,13 +135,13 @@ class _Manuscript:
     def _add_figure(self, block: Figure) -> None:
         """Each piece as an image of its own, so that none is shrunk to fit the others on a page."""
         charts, free = pieces(block.picture, **self.style), 0.0
+        style = self.style if len(charts) == 1 else {**self.style, "size": None}
         images = [io.BytesIO() for _ in charts]
-        widths = [save(*each, "png", **self.style) for each in zip(charts, images, strict=True)]
+        widths = [save(*each, "png", **style) for each in zip(charts, images, strict=True)]
         # One scale for all the pieces keeps their letters alike.
         paired = len(charts) > 1 and charts[0].margin is None and max(widths) < _WIDEST_PAIRED
         share = (0.33 if charts[0].narrow else 0.49) if paired else 1
-        most, share = (1, 1) if self.style.get("size") else (0.85, share)
-        scale = min(most, share * _PAGE[0] / max(widths))
+        scale = min(1 if style.get("size") else 0.85, share * _PAGE[0] / max(widths))
         for image, width in zip(images, (scale * x for x in widths), strict=True):
             if width > free:
                 paragraph, free = self.file.add_paragraph(), _PAGE[0]

@@ -1,6 +1,5 @@
 """A fitted table in Word's XML, with the three rules of a journal's table and a repeated header."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 from xml.sax.saxutils import escape
@@ -43,7 +42,7 @@ def _cell(
     lines: Sequence[str], width: int, centred: bool, size: float, *, heading: bool, kept: bool
 ) -> str:
     indent = len(lines[0]) - len(lines[0].lstrip(" "))
-    plain = (escape(re.sub("[\ufffe\uffff]", "\ufffd", line.strip(" "))) for line in lines)
+    plain = (escape(line.strip(" ")) for line in lines)
     text = "<w:br/>".join(f'<w:t xml:space="preserve">{line}</w:t>' for line in plain)
     under = f'<w:tcBorders>{_rule("bottom", 4)}</w:tcBorders><w:vAlign w:val="bottom"/>'
     letters = f'<w:rPr>{"<w:b/>" * heading}<w:sz w:val="{round(2 * size)}"/></w:rPr>'

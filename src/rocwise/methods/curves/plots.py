@@ -85,7 +85,7 @@ def scores_chart(tally: Tally, name: str, class_labels: tuple[str, str]) -> Char
     caption = f"The distribution of {name} in those with (up) and without (down) the condition."
     if tally.scale.limits:
         caption += _AT_LIMITS
-    return Chart(axis, Axis("Share of the class", (-top, top), ticks=ticks), marks, caption=caption)
+    return Chart(axis, Axis("Share of the group", (-top, top), ticks=ticks), marks, caption=caption)
 
 
 def dots_chart(sample: Sample, name: str, threshold: Any = None) -> Chart:
