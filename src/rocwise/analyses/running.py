@@ -11,10 +11,10 @@ from .. import __version__
 from ..core.errors import InputError, listing, plural
 from ..core.messages import Given, Message, Note
 from ..files import Dataset
+from ..files.conditions import exclusion_text
 from ..files.frames import read_frame
 from ..files.paths import Paths, each
-from ..files.request import Request
-from ..methods.findings import Findings, Provenance, Section
+from ..methods.findings import Exclusion, Findings, Provenance, Section
 from .analysis import Analysis, Reader
 from .plans import Plan
 from .registry import analysis_named, name_of
@@ -44,11 +44,12 @@ def analyse(name: str, data: Any = None, /, **options: Any) -> Findings:
     spec = analysis_named(name).of(options, f"The analysis {name!r}")
     if data is None or isinstance(data, str | PathLike | list | tuple):
         return execute(_on(Plan((spec,), source), data))
-    source.refuse("to data in memory", *DataSource.options)
-    found, notes, table = _run(spec, lambda **asked: read_frame(data, Request(**asked)))
-    return replace(
-        found, provenance=Provenance(Plan((spec,), source).to_toml(), (), notes, (), table)
-    )
+    source.refuse("to data in memory", *(x for x in DataSource.options if x != "where"))
+    if not spec.needs_file:
+        source.refuse("where numbers are given in place of data", "where")
+    found, notes, table = _run(spec, lambda **asked: read_frame(data, source.request(**asked)))
+    text = Plan((spec,), source).to_toml()
+    return replace(found, provenance=Provenance(text, (), notes, (), table, _exclusions(table)))
 
 
 def run(plan: str | PathLike[str], file: Paths | None = None) -> Findings:
@@ -87,7 +88,8 @@ def execute(plan: Plan) -> Findings:
         sha256 = source.checksums()
     text = replace(plan, sha256=sha256, rocwise=__version__).to_toml()
     notes = tuple(dict.fromkeys(note for _, own, _ in runs.values() for note in own))
-    provenance = Provenance(text, sha256, notes, tuple(_changes(plan, sha256)))
+    excluded = next(filter(None, (_exclusions(table) for _, _, table in runs.values())), ())
+    provenance = Provenance(text, sha256, notes, tuple(_changes(plan, sha256)), None, excluded)
     if len(runs) == 1:
         ((found, _, table),) = runs.values()
         return replace(found, provenance=replace(provenance, data=table))
@@ -129,12 +131,23 @@ def _run(spec: Analysis, read: Reader) -> tuple[Findings, tuple[Note, ...], Data
     """The findings, the notes of reading, and the data."""
     spec, data = spec.load(read) if spec.needs_file else (spec, Dataset({}, 0))
     notes = data.notes
+    if data.excluded:
+        lost = exclusion_text(data.excluded)
+        text = (
+            f"Excluded before the analysis: {lost}." if lost else "The conditions exclude nobody."
+        )
+        notes += (Note("where", text),)
     if spec.complete_rows and (gaps := data.left_out(data)):
         reasons = listing(f"{count:,} where {reason}" for reason, count in gaps.items())
         complete = data.n_read - sum(gaps.values())
-        text = f"{plural(data.n_read, 'row')} read, {complete:,} complete; {reasons}."
+        rows = f"{plural(data.n_read, 'row')} {'kept' if data.excluded else 'read'}"
+        text = f"{rows}, {complete:,} complete; {reasons}."
         notes += (Note("incomplete-rows", text, shared=False),)  # a report has its own account
     return spec.run(data), notes, data
+
+
+def _exclusions(data: Dataset) -> tuple[Exclusion, ...]:
+    return tuple(Exclusion(reason, count) for reason, count in data.excluded.items() if count)
 
 
 def _obstacle(spec: Analysis, plan: Plan) -> Message | None:

@@ -78,7 +78,7 @@ class ScoreAnalysis(Layout, Design, Scores, Truth, Analysis):
             needs = Given("model"), ", ", Given("id"), " and one ", Given("score")
             raise InputError("The long form needs ", *needs, ". Give all three.")
         splits = {name: getattr(self, name, None) for name in ("fold", "repeat")}
-        long = read(**self.request())
+        long = read(**self.request(), subject=self.id)
         data, names = pair_by_id(long, id=self.id, model=self.model, score=self.score[0], **splits)
         lower = tuple(names) if self.lower == self.score else self.lower
         return replace(self, score=tuple(names), lower=lower, model=None), data

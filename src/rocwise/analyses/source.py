@@ -12,6 +12,7 @@ from typing import Any
 from ..core.errors import InputError
 from ..core.messages import Given, Message, Setting
 from ..files import Dataset
+from ..files.conditions import conditions
 from ..files.dialect import is_gzipped
 from ..files.formats import format_of
 from ..files.paths import InputFile, sources
@@ -38,6 +39,11 @@ class DataSource(Spec, topic="File"):
         role="file",
     )
     example: bool = option("Read the breast cancer example.", False)
+    where: tuple[str, ...] = option(
+        "Keep only the rows that meet this, such as 'Age >= 18 and Site != Leeds'.",
+        (),
+        form="CONDITION",
+    )
     sheet: str | None = option("The workbook's sheet.")
     encoding: str | None = option("The text's encoding.")
     decimal: str | None = option("The decimal mark.", choices=(".", ","))
@@ -53,6 +59,15 @@ class DataSource(Spec, topic="File"):
     def check(self) -> None:
         if self.example and self.file:
             raise InputError(Given("example"), " is a file of its own. Give either it or a file.")
+        conditions(self.where)
+
+    def request(self, *own: str, **asked: Any) -> Request:
+        """The request for the `asked` columns, with the reading options named in `own`.
+
+        The conditions apply wherever a column is named, as none is of features beside a sheet.
+        """
+        where = conditions(self.where) if asked["columns"] else ()
+        return Request(**asked, **(self.given(*own) if own else {}), where=where)
 
     @property
     def paths(self) -> list[str]:
@@ -99,7 +114,7 @@ class OpenSource:
         own = (
             ("encoding", "na") if file else ("sheet", "encoding", "decimal", "na", "keep", "order")
         )
-        request = Request(**asked, **source.given(*own))
+        request = source.request(*own, **asked)
         with read_failures():
             files = self.opened[paths] = self.opened.get(paths) or sources(paths, self.cleanup)
             by_size = not (obstacle or source.memory_limit)

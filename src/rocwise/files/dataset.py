@@ -1,7 +1,7 @@
 """Named columns from a file, with an account of every row."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from rocwise.core.labels import label_text
 from rocwise.core.messages import Note
 
 from .labels import find_label
-from .parsed_column import DetectionLimit, ParsedColumn
+from .parsed_column import DetectionLimit, Mask, ParsedColumn, tie_at_limits
 from .text_normalization import quoted
 
 
@@ -27,6 +27,7 @@ class Dataset(Mapping[str, NDArray[Any]]):
         n_read: The number of rows, with or without values. Blank rows are not among them.
         notes: What was found and decided in reading.
         unused: Columns that were read only to look for subjects who recur. No result holds them.
+        excluded: How many subjects `where` left out, by reason. They are not among `n_read`.
     """
 
     _columns: Mapping[str, ParsedColumn]
@@ -34,6 +35,7 @@ class Dataset(Mapping[str, NDArray[Any]]):
     notes: tuple[Note, ...] = ()
     _encoding_note: str = ""
     unused: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    excluded: Mapping[str, int] = field(default_factory=dict)
 
     __eq__ = object.__eq__
     __hash__ = object.__hash__
@@ -64,6 +66,13 @@ class Dataset(Mapping[str, NDArray[Any]]):
         if name not in self._columns:
             raise unknown_column(name, self)
         return self._columns[name]
+
+    def subset(self, keep: Mask) -> "Dataset":
+        """The rows marked in `keep`, with their gaps and limits."""
+        rows = np.arange(self.n_read)[keep]
+        columns = {name: tie_at_limits(name, x.take(rows)) for name, x in self._columns.items()}
+        unused = {name: np.asanyarray(values)[rows] for name, values in self.unused.items()}
+        return replace(self, _columns=columns, n_read=len(rows), unused=unused)
 
     @property
     def missing(self) -> dict[str, dict[str, int]]:

@@ -59,8 +59,13 @@ class Digester:
     table: RawTable
     request: Request
 
-    def digest(self, name: str, place: int, *, typed: bool, mark: str | None) -> Digest:
-        """One column's digest, or the error that the column would raise in memory."""
+    def digest(
+        self, name: str, place: int, *, typed: bool, mark: str | None, cuts: Sequence[float] = ()
+    ) -> Digest:
+        """One column's digest, or the error that the column would raise in memory.
+
+        Numbers below, at and above each of `cuts` stay apart.
+        """
         numeric = name in self.request.numeric
         kind = self._kind(place, []) if numeric else f"n{place}"
         variety = (
@@ -69,7 +74,7 @@ class Digester:
         if fetch(self.connection, self.rows.aggregate(variety))[0][0] > MOST_CELLS:
             raise self._too_varied(name, place, kind, mark)
         kinds, cells, positions = self._cells(self.rows, place, kind, typed)
-        if numeric and (bounds := _bounds(cells.texts, mark)):
+        if numeric and (bounds := [*_bounds(cells.texts, mark), *cuts]):
             kind = self._kind(place, bounds)
             kinds, cells, positions = self._cells(self.rows, place, kind, typed)
         if numeric and not (typed or mark):

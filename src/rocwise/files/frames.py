@@ -1,5 +1,7 @@
 """A data frame as a dataset, so that an analysis takes it as it takes a file."""
 
+from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from rocwise.core.errors import InputError
 from rocwise.core.labels import label_text
 
 from .dataset import Dataset
+from .filtering import filtered
 from .parsed_column import DetectionLimit, ParsedColumn, mark_missing, union
 from .request import Request
 
@@ -20,11 +23,17 @@ def read_frame(frame: Any, request: Request) -> Dataset:
     every = column_names(frame)
     found = {name: _column(frame, name) for name in (every if request.rest else request.columns)}
     unused = {name: frame[name] for name in every if request.with_unused and name not in found}
-    if len(sizes := {len(each.values) for each in found.values()}) != 1:
+    judged = {x.column: _column(frame, x.column) for x in request.where} | found
+    if len(sizes := {len(each.values) for each in judged.values()}) != 1:
         raise InputError("The columns differ in length. Give one value of each for every row.")
-    return Dataset(
-        found, sizes.pop(), frame.notes if isinstance(frame, Dataset) else (), "", unused
-    )
+    earlier = frame if isinstance(frame, Dataset) else Dataset({}, 0)
+    data = Dataset(found, sizes.pop(), earlier.notes, "", unused, earlier.excluded)
+    if not request.where:
+        return data
+    kept, excluded = filtered(request, data.n_read, lambda name, *_: judged[name])
+    total = Counter(earlier.excluded)
+    total.update(excluded)
+    return replace(data.subset(kept), excluded=dict(total))
 
 
 def _column(frame: Any, name: str) -> ParsedColumn:

@@ -1,7 +1,7 @@
 """Files too large for memory, as a DuckDB relation of the very values that `read` would give."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -14,8 +14,10 @@ from rocwise.engines.database import fetch
 from rocwise.engines.sql import file_literal, literal
 
 from . import sentinels
+from .conditions import FAILS, HOLDS, UNKNOWN, Condition, account
 from .dataset import Dataset
 from .digest import IN_MEMORY, Digest, Digester
+from .parsed_column import ParsedColumn
 from .paths import InputFile
 from .precision import widened_sql
 from .reader import all_notes, joined_table
@@ -50,6 +52,9 @@ class LargeDataset(Dataset):
     def __getitem__(self, name: str) -> NoReturn:
         raise InputError("This needs every row in memory. Add ", IN_MEMORY, ".")
 
+    def subset(self, keep: Any) -> NoReturn:
+        raise InputError("This needs every row in memory. Add ", IN_MEMORY, ".")
+
     def _lazy_rows(self) -> tuple["DuckDBPyRelation", Mapping[str, ColumnMetadata]]:
         return self.relation, {name: self._metadata(name) for name in self}
 
@@ -72,18 +77,26 @@ def read_large(
     connection: "DuckDBPyConnection", files: Sequence[InputFile], request: Request, folder: Path
 ) -> LargeDataset:
     """Read Parquet and text files by way of `folder`, which must outlast the relation."""
+    own, request = request.columns, request.with_conditions
+    # Numbers that a condition compares are converted while they are staged.
+    converted = request.numeric | (frozenset(request.columns) - {*own} - request.labels)
+    staging = replace(request, numeric=converted)
     staged: list[Staged] = []
     for place, source in enumerate(files):
         first = staged[0] if staged else None
         path = folder / f"{place}.parquet"
-        staged.append(Stager(connection, request, source, place, path, first).run())
+        staged.append(Stager(connection, staging, source, place, path, first).run())
     table = joined_table(files, staged, [_ROWS_PER_FILE * file for file in range(len(files))])
     rows = _end_to_end(connection, files, staged)
-    digester, digests = Digester(connection, rows, table, request), {}
-    for place, (name, kind) in enumerate(staged[0].types.items()):
+    digester = Digester(connection, rows, table, request)
+    size, excluded = sum(map(len, staged)), dict[str, int]()
+    if request.where:
+        rows, size, excluded = _filtered(digester, staged[0])
+    digester, digests = replace(digester, rows=rows), {}
+    for place, name in enumerate(staged[0].types):
         report_progress("Checking values", place, len(staged[0].types))
-        mark = staged[0].marks.get(name)
-        digests[name] = digester.digest(name, place, typed=kind != "VARCHAR", mark=mark)
+        if name in own or name in request.numeric:
+            digests[name] = _digest(digester, staged[0], name)
     values = []
     for name, digest in digests.items():
         numeric = name in request.numeric and not digest.column.order
@@ -92,16 +105,67 @@ def read_large(
             sentinels.refuse(name, _extent(connection, rows.select(f"{value} AS x")), {}, request)
         elif order := digest.column.order:
             value += f"::ENUM({', '.join(map(literal, order))})"
-        values.append(value + ' AS "' + name.replace('"', '""') + '"')
+        if name in own:
+            values.append(value + ' AS "' + name.replace('"', '""') + '"')
     columns = {name: digest.column for name, digest in digests.items()}
     return LargeDataset(
-        columns,
-        sum(map(len, staged)),
+        {name: columns[name] for name in own},
+        size,
         all_notes(table, columns),
         table.encoding_note,
+        excluded=excluded,
         relation=rows.select(", ".join(values)),
-        patterns=_patterns(connection, rows, list(digests.values())),
+        patterns=_patterns(connection, rows, [digests[name] for name in own]),
     )
+
+
+def _digest(digester: Digester, staged: Staged, name: str, cuts: Sequence[float] = ()) -> Digest:
+    place, typed = list(staged.types).index(name), staged.types[name] != "VARCHAR"
+    return digester.digest(name, place, typed=typed, mark=staged.marks.get(name), cuts=cuts)
+
+
+def _filtered(whole: Digester, staged: Staged) -> tuple["DuckDBPyRelation", int, dict[str, int]]:
+    """The rows that meet the conditions, their number, and the subjects left out by reason."""
+    connection, request, rows = whole.connection, whole.request, whole.rows
+    cells, count, losses, size = ", ".join(rows.columns), "1", [], 1
+    if request.counts:
+        digest = _digest(whole, staged, request.counts)
+        rows, count = _decoded(connection, rows, digest, numeric=True, table="counts")
+    rows = rows.select(f"{cells}, coalesce({count}, 1)::DOUBLE AS subjects")
+    for number, condition in enumerate(request.where):
+        if size:
+            digest = _judged(whole, rows, staged, condition)
+            rows, verdict = _joined(connection, rows, digest, f"condition{number}")
+            rows = rows.select(f"{cells}, subjects, {verdict} AS verdict")
+            lost = (
+                f"sum(subjects) FILTER (verdict = {x} AND isfinite(subjects))"
+                for x in (FAILS, UNKNOWN)
+            )
+            totals = rows.aggregate(", ".join([*lost, f"count(*) FILTER (verdict = {HOLDS})"]))
+            failed, unknown, size = (int(np.ma.filled(x, 0)[0]) for x in fetch(connection, totals))
+            losses.append((failed, unknown))
+            rows = rows.filter(f"verdict = {HOLDS}").select(f"{cells}, subjects")
+    return rows.select(cells), size, account(request.where, losses, size)
+
+
+def _judged(
+    whole: Digester, rows: "DuckDBPyRelation", staged: Staged, condition: Condition
+) -> Digest:
+    """A digest whose values are a condition's verdicts. As numbers, only `rows` are read."""
+    name, digests = condition.column, []
+    bounds = [] if condition.number is None else [condition.number]
+    with np.errstate(over="ignore"):  # a float32 counts as the decimal that it prints as
+        cuts = [float(kind(x)) for x in bounds for kind in (np.float64, np.float32)]
+
+    def read(numeric: bool) -> ParsedColumn:
+        digester = replace(whole, request=whole.request.of_column(name, numeric=numeric))
+        digests.append(
+            _digest(replace(digester, rows=rows) if numeric else digester, staged, name, cuts)
+        )
+        return digests[-1].column
+
+    verdicts = condition.verdicts(read)
+    return replace(digests[-1], column=ParsedColumn(verdicts))
 
 
 def _end_to_end(
@@ -139,7 +203,12 @@ def _end_to_end(
 
 
 def _decoded(
-    connection: "DuckDBPyConnection", rows: "DuckDBPyRelation", digest: Digest, *, numeric: bool
+    connection: "DuckDBPyConnection",
+    rows: "DuckDBPyRelation",
+    digest: Digest,
+    *,
+    numeric: bool,
+    table: str = "digest",
 ) -> tuple["DuckDBPyRelation", str]:
     """The rows joined to their digest where a cell is not its own value, and SQL for the value."""
     i, cells, column = digest.place, digest.cells, digest.column
@@ -149,6 +218,18 @@ def _decoded(
         numeric or values.dtype == np.asarray(cells.numbers).dtype
     ):
         return rows, f"n{i}::{sql_type}"
+    joined, value = _joined(connection, rows, digest, f"{table}{i}")
+    plain = f"CASE WHEN t{i} IS NULL AND gap{i} = 0 THEN n{i}::{sql_type} ELSE {value} END"
+    return joined, plain if numeric else value
+
+
+def _joined(
+    connection: "DuckDBPyConnection", rows: "DuckDBPyRelation", digest: Digest, table: str
+) -> tuple["DuckDBPyRelation", str]:
+    """The rows with the cell of the digest that each is like, and the column of its value."""
+    i, cells, column = digest.place, digest.cells, digest.column
+    values = np.ma.getdata(column.values)
+    sql_type = _SQL_TYPES[values.dtype.name]
     texts = np.full(len(cells), "", object)
     texts[cells.rows] = cells.texts
     is_text = np.isin(np.arange(len(cells)), cells.rows)
@@ -166,16 +247,15 @@ def _decoded(
     kind_type = rows.select(digest.kind).types[0]
     lists = ", ".join(f"unnest(${name}) AS {name}" for name in entries)
     connection.execute(
-        f"CREATE TABLE digest{i} AS SELECT CASE WHEN is_text THEN text END AS text{i}, "
+        f"CREATE TABLE {table} AS SELECT CASE WHEN is_text THEN text END AS text{i}, "
         f"CASE WHEN NOT is_text THEN kind::{kind_type} END AS kind{i}, gap AS gap{i}, "
         f"CASE WHEN gap = 0 THEN value::{sql_type} END AS value{i} FROM (SELECT {lists})",
         entries,
     ).fetchall()
     kind = f"CASE WHEN t{i} IS NULL THEN {digest.kind} END"
     alike = f"t{i} IS NOT DISTINCT FROM text{i} AND ({kind}) IS NOT DISTINCT FROM kind{i}"
-    joined = rows.set_alias(f"rows{i}").join(connection.table(f"digest{i}"), alike, "left")
-    plain = f"CASE WHEN t{i} IS NULL AND gap{i} = 0 THEN n{i}::{sql_type} ELSE value{i} END"
-    return joined.select("*"), plain if numeric else f"value{i}"
+    joined = rows.set_alias(f"rows_{table}").join(connection.table(table), alike, "left")
+    return joined.select("*"), f"value{i}"
 
 
 def _extent(connection: "DuckDBPyConnection", values: "DuckDBPyRelation") -> sentinels.ValueRange:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -68,14 +69,19 @@ class RawColumn:
         assert self.numbers is not None
         return int(np.count_nonzero(np.delete(self.numbers, self.rows) == self.numbers[row])) > 1
 
-    def take(self, rows: NDArray[np.intp], emptied: Sequence[int]) -> "RawColumn":
-        """The cells of `rows`, with nothing in those that are `emptied`."""
-        texts = dict(zip(self.rows.tolist(), self.texts, strict=True)) | dict.fromkeys(emptied, "")
-        text_rows = np.flatnonzero(np.isin(rows, list(texts)))
-        kept = replace(self, texts=[texts[row] for row in rows[text_rows].tolist()])
+    def where(self, keep: NDArray[np.bool_]) -> "RawColumn":
+        """The cells marked in `keep`."""
+        kept = replace(self, texts=list(compress(self.texts, keep[self.rows].tolist())))
         if self.numbers is None:
             return kept
-        return replace(kept, numbers=self.numbers[rows], text_rows=text_rows)
+        text_rows = (np.cumsum(keep) - 1)[self.rows[keep[self.rows]]]
+        return replace(kept, numbers=self.numbers[keep], text_rows=text_rows)
+
+    def emptied(self, rows: Sequence[int]) -> "RawColumn":
+        """The column with nothing in these rows."""
+        texts = dict(zip(self.rows.tolist(), self.texts, strict=True)) | dict.fromkeys(rows, "")
+        text_rows = None if self.numbers is None else np.array(sorted(texts), np.intp)
+        return replace(self, texts=[texts[row] for row in sorted(texts)], text_rows=text_rows)
 
     @classmethod
     def of(cls, cells: list[Any]) -> "RawColumn":

@@ -4,18 +4,23 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate, islice
+
+import numpy as np
 
 from rocwise.core.errors import InputError, plural
 from rocwise.core.messages import Note
 
 from ..core.progress import with_progress
 from . import sentinels
+from .conditions import conditions
 from .dataset import Dataset
-from .decimal_marks import common_mark
+from .decimal_marks import common_mark, joined_texts, shown_mark
+from .filtering import filtered
 from .formats import read_table
 from .labels import to_labels
-from .parsed_column import ParsedColumn
+from .parsed_column import Mask, ParsedColumn
 from .paths import InputFile, Paths, sources
 from .raw_table import RawColumn, RawTable
 from .request import Request
@@ -40,6 +45,7 @@ def read(
     na: Iterable[str | float] | float = (),
     keep: Iterable[str | float] | float = (),
     order: Iterable[str | float] = (),
+    where: Iterable[str] = (),
 ) -> Dataset:
     """Read named columns from a file as its user has it.
 
@@ -63,6 +69,7 @@ def read(
         keep: Numbers that look like such codes, as 999 does far from all others, but were measured.
         order: Graded text from lowest to highest, such as `["neg", "1+", "2+"]`. It applies to the
             columns that hold no other text. Bands such as `10-30` need none.
+        where: Comparisons that a row must meet to be read, such as `"Age >= 18"`.
 
     Returns:
         The columns under the names asked for, to pass as `data=`.
@@ -90,6 +97,7 @@ def read(
         _texts(na),
         _texts(keep),
         tuple(map(str, order)),
+        where=conditions(_texts(where)),
     )
     with read_failures(), ExitStack() as cleanup:
         return read_files(sources(path, cleanup), request)
@@ -107,6 +115,7 @@ def read_failures() -> Iterator[None]:
 
 def read_files(files: Sequence[InputFile], request: Request) -> Dataset:
     """Read files into memory, end to end."""
+    own, request = request.columns, request.with_conditions
     asked = replace(request, rest=True) if request.with_unused else request
     tables = [
         without_summaries(read_table(source, asked), request)
@@ -118,7 +127,12 @@ def read_files(files: Sequence[InputFile], request: Request) -> Dataset:
     if request.transpose and not request.columns:  # the first column then names the samples
         first = tuple(table.columns)[:1]
         request = replace(request, columns=first, labels=frozenset(first))
-    names = list(table.columns if request.rest else request.columns)
+    excluded: dict[str, int] = {}
+    if request.where:
+        kept, excluded = filtered(request, len(table), partial(_judged, table, request))
+        table = _rows_of(table, table.columns, kept, request)
+    # A column that only a condition names is read on, so that a code such as 999 does not pass.
+    names = [x for x in table.columns if request.rest or x in own or x in request.numeric]
     found = {
         name: interpret(name, table, request) for name in with_progress("Checking values", names)
     }
@@ -126,9 +140,36 @@ def read_files(files: Sequence[InputFile], request: Request) -> Dataset:
         x: c for x, c in found.items() if x not in request.labels and c.values.dtype != object
     }
     sentinels.refuse_in_memory(numbers, request)
-    others = islice((name for name in table.columns if name not in found), _MOST_UNUSED)
+    notes, found = all_notes(table, found), found if request.rest else {x: found[x] for x in own}
+    others = islice(
+        (x for x in table.columns if x not in found), _MOST_UNUSED * request.with_unused
+    )
     unused = {name: to_labels(name, table.columns[name], ()).values for name in others}
-    return Dataset(found, len(table), all_notes(table, found), table.encoding_note, unused)
+    return Dataset(found, len(table), notes, table.encoding_note, unused, excluded)
+
+
+def _judged(
+    table: RawTable, request: Request, name: str, rows: Mask, numeric: bool
+) -> ParsedColumn:
+    """A condition's column. As numbers, only `rows` are read, so no other cell can be at fault."""
+    request = request.of_column(name, numeric=numeric)
+    if not numeric or rows.all():
+        return interpret(name, table, request)
+    found = interpret(name, _rows_of(table, [name], rows, request), request)
+    return found.take(np.where(rows, np.cumsum(rows) - 1, -1))
+
+
+def _rows_of(table: RawTable, names: Iterable[str], keep: Mask, request: Request) -> RawTable:
+    """Some rows of some columns. If those show no decimal mark, that of the other rows holds."""
+
+    def cells(whole: RawColumn) -> RawColumn:
+        part = whole.where(keep)
+        if part.mark or shown_mark(joined_texts(part.texts), request.na):
+            return part
+        return replace(part, mark=shown_mark(joined_texts(whole.texts), request.na))
+
+    places, columns = np.flatnonzero(keep), {name: cells(table.columns[name]) for name in names}
+    return replace(table, columns=columns, place=lambda row: table.place(int(places[row])))
 
 
 def joined_table(

@@ -1,10 +1,11 @@
 """The columns and reading options that the user asks for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rocwise.core.errors import InputError
 from rocwise.core.messages import Given, Setting
 
+from .conditions import Condition
 from .paths import InputFile
 from .text_normalization import key
 
@@ -26,6 +27,11 @@ class Request:
     order: tuple[str, ...] = ()
     with_unused: bool = False
     """Whether to fill `Dataset.unused`."""
+    where: tuple[Condition, ...] = ()
+    counts: str | None = None
+    """The column of how many subjects a row stands for, to count those that `where` leaves out."""
+    subject: str | None = None
+    """Likewise the column of ids, where a subject has several rows."""
 
     def __post_init__(self) -> None:
         if not self.columns and not self.rest:
@@ -47,6 +53,25 @@ class Request:
             raise InputError(
                 f"The decimal mark is '.' or ',', not {self.decimal!r}.", argument="decimal"
             )
+
+    @property
+    def with_conditions(self) -> "Request":
+        """The request that also reads the columns which only `where` names."""
+        extra = [x for x in self.where if x.column not in self.columns]
+        labels = {x.column for x in extra if x.number is None}
+        numeric = {x.column for x in extra if x.number is not None and x.is_order}
+        return replace(
+            self,
+            columns=tuple(dict.fromkeys([*self.columns, *(x.column for x in extra)])),
+            numeric=self.numeric | numeric,
+            labels=self.labels | (labels - numeric),
+        )
+
+    def of_column(self, name: str, *, numeric: bool) -> "Request":
+        """The request for one column alone, as numbers or as labels."""
+        own, none = frozenset([name]), frozenset[str]()
+        numbers, labels = (own, none) if numeric else (none, own)
+        return replace(self, columns=(name,), numeric=numbers, labels=labels)
 
     def refuse(self, source: InputFile, kind: str, *options: str) -> None:
         """Raise if any of these options, which a file of this kind cannot use, was given."""

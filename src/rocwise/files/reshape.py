@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocwise.core.errors import InputError, listing, plural
-from rocwise.core.messages import Note
+from rocwise.core.messages import Given, Note
 
 from . import size_limits
 from .dataset import Dataset
@@ -36,6 +36,10 @@ def stack_classes(
     """
     if cases == controls or truth == score:
         raise InputError(f"{cases!r} is named twice. Cases and controls each need a column.")
+    if data.excluded:
+        raise InputError(
+            Given("where"), " cannot apply where a row holds a case and a control. Leave it out."
+        )
     parts = [_unpadded(data, name) for name in (cases, controls)]
     if bool(parts[0].doubt) != bool(parts[1].doubt):
         data.require_scale(cases if parts[0].doubt else controls, "The order of the values")
@@ -154,7 +158,11 @@ def with_sample_sheet(matrix: Dataset, sheet: Dataset, *, id: str, truth: str) -
         if twice := [x for x, count in Counter(names).items() if count > 1 and x in wanted]:
             raise InputError(f"The {where} has the sample {twice[0]!r} twice. Name each once.")
     row_of = {name: row for row, name in enumerate(listed)}
-    if lacking := [name for name in wanted if name not in row_of]:
+    lacking = [name for name in wanted if name not in row_of]
+    if lacking and len(lacking) <= sum(sheet.excluded.values()):  # the sheet's rows were filtered
+        matrix = matrix.subset(np.array([name in row_of for name in wanted]))
+        wanted = [name for name in wanted if name in row_of]
+    elif lacking:
         raise InputError(
             f"The sample sheet's {id!r} lacks {listing(map(repr, lacking))}. List every sample of "
             "the file of features; leave its truth empty to leave it out."
@@ -167,7 +175,7 @@ def with_sample_sheet(matrix: Dataset, sheet: Dataset, *, id: str, truth: str) -
         notes.append(Note("unmatched-samples", text))
     columns = {truth: sheet.column(truth).take(np.array([row_of[name] for name in wanted]))}
     columns |= {name: matrix.column(name) for name in features}
-    return replace(matrix, _columns=columns, notes=tuple(notes))
+    return replace(matrix, _columns=columns, notes=tuple(notes), excluded=sheet.excluded)
 
 
 def _factorized(column: ParsedColumn, rows: Rows) -> tuple[list[Any], Rows]:

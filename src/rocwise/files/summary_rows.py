@@ -88,7 +88,9 @@ def without_summaries(table: RawTable, request: Request) -> RawTable:
     note = Note("summary-rows", f"{said}, from {table.place(found[0])}.", shared=f"{said}.")
     return replace(
         table,
-        columns={x: cells.take(kept, emptied.get(x, ())) for x, cells in table.columns.items()},
+        columns={
+            x: c.emptied(emptied.get(x, ())).where(~dropped) for x, c in table.columns.items()
+        },
         place=lambda row: table.place(int(kept[row])),
         notes=(*table.notes, note),
     )

@@ -26,6 +26,14 @@ class HasGaps(Protocol):
 
 
 @dataclass(frozen=True)
+class Exclusion:
+    """The subjects that one condition of `where` left out, with the reason: "Age < 18"."""
+
+    reason: str
+    count: int
+
+
+@dataclass(frozen=True)
 class Provenance:
     """How findings were made from a file.
 
@@ -35,6 +43,7 @@ class Provenance:
         notes: What was decided in reading, and the rows with gaps.
         changes: Notes on how the data or the version differ from the plan's.
         data: The columns that were read. A report takes only their counts of gaps.
+        excluded: Who was left out before the analysis, each under the first reason that applies.
     """
 
     plan: str = ""
@@ -42,6 +51,7 @@ class Provenance:
     notes: tuple[Note, ...] = ()
     changes: tuple[Note, ...] = ()
     data: HasGaps | None = None
+    excluded: tuple[Exclusion, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,7 +181,7 @@ class Findings(Result):
 
     Attributes:
         sections: Each has a `key`, `results` by name, and a `comparison` or None.
-        provenance: The `plan`, the files' `sha256`, and the `notes` of reading.
+        provenance: The `plan`, the files' `sha256`, the `notes` of reading, and who was `excluded`.
     """
 
     title: str
