@@ -25,6 +25,8 @@ nav:
   - index.md
   - Guides:
       - diagnostic-study.md
+      - table-one.md
+      - combining.md
       - risk-models.md
       - imbalance.md
       - cross-validation.md
@@ -34,6 +36,7 @@ nav:
       - large-data.md
       - reading-a-curve.md
   - Methods:
+      - intervals.md
       - curves.md
       - comparing.md
       - tables.md

@@ -6,6 +6,8 @@ from .core.thresholds import Threshold as Threshold
 from .data.examples import breast_cancer as breast_cancer
 from .files import Dataset as Dataset
 from .files import read as read
+from .methods.baseline.api import describe as describe
+from .methods.baseline.result import Description as Description
 from .methods.classes.api import multiclass as multiclass
 from .methods.classes.ordered import OrderedClasses as OrderedClasses
 from .methods.classes.unordered import Multiclass as Multiclass
@@ -56,6 +58,8 @@ from .methods.meta.auc_pooling import pooled_auc as pooled_auc
 from .methods.meta.funnel import FunnelTest as FunnelTest
 from .methods.meta.regression import MetaRegression as MetaRegression
 from .methods.meta.result import MetaAnalysis as MetaAnalysis
+from .methods.models.api import combine as combine
+from .methods.models.result import Combination as Combination
 from .methods.planning import StudySize as StudySize
 from .methods.planning import sample_size as sample_size
 from .methods.readers.api import reader_study as reader_study

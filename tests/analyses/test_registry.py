@@ -61,7 +61,7 @@ def test_every_field_says_what_a_form_needs(name):
         assert not each.choices or each.default in (None, (), *each.choices), field
 
 
-@pytest.mark.parametrize("name", sorted(ANALYSES.keys() - {"cutpoint", "sample-size"}))
+@pytest.mark.parametrize("name", [x for x in ANALYSES if "interval" in analysis_named(x).options])
 def test_every_interval_on_offer_is_one_that_the_library_knows(name):
     plan = stored(name)
     for interval in plan.analyses[0].options["interval"].choices:

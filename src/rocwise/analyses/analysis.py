@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 import rocwise as rw
@@ -9,6 +10,7 @@ import rocwise as rw
 from ..core.messages import Given, Message, Part
 from ..core.options import ALTERNATIVES, RESAMPLED, RESAMPLES
 from ..files import Dataset
+from ..files.text_normalization import key
 from ..methods.findings import Findings, Section
 from .spec import COLUMN_ROLES, Spec, column, label, option
 
@@ -40,12 +42,23 @@ class Analysis(Spec, ABC):
             "columns": tuple(dict.fromkeys([*labels, *numeric, *others])),
             "numeric": frozenset(numeric),
             "labels": frozenset(labels) - {*numeric},
+            "counts": getattr(self, "counts", None),
         }
 
     def columns(self, role: str) -> list[str]:
         """The columns that the fields of one role name."""
         values = (getattr(self, name) for name, x in self.options.items() if x.role == role)
         return [name for x in values for name in ([x] if isinstance(x, str) else x or ())]
+
+    def joined(self, *names: str) -> list[list[str]]:
+        """The columns of all these fields, each once; then those of each field but the first.
+
+        A column that is named in two ways, as by "Age" and "age", keeps its first spelling.
+        """
+        first, *others = (getattr(self, name) for name in names)
+        spelled = {key(x): x for x in reversed(first)}
+        rest = [[x if x in first else spelled.setdefault(key(x), x) for x in y] for y in others]
+        return [list(dict.fromkeys(chain(first, *rest))), *rest]
 
     def labels(self, data: Dataset, *names: str) -> dict[str, Any]:
         """The labels in these fields, as their columns spell them."""

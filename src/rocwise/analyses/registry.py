@@ -11,6 +11,8 @@ ANALYSES = {
     "roc": "roc_spec.RocSpec",
     "table": "table_spec.TableSpec",
     "cutpoint": "cutpoint_spec.CutpointSpec",
+    "describe": "describe_spec.DescribeSpec",
+    "combine": "combine_spec.CombineSpec",
     "risk": "risk_spec.RiskSpec",
     "pr": "pr_spec.PrecisionSpec",
     "survival": "survival_spec.SurvivalSpec",

@@ -22,11 +22,8 @@ def typed_threshold(data: Dataset, score: str, direction: str, typed: str) -> An
         raise InputError(f"The threshold {typed!r} reads two ways. Write it without a comma.")
     higher = direction == "higher"
     if found.limit[:1] == ("<" if higher else ">"):
-        raise InputError(
-            f"The threshold {typed!r} points the other way. For that, add ",
-            Setting("direction", "lower" if higher else "higher"),
-            ".",
-        )
+        remedy = ("add ", Setting("lower", score)) if higher else (f"do not make {score!r} lower",)
+        raise InputError(f"The threshold {typed!r} points the other way. For that, ", *remedy, ".")
     side = {"<": -1, ">": 1}.get(found.limit, 0)
     if found.spelling.lstrip("+-").isdecimal():
         whole = int(found.spelling)

@@ -1,0 +1,38 @@
+"""`rocwise combine`."""
+
+import rocwise as rw
+
+from ...core.options import RESAMPLES
+from ...files import Dataset
+from ...methods.findings import Findings
+from ..analysis import Analysis, Design, Level, Truth
+from ..spec import Spec, column, option
+
+
+class Markers(Spec, topic="Model"):
+    """How markers enter a model."""
+
+    log: tuple[str, ...] = column("numbers", "A marker to take the log of.", (), topic="Model")
+    categorical: tuple[str, ...] = column(
+        "column", "One whose numbers are codes.", (), topic="Model"
+    )
+
+
+class CombineSpec(Level, Markers, Design, Truth, Analysis, topic="Intervals"):
+    """Markers combined by logistic regression: odds ratios, and an AUC corrected for optimism.
+
+    Figures: odds_ratios, curve.
+    """
+
+    score: tuple[str, ...] = column("column", "A marker: numbers or categories.", ())
+    resamples: int = option("The number of resamples.", RESAMPLES)
+    seed: int = option("One seed gives one result.", 0)
+
+    def check(self) -> None:
+        self.require("truth", *([] if self.log or self.categorical else ["score"]))
+
+    def run(self, data: Dataset) -> Findings:
+        markers, log, categorical = self.joined("score", "log", "categorical")
+        options = self.labels(data, "positive", "negative") | self.design | self.intervals
+        options |= self.given("resamples", "seed") | {"log": log, "categorical": categorical}
+        return Findings._of(rw.combine(self.truth, markers, data=data, **options))

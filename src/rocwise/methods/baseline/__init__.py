@@ -1,0 +1,1 @@
+"""A paper's Table 1: the subjects' characteristics by class."""

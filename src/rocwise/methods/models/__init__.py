@@ -1,0 +1,1 @@
+"""Markers combined by logistic regression, and the optimism of a model on its own rows."""
