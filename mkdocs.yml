@@ -52,6 +52,7 @@ nav:
       - plans.md
       - files.md
       - reports.md
+      - figures.md
       - coming-from.md
       - api.md
   - The project:

@@ -101,5 +101,6 @@ from .methods.tables.percent_agreement import agreement as agreement
 from .methods.tables.result import TwoByTwo as TwoByTwo
 from .reporting import Report as Report
 from .reporting import report as report
+from .reporting import save_plot as save_plot
 
 __version__: str

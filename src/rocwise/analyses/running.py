@@ -21,7 +21,7 @@ from .registry import analysis_named, name_of
 from .source import DataSource, OpenSource
 
 # The charts that cannot be drawn from an engine's summary.
-_CHARTS_OF_ROWS = ("band", "scores")
+_CHARTS_OF_ROWS = ("band", "scores", "dots")
 
 
 def analyse(name: str, data: Any = None, /, **options: Any) -> Findings:

@@ -56,7 +56,7 @@ def combine(
         ...     "diagnosis", ["radius", "texture"], data=rw.breast_cancer(), positive="malignant"
         ... )
         >>> model.odds_ratios["texture"]
-        1.244 (95% CI 1.157 to 1.338)
+        1.244 (95% CI 1.157 to 1.337)
         >>> round(model.corrected.auc.value, 2)
         0.95
     """

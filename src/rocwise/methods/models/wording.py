@@ -50,8 +50,8 @@ def fit_notes(model: LogisticModel, coefficients: Mapping[str, Estimate]) -> Ite
             "few-events",
             f"Too few events for the model: the smaller class has {fewest:,}, for "
             f"{plural(len(coefficients), 'term')}. With under {EVENTS_PER_TERM} for each, odds "
-            "ratios are exaggerated, and even the corrected performance may flatter. Use fewer "
-            "markers, and validate the model in other subjects.",
+            "ratios are exaggerated, p-values are somewhat too small, and even the corrected "
+            "performance may flatter. Use fewer markers, and validate it in other subjects.",
         )
     if model.firth:
         yield Note(
@@ -76,7 +76,7 @@ def optimism_notes(found: Optimism, corrected: Performance) -> Iterator[Note]:
         yield Note(
             "failed-resamples",
             f"{found.failed:,} of {found.failed + len(found.tested):,} resamples gave no model, "
-            f"and {outcome}. Each lacked a class, or a marker's rare values. Merge rare categories.",
+            f"and {outcome}. Each lacked a class or a marker's rare values. Merge rare categories.",
         )
     if found.usable and math.isnan(corrected.slope.value):
         text = "The calibration slope is undefined, since the classes' risks hardly overlap."
