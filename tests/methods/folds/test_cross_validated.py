@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import rocwise as rw
-from rocwise.methods.folds.mean_auc import PARAMETERS, noise_share
+from rocwise.methods.folds.mean_auc import noise_share
 from tests.reference.loading import cases, check, frame
 
 
@@ -52,6 +52,7 @@ def test_ledells_interval_matches_cvauc_and_the_default_keeps_its_se(case):
     auc = of_case(case, level=case["inputs"]["level"], interval="ledell").auc
     check(case, {"mean_auc": auc.value, "se": auc.se, "lower": auc.low, "upper": auc.high})
     assert of_case(case).auc.se == auc.se
+    assert of_case(case, level=case["inputs"]["level"], conventional=True).auc == auc
 
 
 @cases("crossval", "vertical_average")
@@ -74,9 +75,15 @@ def test_the_threshold_average_is_the_mean_of_each_folds_table(direction, called
         np.testing.assert_allclose(found, expected, atol=1e-14)
 
 
-def test_the_default_limits_solve_their_equation():
+def share_of_noise(t, m, n, parameters):
+    noise, distance = parameters * (1 / m + 1 / n), 2 * stats.norm.ppf(t) ** 2
+    return noise / (noise + max(np.roots([1, -distance, -distance * noise])))
+
+
+@pytest.mark.parametrize(("parameters", "assumed"), [(None, [10, 3000]), (4, [4])])
+def test_the_default_limits_solve_their_equation(parameters, assumed):
     data = drawn(120)
-    auc, squares = validated(data).auc, {True: 0.0, False: 0.0}
+    auc, squares = validated(data, parameters=parameters).auc, {True: 0.0, False: 0.0}
     for _, part in data.groupby("k"):
         wins = (
             np.sign(np.subtract.outer(*(part.a[part.y == c].to_numpy() for c in squares))) + 1
@@ -94,22 +101,25 @@ def test_the_default_limits_solve_their_equation():
     overlap = 4 * m * auc.value * (1 - auc.value)
     scale = max(ratio, (overlap * ratio + 10) / (overlap + 10))
     for t in (auc.low, auc.high):
-        variance = scale * model(t) * (1 + noise_share(t, m, n))
+        noise = np.mean([share_of_noise(t, m, n, each) for each in assumed])
+        variance = scale * model(t) * (1 + noise)
         assert (auc.value - t) ** 2 / variance == pytest.approx(stats.chi2.ppf(0.95, 1))
+    assert auc.method == "newcombe-folds"
 
 
 def test_the_noise_share_is_that_of_a_fitted_difference_of_means():
-    signal, noise = 1.5, PARAMETERS * (1 / 30 + 1 / 50)
+    signal, noise = 1.5, 7 * (1 / 30 + 1 / 50)
     auc = stats.norm.cdf(signal / np.sqrt(2 * (signal + noise)))
-    assert noise_share(auc, 30, 50) == pytest.approx(noise / (signal + noise))
-    assert [noise_share(x, 30, 50) for x in (0, 0.5, 1)] == [0, 1, 0]
+    assert noise_share(auc, 30, 50, 7) == pytest.approx(noise / (signal + noise))
+    assert [noise_share(x, 30, 50, 7) for x in (0, 0.5, 1)] == [0, 1, 0]
 
 
 @pytest.mark.parametrize("interval", ["score", "ledell"])
-def test_repeats_do_not_narrow_the_interval(interval):
-    once = drawn()
+@pytest.mark.parametrize("cluster", [None, "family"])
+def test_repeats_do_not_narrow_the_interval(interval, cluster):
+    once = drawn().assign(family=lambda x: x.id // 3)
     again = pd.concat([once.assign(r=r) for r in range(5)], ignore_index=True)
-    found, expected = (validated(x, interval=interval) for x in (again, once))
+    found, expected = (validated(x, interval=interval, cluster=cluster) for x in (again, once))
     np.testing.assert_allclose(numbers(found), numbers(expected))
     assert (len(found.folds), found.folds[5].name) == (20, "repeat 1, fold 1")
 
@@ -170,6 +180,8 @@ def test_no_direction_is_guessed_and_perfect_folds_have_an_interval():
         ({"fold": [1, 2]}, "60 rows but fold has 2"),
         ({"interval": "bootstrap"}, "'score' or 'ledell'"),
         ({"test_share": 20}, "give 0.2"),
+        ({"parameters": 0}, "whole number from 1"),
+        ({"parameters": 5, "conventional": True}, "parameters=5 cannot apply"),
     ],
 )
 def test_bad_input_raises(options, message):
@@ -187,6 +199,18 @@ def test_models_are_compared_by_the_corrected_t_test(repeats, method):
     assert (found.paired, found.df) == (True, df)
     assert found.p == pytest.approx(2 * stats.t.sf(abs(gaps.mean()) / se, df))
     assert found.difference.high == pytest.approx(gaps.mean() + stats.t.ppf(0.975, df) * se)
+
+
+def test_conventional_results_take_the_published_test_and_intervals():
+    data = drawn(repeats=3)
+    ours, theirs = ([validated(data, x, conventional=on) for x in "ab"] for on in (False, True))
+    assert (
+        rw.compare(*theirs).p == rw.compare(*ours, method="nadeau-bengio").p < rw.compare(*ours).p
+    )
+    assert (theirs[0].pooled.method, theirs[0].folds[0].auc.method) == ("ledell", "delong")
+    assert ours[0]._conventional()._main_estimates() == theirs[0]._main_estimates()
+    said = [x.text for each in (theirs[0], rw.compare(*theirs)) for x in each.view().methods]
+    assert "rocwise" not in " ".join(said)
 
 
 def test_three_models_are_compared_jointly_and_one_does_not_differ_from_itself():
@@ -243,6 +267,20 @@ def test_the_command_reads_wide_and_long_files_alike(cli, tmp_path):
     assert found["comparison"]["p"] == pytest.approx(expected.p)
     assert found["results"]["a"]["n_repeats"] == 1
     assert "--repeat" in cli("cv", tmp_path / file, *options).err
+
+
+def test_the_command_passes_on_the_parameters_and_the_switch(cli, tmp_path):
+    data = drawn(repeats=3)
+    data.to_csv(tmp_path / "wide.csv", index=False)
+    start = (
+        "cv",
+        tmp_path / "wide.csv",
+        *"--truth y --fold k --repeat r --score a --score b --json".split(),
+    )
+    stated = cli(*start, "--parameters", "3").json["results"]["a"]["auc"]
+    assert stated["low"] == pytest.approx(validated(data, parameters=3).auc.low)
+    published = rw.compare(validated(data), validated(data, "b"), method="nadeau-bengio")
+    assert cli(*start, "--conventional").json["comparison"]["p"] == pytest.approx(published.p)
 
 
 def test_the_command_refuses_a_hypothesis_about_one_model(cli, tmp_path):

@@ -247,3 +247,17 @@ def test_a_scorer_infers_the_condition_only_from_plain_labels():
 def test_a_scorers_options_are_checked_before_any_fit(name, options, message):
     with pytest.raises(rw.InputError, match=message):
         rw.scorer(name, **options)
+
+
+def test_many_features_count_as_the_models_parameters():
+    wide, y = np.random.default_rng(0).normal(size=(40, 1200)), np.arange(40) % 2
+    found = [
+        rw.cross_validate(GaussianNB(), wide[:, :width], y, **options).parameters
+        for width, options in [
+            (1200, {}),
+            (999, {}),
+            (1200, {"parameters": 9}),
+            (1200, {"conventional": True}),
+        ]
+    ]
+    assert found == [1200, None, 9, None]

@@ -20,6 +20,9 @@ class CrossValidationSpec(Hypothesis, Intervals, ScoreAnalysis, topic="Compariso
     fold: str | None = column("column", "The fold in which each row was tested.", required=True)
     repeat: str | None = column("column", "Each row's repeat of the cross-validation.")
     test_share: float | None = option("The share held out, if folds do not cover the data.")
+    parameters: int | None = option(
+        "About how many parameters each model fitted.", topic="Intervals"
+    )
     interval: str | None = intervals("score", "ledell")
 
     def request(self) -> dict[str, Any]:
@@ -30,7 +33,7 @@ class CrossValidationSpec(Hypothesis, Intervals, ScoreAnalysis, topic="Compariso
             self.refuse(
                 "to one model", "test_share", *Hypothesis.options, instead="give two scores"
             )
-        options = self.given("fold", "repeat", "test_share") | self.intervals
+        options = self.given("fold", "repeat", "test_share", "parameters") | self.intervals
         unnamed = self.id is not None and not self.given("repeat", "cluster")
         if unnamed and len(set(data[str(self.id)].tolist())) < data.n_read:
             options["cluster"] = self.id  # the same subjects again, which must not count as new

@@ -5,13 +5,14 @@ from typing import Any
 
 from ...core.columns import column
 from ...core.errors import InputError
-from ...core.options import checked_options, fraction
+from ...core.messages import Given
+from ...core.options import Options, checked_options, fraction, whole_number
 from ...core.sample import read_sample
 from .repeated_subjects import refuse_recurring_subjects
 from .result import CrossValidated
 from .splits import Splits
-from .wording import INTERVALS
 
+INTERVALS = ("score", "ledell")
 MOST_FOLDS = 2000
 
 
@@ -22,6 +23,7 @@ def cross_validated(
     fold: Any,
     repeat: Any = None,
     test_share: float | None = None,
+    parameters: int | None = None,
     data: Any = None,
     positive: Any = None,
     negative: Any = None,
@@ -31,7 +33,8 @@ def cross_validated(
     cluster: Any = None,
     missing: str = "raise",
     level: float = 0.95,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool = False,
     name: str | None = None,
 ) -> CrossValidated:
     """The mean AUC over folds with its interval, each fold's curve, and the pooled AUC.
@@ -50,10 +53,14 @@ def cross_validated(
             another column of `data` shows that subjects recur.
         test_share: The share of the data that each fold held out, for `compare`. It is needed only
             where the folds of a repeat do not cover the data, as in repeated hold-out.
+        parameters: About how many parameters the model fitted, counting every feature that it
+            could choose from. Scores do not show that, so by default the interval allows for few
+            and for thousands. Stating it narrows the interval of a small model.
         cluster: Rows that belong together. A cluster in two folds of a repeat gets a note.
-        interval: `"score"`, or `"ledell"` for the normal interval of LeDell, Petersen and van der
-            Laan (2015), which is too narrow in small samples and for weak models. The other
-            arguments are those of [`roc`][rocwise.roc].
+        interval: `"score"`, the default, or `"ledell"` for the normal interval of LeDell, Petersen
+            and van der Laan (2015), which is too narrow in small samples and for weak models.
+        conventional: Whether to give LeDell's interval, and in `compare` Nadeau and Bengio's test
+            as published. The other arguments are those of [`roc`][rocwise.roc].
 
     Examples:
         >>> import rocwise as rw
@@ -61,7 +68,7 @@ def cross_validated(
         >>> rw.cross_validated(truth, score, fold=[1, 1, 1, 1, 2, 2, 2, 2]).auc.value
         0.875
     """
-    options = checked_options(level, interval, list(INTERVALS))
+    options = fold_options(level, interval, conventional, parameters)
     share = None if test_share is None else fraction("test_share", test_share)
     folds = column(fold, "fold", data)
     repeats = None if repeat is None else column(repeat, "repeat", data)
@@ -83,7 +90,7 @@ def cross_validated(
     if data is not None and repeat is None and cluster is None:
         used = [x for x in (truth, score, fold, counts, weights) if isinstance(x, str | int)]
         refuse_recurring_subjects(sample, splits.fold, data, used)
-    result = CrossValidated(sample, splits, options)
+    result = CrossValidated(sample, splits, options, parameters and int(parameters))
     if len(splits.names) < 2:
         raise InputError(
             f"{folds} has only one value. Give two or more folds, or use roc.", argument="fold"
@@ -95,3 +102,21 @@ def cross_validated(
             argument="fold",
         )
     return result
+
+
+def fold_options(
+    level: float, interval: str | None, conventional: bool, parameters: int | None
+) -> Options:
+    """The checked options of a cross-validated AUC."""
+    options = checked_options(
+        level, interval, INTERVALS, conventional=conventional, textbook="ledell"
+    )
+    if parameters is not None:
+        whole_number("parameters", parameters, 1, 10**15)
+        if options.interval == "ledell":
+            raise InputError(
+                Given("parameters", parameters),
+                " cannot apply: LeDell's interval makes no allowance for the model. Leave it out.",
+                argument="parameters",
+            )
+    return options

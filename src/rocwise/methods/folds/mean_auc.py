@@ -12,12 +12,14 @@ from ...core.estimate import UNIT
 from ...core.influence import Influence
 from ...core.sample import Sample
 from ...inference.auc_interval import auc_interval
+from ...inference.effective_size import design_df
 from ...inference.pivots import InvertedTest, Pivot, Wald
 from ...kernels.arrays import Floats, Ints
 from .splits import Splits
 
-# The score interval allows for a model with about this many freely fitted parameters.
-PARAMETERS = 10
+# Scores do not show how many parameters a model fitted. Unless that is stated, the default
+# interval allows for training noise midway between that of these two numbers.
+FEW_AND_MANY_PARAMETERS = (10, 3000)
 
 # Test sets, each with the places of its rows among those of its repeat.
 Parts = list[tuple[Ints, Sample]]
@@ -58,23 +60,28 @@ class MeanAuc:
         """The mean."""
         return float(self.aucs.mean()) if len(self.used) else math.nan
 
-    def score(self) -> Pivot:
-        """The AUC's score interval, as if the scores had not been fitted to each other's rows."""
-        return auc_interval(self.value, self._over_repeats(self._variance), *self._sizes)
+    @cached
+    def unfitted(self) -> Pivot:
+        """The AUC's default interval, as if the scores had not been fitted to each other's rows."""
+        tied = self.first_repeat.tied_share if len(self.used) else 0.0
+        return auc_interval(self.value, self._over_repeats(self._variance), *self._sizes, tied)
 
     def ledell(self) -> Pivot:
         """The normal interval of LeDell, Petersen and van der Laan (2015)."""
         se = math.sqrt(self._over_repeats(self._ledell_variance))
         return Wald(self.value, se, method="ledell", bounds=UNIT)
 
-    def fitted_score(self, se: float) -> Pivot:
-        """`score`, widened at each candidate AUC for the correlation between the folds."""
-        unfitted, sizes = self.score(), self._sizes
+    def fitted(self, se: float, parameters: int | None) -> Pivot:
+        """`unfitted`, widened at each candidate AUC for the correlation between the folds."""
+        counts = FEW_AND_MANY_PARAMETERS if parameters is None else (parameters,)
 
         def statistic(null: float) -> float:
-            return unfitted.z(null) / math.sqrt(1 + noise_share(null, *sizes))
+            noise = sum(noise_share(null, *self._sizes, count) for count in counts) / len(counts)
+            return self.unfitted.z(null) / math.sqrt(1 + noise)
 
-        return InvertedTest(self.value, se, statistic, method="score", bounds=UNIT)
+        each = (design_df(x.rows, [x.positive, ~x.positive]) for x, _ in self._repeats)
+        df = min(each, default=math.inf)
+        return InvertedTest(self.value, se, statistic, method="newcombe-folds", bounds=UNIT, df=df)
 
     @cached
     def _sizes(self) -> tuple[float, float]:
@@ -115,7 +122,7 @@ class MeanAuc:
         return Influence(whole.rows, values, corrected=False).variance()
 
 
-def noise_share(auc: float, m: float, n: float) -> float:
+def noise_share(auc: float, m: float, n: float, parameters: int) -> float:
     """The share of a fitted linear score, with this true AUC, that is training noise.
 
     Two folds are each in the other's training set, and that correlation adds this share to the
@@ -123,7 +130,7 @@ def noise_share(auc: float, m: float, n: float) -> float:
     difference of class means in d independent normal features, the squared length of the fitted
     direction is δ² + s with s = d·(1/m + 1/n), and it separates the classes by δ²/√(δ² + s).
     """
-    noise, separation = PARAMETERS * (1 / m + 1 / n), 2 * quantile(auc) ** 2
+    noise, separation = parameters * (1 / m + 1 / n), 2 * quantile(auc) ** 2
     signal = (separation + math.sqrt(separation**2 + 4 * separation * noise)) / 2
     return noise / (signal + noise)
 

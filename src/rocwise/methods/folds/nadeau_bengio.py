@@ -18,7 +18,10 @@ from ..comparison.pairing import are_paired
 from .mean_auc import MeanAuc
 
 TEST = "Nadeau and Bengio's corrected t-test over folds"
-_ONCE = "Nadeau and Bengio's corrected t-test, with repeats adding no new folds"
+_ONCE = (
+    "Nadeau and Bengio's corrected t-test, with repeats adding no new folds as implemented in "
+    "rocwise"
+)
 _OTHER_FOLDS = Message(
     "These results are of the same data but of different folds. Give every model the same splits, "
     "from a splitter with a fixed random_state; or say ",

@@ -1,7 +1,7 @@
 """One model's out-of-fold scores."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -13,7 +13,6 @@ from ...core.estimate import UNIT, Estimate
 from ...core.messages import Note
 from ...core.options import Options, choice
 from ...core.sample import Sample
-from ...inference.pivots import Pivot
 from ...inference.protocols import JointEstimates
 from ...inference.statistic import Statistic
 from ...kernels.arrays import Array
@@ -47,11 +46,15 @@ class CrossValidated(Result):
 
     Its charts are `"curve"` (the vertical average), `"threshold"`, `"pooled"` and `"forest"`. Its
     frame has a row for each fold that has both classes.
+
+    Attributes:
+        parameters: The number of parameters that the model fitted, if it was stated.
     """
 
     sample: Sample
     _splits: Splits
     options: Options
+    parameters: int | None = None
 
     @property
     def name(self) -> str:
@@ -76,13 +79,7 @@ class CrossValidated(Result):
         It ranks scores of different fitted models against each other, which biases it downwards.
         """
         mean = MeanAuc(self.sample, self._splits.pooled())
-
-        def pivot() -> Pivot:
-            if self.options.interval == "ledell":
-                return mean.ledell()
-            return mean.fitted_score(mean.score().se)
-
-        return self._statistic("pooled AUC", mean, pivot).estimate
+        return self._statistic("pooled AUC", mean, lambda: mean.unfitted.se).estimate
 
     @cached
     def folds(self) -> tuple[Curve, ...]:
@@ -128,6 +125,9 @@ class CrossValidated(Result):
     def _measure(self, metric: str) -> Statistic:
         return self._auc
 
+    def _main_estimates(self) -> Mapping[str, Estimate]:
+        return {"mean AUC": self.auc, "pooled AUC": self.pooled}
+
     def _restricted(self, keep: Array) -> Self:
         return replace(self, sample=self.sample.where(keep), _splits=self._splits.where(keep))
 
@@ -151,7 +151,7 @@ class CrossValidated(Result):
             title=f"Cross-validated AUC of {self.name}",
             lead=f"{self._design()}{counted} {design_line(sample)}",
             facts=[
-                Fact("auc", "Mean AUC", self.auc, f"{self.options.interval} interval"),
+                Fact("auc", "Mean AUC", self.auc, f"{self.auc.method} interval"),
                 Fact("sd", "SD between folds", self.sd),
                 Fact("pooled", "Pooled AUC", self.pooled, "ignoring the folds"),
             ],
@@ -169,7 +169,7 @@ class CrossValidated(Result):
             summary=f"The mean AUC of {self.name} over {self._design()} was {self.auc}.",
             methods=[
                 Method("The cross-validated AUC was the mean of the AUCs of the test folds."),
-                wording.INTERVALS[self.options.interval],
+                wording.interval_method(self.options.interval, self.parameters),
                 *design_methods(sample.rows),
             ],
         )
@@ -195,20 +195,20 @@ class CrossValidated(Result):
 
     @cached
     def _auc(self) -> Statistic:
-        mean, ledell = self._mean_auc, self.options.interval == "ledell"
-        own = mean.ledell if ledell else lambda: mean.fitted_score(mean.ledell().se)
-        return self._statistic("mean AUC", mean, own)
+        return self._statistic("mean AUC", self._mean_auc, lambda: self._mean_auc.ledell().se)
 
-    def _statistic(self, label: str, mean: MeanAuc, own: Callable[[], Pivot]) -> Statistic:
+    def _statistic(self, label: str, mean: MeanAuc, se: Callable[[], float]) -> Statistic:
+        ledell = self.options.interval == "ledell"
         return Statistic(
             label=label,
             value=mean.value,
             options=self.options,
             rows=self.sample.rows,
             bounds=UNIT,
-            own=own,
-            others={"ledell": mean.ledell},
+            own=mean.ledell if ledell else lambda: mean.fitted(se(), self.parameters),
+            groups=tuple,  # the rows of repeats are not new, so `fitted` has its own df
             test="corrected",
+            textbook_test="nadeau-bengio",
         )
 
     @cached
@@ -219,7 +219,7 @@ class CrossValidated(Result):
         sample = replace(
             self.sample.group(self._splits.fold == place), name=self._splits.names[place]
         )
-        return Curve(sample, Options(self.options.level))
+        return Curve(sample, self.options.of_curve())
 
     def _tidy_rows(self) -> Iterator[TidyRow]:
         yield from super()._tidy_rows()

@@ -1,5 +1,6 @@
 """Cross-validation of scikit-learn's estimators."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
@@ -12,16 +13,16 @@ from ...core.errors import InputError, listing, plural
 from ...core.extras import require
 from ...core.labels import classes
 from ...core.messages import Given, Setting
-from ...core.options import checked_options, choice
+from ...core.options import OWN_INTERVAL, choice
 from ...core.origin import SourceToken
 from ...kernels.arrays import Array, Ints
-from .api import cross_validated
+from .api import cross_validated, fold_options
 from .classifier_scores import RANKING, positive_scores
 from .model_set import CrossValidatedSet
 from .result import CrossValidated
-from .wording import INTERVALS
 
 Split = tuple[Ints, Ints]
+_MANY_FEATURES = 1000
 
 
 @overload
@@ -42,8 +43,10 @@ def cross_validate(  # type: ignore[misc]
     response: str | None = None,
     params: Mapping[str, Any] | None = None,
     n_jobs: int | None = None,
+    parameters: int | None = None,
     level: float = 0.95,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool = False,
     name: str | None = None,
 ) -> CrossValidated | CrossValidatedSet:
     """Fit a classifier in each fold, and give the result of `cross_validated` on its scores.
@@ -64,6 +67,8 @@ def cross_validate(  # type: ignore[misc]
         response: `"predict_proba"` or `"decision_function"`; by default the second, if it exists.
         params: Arguments of the estimator's `fit`.
         n_jobs: The number of processes, as in scikit-learn.
+        parameters: As in `cross_validated`. By default it is the number of features in `X`, where
+            those are 1,000 or more.
         name: What to call the model; by default its class's name. The other arguments are those
             of [`cross_validated`][rocwise.cross_validated].
 
@@ -79,7 +84,9 @@ def cross_validate(  # type: ignore[misc]
     require("sklearn", "sklearn", "cross_validate")
     from sklearn.utils.parallel import Parallel, delayed
 
-    checked_options(level, interval, list(INTERVALS))
+    options = fold_options(level, interval, conventional, parameters)
+    if parameters is None and options.interval == OWN_INTERVAL:
+        parameters = _many_features(X)
     methods = RANKING if response is None else [choice("response", response, RANKING)]
     models = _named(estimator, name)
     given = {"y": y, "cluster": cluster, "weights": weights}
@@ -100,13 +107,21 @@ def cross_validate(  # type: ignore[misc]
         found = cross_validated(
             labels[tested[order]],
             scores[order],
+            parameters=parameters,
             level=level,
             interval=interval,
+            conventional=conventional,
             name=title,
             **design,
         )
         results.append(_with_provenance(found, y, splits, values.get("cluster")))
     return CrossValidatedSet._of_models(*results) if isinstance(estimator, Mapping) else results[0]
+
+
+def _many_features(X: Any) -> int | None:
+    """The number of features, if they are many. A few do not show that a model is simple."""
+    count = math.prod(getattr(X, "shape", ())[1:])
+    return count if count >= _MANY_FEATURES else None
 
 
 def _named(estimator: Any, name: str | None) -> dict[str, Any]:

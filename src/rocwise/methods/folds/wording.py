@@ -12,14 +12,18 @@ from ...view.bibliography import LEDELL_2015, NEWCOMBE_2006
 from ...view.content import Method
 from .mean_auc import MeanAuc
 
-INTERVALS = {
-    "score": Method(
+
+def interval_method(interval: str, parameters: int | None) -> Method:
+    """The Methods sentence on the interval."""
+    if interval == "ledell":
+        return Method("Its confidence interval was that of LeDell and others.", [LEDELL_2015])
+    model = "" if parameters is None else f" in a model of {plural(parameters, 'parameter')}"
+    return Method(
         "Its confidence interval was Newcombe's score interval, with an influence-function "
-        "variance and an allowance for the overlap of training sets, as implemented in rocwise.",
+        f"variance and an allowance for the overlap of training sets{model}, as implemented in "
+        "rocwise.",
         [NEWCOMBE_2006, LEDELL_2015],
-    ),
-    "ledell": Method("Its confidence interval was that of LeDell and others.", [LEDELL_2015]),
-}
+    )
 
 
 def fold_notes(mean: MeanAuc, auc: Estimate) -> Iterator[Note]:
