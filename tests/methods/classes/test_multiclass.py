@@ -106,15 +106,61 @@ def test_the_threaded_path_for_many_rows_equals_counts_of_few():
     np.testing.assert_allclose(every_number(many), every_number(few), atol=1e-10)
 
 
-@pytest.mark.parametrize("design", ["plain", "weights", "cluster"])
-def test_two_classes_give_the_figures_of_roc(design):
+@pytest.mark.parametrize("design", ["plain", "floor", "weights", "cluster"])
+@pytest.mark.parametrize("conventional", [False, True])
+def test_two_classes_give_the_figures_of_roc(design, conventional):
     truth, scores, random = drawn((25, 10))
-    more = {} if design == "plain" else {design: random.integers(1, 15, len(truth))}
+    scores = np.maximum(scores, 1.5) if design == "floor" else scores
+    more = {design: random.integers(1, 15, len(truth))} if design in ("weights", "cluster") else {}
+    more["conventional"] = conventional
     expected = numbers(rw.roc(truth, scores[:, 1], **more).auc)
     both = rw.multiclass(truth, np.c_[-scores[:, 1], scores[:, 1]], **more)
     one = rw.multiclass(truth, scores[:, 1], **more)
     for estimate in (both.auc, both.pairs[0, 1], one.auc, one.pairs[0, 1], one.splits[1].auc):
         np.testing.assert_allclose(numbers(estimate), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_the_default_limits_solve_their_equation(ordered):
+    sizes = np.array([90, 70, 40])
+    truth, scores, _ = drawn(sizes)
+    auc = rw.multiclass(truth, scores[:, 2] if ordered else scores).auc
+    # Each of three pairs has the weight 1/3; with a score for each class, 1/6 by each of two.
+    terms = (np.array([4, 2, 4]) / 9 if ordered else 1 / 9 + 2 / 36 + 1 / 9) / sizes
+    m = 1 / max(terms.max(), terms.sum() / 2)
+    n = 1 / (terms.sum() - 1 / m)
+
+    def model(t):
+        return t * (1 - t) / (m * n) * (1 + ((m + n) / 2 - 1) * ((1 - t) / (2 - t) + t / (1 + t)))
+
+    ratio, informative = auc.se**2 / model(auc.value), 4 * m * auc.value * (1 - auc.value)
+    scale = max(ratio, (informative * ratio + 10) / (informative + 10))
+    for t in (auc.low, auc.high):
+        assert (auc.value - t) ** 2 / (scale * model(t)) == pytest.approx(stats.chi2.ppf(0.95, 1))
+    assert auc.method == "newcombe-classes"
+
+
+def test_large_clusters_that_are_hardly_correlated_cost_little():
+    truth, scores, random = drawn((400, 400, 400))
+    plain = every_number(rw.multiclass(truth, scores))
+    found = rw.multiclass(truth, scores, cluster=random.integers(0, 40, len(truth)))
+    assert np.all(np.diff(every_number(found)[:, 1:3]) < 1.3 * np.diff(plain[:, 1:3]))
+    cluster = found._pairwise.rows.cluster
+    assert found.per_class[1].auc == rw.roc(truth == 1, scores[:, 1], cluster=cluster).auc
+
+
+def test_conventional_intervals_and_tests_are_walds():
+    truth, scores, random = drawn()
+    first, second = (
+        rw.multiclass(truth, x, conventional=True) for x in (scores, random.random(scores.shape))
+    )
+    value, low, _, se = every_number(first).T
+    np.testing.assert_allclose(low, value - stats.norm.ppf(0.975) * se)
+    assert (first.pairs[0, 1].method, first.per_class[0].auc.method) == ("wald", "delong")
+    found = rw.compare(first, second)
+    assert found.p == pytest.approx(2 * stats.norm.sf(abs(found.statistic)))
+    assert rw.multiclass(truth, scores)._conventional()._main_estimates() == first._main_estimates()
+    assert rw.multiclass(truth, scores, interval="logit").per_class[0].auc.method == "logit"
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -32,7 +32,8 @@ def multiclass(
     cluster: Any = None,
     missing: str = "raise",
     level: float = 0.95,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool = False,
     resamples: int = RESAMPLES,
     seed: int = 0,
     stratified: bool | None = None,
@@ -56,8 +57,9 @@ def multiclass(
             are the columns' positions 0, 1, 2 and so on. For one score: the labels from the lowest
             to the highest, which numbers and ordered categories give by themselves.
         direction: Whether `"higher"` or `"lower"` scores point to a class, or to later classes.
-        interval: `"score"`, `"wald"`, `"logit"`, `"bootstrap"` or `"bca"`. The other arguments are
-            those of [`roc`][rocwise.roc].
+        interval: `"score"`, the default; `"wald"`, `"logit"`, `"bootstrap"` or `"bca"`.
+        conventional: Whether to give Wald's intervals and tests on influence values, which for two
+            classes are DeLong's. The other arguments are those of [`roc`][rocwise.roc].
 
     Examples:
         >>> import rocwise as rw
@@ -70,7 +72,10 @@ def multiclass(
         >>> rw.multiclass(truth, scores).pairs["cat", "dog"].value
         0.8125
     """
-    options = checked_options(level, interval, INTERVALS, resamples, seed, stratified)
+    drawing = resamples, seed, stratified
+    options = checked_options(
+        level, interval, INTERVALS, *drawing, conventional=conventional, textbook="wald"
+    )
     outcome, columns = column(truth, "truth", data), columns_of(scores, "score", data)
     if not columns:
         raise InputError(
@@ -95,7 +100,7 @@ def multiclass(
     )
     labels = matched_classes(outcome, found, columns, classes)
     place = np.array([labels.index(label) for label in found])[rows.take(codes)]
-    pairwise = PairwiseAucs(rows, place, tuple(labels), tuple(map(rows.take, keys)), scales)
+    pairwise = PairwiseAucs.of(rows, place, tuple(labels), tuple(map(rows.take, keys)), scales)
     if pairwise.present.sum() < 2:
         only = listing(repr(labels[c]) for c in np.flatnonzero(pairwise.present))
         raise InputError(f"{outcome} has only the class {only}. Give rows of two or more.")

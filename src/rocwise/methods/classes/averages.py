@@ -18,12 +18,13 @@ from ...core.rows import Rows
 from ...core.sample import Sample
 from ...core.scores import sort_keys
 from ...inference.auc_interval import auc_interval
-from ...inference.pivots import Pivot
+from ...inference.pivots import Pivot, Wald
 from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats
 from ...kernels.ordering import areas
 from .pairwise_aucs import PairwiseAucs
 
+INTERVAL = "newcombe-classes"
 _STEP = 1e-30
 
 
@@ -99,6 +100,8 @@ def mean_statistic(pairwise: PairwiseAucs, mean: AucAverage, options: Options) -
         replicates=lambda resampler: resampler.run(of_masses),
         classes=None if mean.by_prevalence else pairwise.strata,
         order=lambda: (*pairwise.levels, pairwise.strata),
+        groups=lambda: pairwise.groups,
+        test="t",
     )
 
 
@@ -146,6 +149,8 @@ def micro_statistic(pairwise: PairwiseAucs, options: Options) -> Statistic:
         influence=influence,
         replicates=replicates,
         order=lambda: (*pooled_scores(pairwise).level.reshape(count, -1), pairwise.strata),
+        groups=lambda: pairwise.groups,
+        test="t",
     )
 
 
@@ -158,7 +163,7 @@ def _score_interval(
     a correlation of −1/(K − 1), so of two classes the interval is exactly that of `roc`.
     """
     if math.isnan(value):
-        return auc_interval(value, math.nan, 0, 0)
+        return Wald(value, math.nan, method=INTERVAL)
     present, own, other = pairwise.present, weights.sum(axis=1), weights.sum(axis=0)
     if len(pairwise.keys) == 1:
         exposure = own**2 + other**2
@@ -166,4 +171,6 @@ def _score_interval(
         exposure = own**2 + np.sum(weights**2, axis=0) + 2 * own * other / (present.sum() - 1)
     terms = exposure[present] / pairwise.effective_sizes[present]
     larger = max(terms.max(), terms.sum() / 2)
-    return auc_interval(value, influence.variance(), 1 / larger, 1 / (terms.sum() - larger))
+    sizes = 1 / larger, 1 / (terms.sum() - larger)
+    tied = float(np.sum(weights * pairwise.tied_shares))
+    return replace(auc_interval(value, influence.variance(), *sizes, tied), method=INTERVAL)

@@ -34,6 +34,24 @@ class PairwiseAucs(Record):
     keys: tuple[Array, ...]
     scales: tuple[Scale, ...]
 
+    @classmethod
+    def of(
+        cls,
+        rows: Rows,
+        place: Ints,
+        labels: tuple[Any, ...],
+        keys: tuple[Array, ...],
+        scales: tuple[Scale, ...],
+    ) -> Self:
+        """The same, where the correlation within clusters is that of each row's own score."""
+        pairwise = cls(rows, place, labels, keys, scales)
+        if not rows.clustered:
+            return pairwise
+        own = np.empty(rows.size, np.int64)
+        for each, members in enumerate(pairwise._members):
+            own[members] = pairwise._level(each)[members]
+        return replace(pairwise, rows=rows.with_scores(own, place))
+
     @cached
     def names(self) -> tuple[str, ...]:
         """The labels as text."""
@@ -71,6 +89,24 @@ class PairwiseAucs(Record):
         """The AUC of class i against class j by the score of i, at [i, j]; NaN without rows."""
         return self.areas_under(self.rows.mass)
 
+    @cached
+    def tied_shares(self) -> Floats:
+        """For each of `areas`, the share of pairs that tie at one score if over a half; or 0."""
+        masses, shares = self.rows.masses, np.zeros((len(self.labels),) * 2)
+        totals = np.where(self.present, self.totals(masses), 1)
+        for own in np.flatnonzero(self.present).tolist():
+            level, members = self._level(own), self._members[own]
+            at_level = np.bincount(level[members], masses[members]) / totals[own]
+            if at_level.max() > 0.5:
+                tied = self.totals(masses * (level == at_level.argmax())) / totals
+                shares[own] = at_level.max() * tied
+        return np.where(shares > 0.5, shares, 0)
+
+    @cached
+    def groups(self) -> list[Bools]:
+        """The rows of each class that has any."""
+        return [self.place == each for each in np.flatnonzero(self.present)]
+
     def totals(self, values: Floats | None) -> Floats:
         """Each class's sum of `values`, or for None its number of entries."""
         return np.bincount(self.place, values, len(self.labels)).astype(float)
@@ -107,7 +143,8 @@ class PairwiseAucs(Record):
             for side in (True, False)
         )
         key, scale = self.keys[score], self.scales[score]
-        return Sample(self.rows, member[self.place], key, scale, Labels(*sides), name)
+        cases = member[self.place]
+        return Sample(self.rows.with_scores(key, cases), cases, key, scale, Labels(*sides), name)
 
     def where(self, keep: Array) -> Self:
         """The rows marked in `keep`."""

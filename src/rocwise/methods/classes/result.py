@@ -13,8 +13,7 @@ from ...core.caching import cached
 from ...core.errors import listing, plural
 from ...core.estimate import Estimate
 from ...core.messages import Note
-from ...core.options import Options
-from ...inference.pivots import Pivot
+from ...core.options import OWN_INTERVAL, Options
 from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats
 from ...view.bibliography import NEWCOMBE_2006
@@ -22,8 +21,7 @@ from ...view.charts import Chart
 from ...view.content import Method, Table
 from ...view.wording import NO_OVERLAP, design_methods, interval_method
 from ..result import Result
-from .averages import AucAverage, mean_statistic
-from .paired_test import paired_t
+from .averages import INTERVAL, AucAverage, mean_statistic
 from .pairwise_aucs import PairwiseAucs
 from .plots import pairs_chart
 
@@ -72,10 +70,6 @@ class PairwiseResult(Result):
     def _measure(self, metric: str) -> Statistic:
         return self._auc
 
-    def _difference_from(self, other: Self, metric: str, paired: bool) -> Pivot | None:
-        first, second = self._measure(metric), other._measure(metric)
-        return paired_t(first, second, self._pairwise.strata) if paired else None
-
     def _restricted(self, keep: Array) -> Self:
         return replace(self, _pairwise=self._pairwise.where(keep))
 
@@ -84,6 +78,12 @@ class PairwiseResult(Result):
     def _pair_values(self) -> Floats:
         """The AUC of each pair, as a symmetric matrix."""
 
+    @property
+    def _curve_options(self) -> Options:
+        """Its curves take the interval that was asked for; the textbook's is DeLong's."""
+        options = self.options
+        return options.of_curve() if options == options.as_conventional() else options
+
     @cached
     def _auc(self) -> Statistic:
         return mean_statistic(self._pairwise, self._mean, self.options)
@@ -91,7 +91,8 @@ class PairwiseResult(Result):
     def _pair(self, i: int, j: int) -> Estimate:
         spread = partial(self._pair_spread, i, j)
         value, options = self._pair_values[i, j], self.options
-        return Estimate._deferred(value, spread, options.level, options.interval)
+        method = INTERVAL if options.interval == OWN_INTERVAL else options.interval
+        return Estimate._deferred(value, spread, options.level, method)
 
     def _pair_spread(self, i: int, j: int) -> tuple[float, float, float]:
         if np.isnan(value := self._pair_values[i, j]):

@@ -67,7 +67,7 @@ class Multiclass(PairwiseResult):
         samples = (
             self._pairwise.sample(c, [c], name) for c, name in enumerate(self._pairwise.names)
         )
-        curves = (Curve(sample, self.options) for sample in samples)
+        curves = (Curve(sample, self._curve_options) for sample in samples)
         return dict(zip(self.classes, curves, strict=True))
 
     def _metrics(self) -> Sequence[str]:
@@ -77,6 +77,9 @@ class Multiclass(PairwiseResult):
         if metric == "micro":
             return self._micro
         return self._auc if metric == "auc" else self._statistics[metric]
+
+    def _main_estimates(self) -> Mapping[str, Estimate]:
+        return {each.label: each.estimate for each in map(self._measure, ("auc", "macro"))}
 
     def _settings(self) -> str:
         names = zip(self._pairwise.names, self._pairwise.present, strict=True)
