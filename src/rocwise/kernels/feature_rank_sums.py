@@ -11,11 +11,12 @@ def feature_sums(cases: Array, controls: Array, start: float, end: float) -> Flo
 
     The answer's rows are: the number of cases and of controls; twice the pairs in which the case
     is higher; each class's summed squares of twice its wins, or losses; Σ(t³ − t) over groups of
-    t ties; and the area from false-positive rate `start` to `end`, for higher and lower scores.
+    t ties; the most pairs that tie at one score; and the area from false-positive rate `start` to
+    `end`, for higher and lower scores.
     """
     cases.sort(axis=1)
     controls.sort(axis=1)
-    sums = np.empty((8, len(cases)))
+    sums = np.empty((9, len(cases)))
     _merge(cases, controls, sums)
     _partial(cases, controls, start, end, sums)
     return sums
@@ -32,6 +33,7 @@ def _merge(cases: Array, controls: Array, sums: Floats) -> None:
             n -= 1
         i = j = 0
         wins = of_cases = of_controls = ties = 0.0
+        tied_pairs = 0
         while i < m or j < n:
             level = y[j] if i == m else x[i] if j == n else min(x[i], y[j])
             # Counted without a branch first: which class comes next cannot be predicted.
@@ -46,10 +48,12 @@ def _merge(cases: Array, controls: Array, sums: Floats) -> None:
             of_cases += a * beats * beats
             of_controls += b * beaten * beaten
             ties += tied * tied * tied - tied
+            tied_pairs = max(tied_pairs, a * b)
             i += a
             j += b
         sums[0, feature], sums[1, feature], sums[2, feature] = m, n, wins
         sums[3, feature], sums[4, feature], sums[5, feature] = of_cases, of_controls, ties
+        sums[6, feature] = tied_pairs
 
 
 @compiled
@@ -57,7 +61,7 @@ def _partial(cases: Array, controls: Array, start: float, end: float, sums: Floa
     """Walk in from each end, as far as the range goes. Ties make a sloping stretch."""
     for feature in range(len(cases)):
         m, n = int(sums[0, feature]), int(sums[1, feature])
-        for row, step, sign in ((6, -1, 1.0), (7, 1, -1.0)):
+        for row, step, sign in ((7, -1, 1.0), (8, 1, -1.0)):
             x, y = cases[feature, :m][::step], controls[feature, :n][::step]
             i = j = 0
             area = 0.0

@@ -68,7 +68,7 @@ def test_each_features_figures_are_those_of_roc(size, interval, direction):
     truth, values = drawn(size)
     values[:, 4], values[:, 5], values[:2, 6] = 7, truth, [np.inf, -np.inf]
     values[:, 8] = np.where(truth, -0.0, 0.0)
-    values[::5, :4] = np.nan
+    values[::5, :4], values[:, 9] = np.nan, np.maximum(values[:, 9], 2.5)
     shared = {"missing": "drop", "level": 0.9, "interval": interval}
     found = rw.screen(truth, values, direction=direction, specificity=(0.55, 0.93), **shared)
     for place, way in enumerate(found.directions):
@@ -78,8 +78,18 @@ def test_each_features_figures_are_those_of_roc(size, interval, direction):
         np.testing.assert_allclose(
             every_statistic(found)[:, place], expected, rtol=1e-9, atol=1e-12
         )
+        assert found.estimate(place).method == auc.method
         assert (found.curve(place).auc, found.curve(place).n_dropped) == (auc, curve.n_dropped)
     assert direction != "either" or found.auc.min() >= 0.5
+
+
+def test_conventional_intervals_are_delongs_in_the_curves_too():
+    truth, values = drawn()
+    found = rw.screen(truth, values, conventional=True)
+    expected = rw.screen(truth, values, interval="delong")
+    np.testing.assert_array_equal(every_statistic(found), every_statistic(expected))
+    assert found.curve(3).options == rw.roc(truth, values[:, 3], conventional=True).options
+    assert rw.screen(truth, values)._conventional()._main_estimates() == found._main_estimates()
 
 
 def test_q_is_benjamini_and_hochbergs_over_the_tests_that_exist():

@@ -14,6 +14,7 @@ from ...core.sample import read_sample
 from ...core.scores import DIRECTIONS
 from ..curves.partial_area import checked_span
 from .features import read_features
+from .rank_sums import rank_sums
 from .result import Screen
 from .row_numbers import row_number_columns
 from .wording import some_features
@@ -30,7 +31,8 @@ def screen(
     specificity: tuple[float, float] = (0.9, 1),
     missing: str = "raise",
     level: float = 0.95,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool = False,
     test: str = "auto",
     permute: bool = False,
     resamples: int = RESAMPLES,
@@ -52,7 +54,8 @@ def screen(
             direction that gives it an AUC of at least 0.5, and report which that is.
         specificity: The range of the partial areas.
         missing: `"raise"`, or `"drop"` to let each feature use the samples that it has.
-        interval: `"score"` or `"delong"`.
+        interval: `"score"`, the default, or `"delong"`.
+        conventional: Whether to give DeLong's intervals. The tests are the textbook's already.
         test: The Mann-Whitney test. `"auto"` is exact for small samples, as in `roc`, and otherwise
             `"normal"`, which has a continuity correction that `"uncorrected"` lacks.
         permute: Whether to test the best AUC against `resamples` permutations of the labels.
@@ -67,7 +70,16 @@ def screen(
         0.776 (95% CI 0.734 to 0.812)
     """
     intervals = ("score", "delong")
-    options = checked_options(level, interval, intervals, resamples, seed, resampled=intervals)
+    options = checked_options(
+        level,
+        interval,
+        intervals,
+        resamples,
+        seed,
+        conventional=conventional,
+        textbook="delong",
+        resampled=intervals,
+    )
     if permute not in (True, False):
         raise bad_value("permute", permute, "Give True or False.")
     if not permute and (resamples != RESAMPLES or seed):
@@ -91,8 +103,17 @@ def screen(
     sample = read_sample(truth, its_rows.values, data=data, missing=missing, **labels)
     if sample.rows.kept is not None:
         matrix = matrix.where(sample.rows.kept)
+    sums = rank_sums(matrix, sample.positive, 1 - span[1], 1 - span[0])
     result = Screen(
-        sample, matrix, options, direction, span, test, bool(permute), tuple(map(str, skipped))
+        sample,
+        matrix,
+        sums,
+        options,
+        direction,
+        span,
+        test,
+        bool(permute),
+        tuple(map(str, skipped)),
     )
     gaps = result._n_missing
     if missing == "raise" and gaps.any():

@@ -28,6 +28,7 @@ class FeatureRankSums(NamedTuple):
     squares_positive: Floats
     squares_negative: Floats
     ties: Floats
+    tied_pairs: Floats
     partial_higher: Floats
     partial_lower: Floats
 
@@ -35,6 +36,11 @@ class FeatureRankSums(NamedTuple):
         """The AUC for higher scores; NaN where a class has no value."""
         with np.errstate(invalid="ignore"):
             return self.twice_wins / (2 * self.m * self.n)
+
+    def tied_share(self) -> Floats:
+        """The share of all pairs that tie at one score, where that is over a half; otherwise 0."""
+        pairs = np.maximum(self.m * self.n, 1)
+        return np.where(2 * self.tied_pairs > pairs, self.tied_pairs / pairs, 0)
 
     def variance(self) -> Floats:
         """DeLong's variance; NaN where a class has fewer than two values."""
@@ -95,6 +101,5 @@ def _by_levels(block: Array, positive: Bools, start: float, end: float) -> Float
     ]
     fpr, tpr = rates(fp), rates(tp)
     curves = (fpr, tpr), (1 - fpr[:, ::-1], 1 - tpr[:, ::-1])
-    return np.array(
-        [*(x.sum(axis=1) for x in totals), *(area_between(*c, start, end) for c in curves)]
-    )
+    areas = (area_between(*curve, start, end) for curve in curves)
+    return np.array([*(x.sum(axis=1) for x in totals), (cases * controls).max(axis=1), *areas])

@@ -1,7 +1,7 @@
 """The statistics of every feature."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from numbers import Integral
 
@@ -16,16 +16,17 @@ from ...core.multiplicity import benjamini_hochberg
 from ...core.options import Options
 from ...core.sample import Sample
 from ...core.scores import sort_keys
+from ...inference.auc_interval import auc_limit
 from ...kernels.arrays import Array, Bools, Floats, Ints
 from ...view.charts import Chart, forest, overlay
 from ...view.content import Fact, P, Table, TidyRow, View
 from ..curves.result import Curve
 from ..result import Charts, Result
-from . import inference, plots, wording
+from . import mann_whitney, plots, wording
 from .chance import Chance
 from .features import Features
 from .permutation_test import permuted_maxima
-from .rank_sums import FeatureRankSums, rank_sums
+from .rank_sums import FeatureRankSums
 
 _TOP = 10
 _CURVES = 5
@@ -47,6 +48,7 @@ class Screen(Result):
 
     sample: Sample
     _features: Features
+    _sums: FeatureRankSums
     options: Options
     direction: str
     specificity: tuple[float, float]
@@ -91,14 +93,14 @@ class Screen(Result):
     @cached
     def p(self) -> Floats:
         """The two-sided Mann-Whitney p-values, whatever the direction."""
-        p = inference.normal_p(self._sums, continuity=self.test != "uncorrected")
-        p[self.exact] = inference.exact_p(self._features, self._sums, self.exact)
+        p = mann_whitney.normal_p(self._sums, continuity=self.test != "uncorrected")
+        p[self.exact] = mann_whitney.exact_p(self._features, self._sums, self.exact)
         return p
 
     @cached
     def exact(self) -> Bools:
         """Which p-values are exact."""
-        return inference.is_small(self._sums) & (self.test == "auto")
+        return mann_whitney.is_small(self._sums) & (self.test == "auto")
 
     @cached
     def q(self) -> Floats:
@@ -142,7 +144,8 @@ class Screen(Result):
         """One feature's AUC with its interval, by its name or its position."""
         place = self._place(feature)
         value, low, high, se = (each[place] for each in (self.auc, self.low, self.high, self.se))
-        return Estimate(value, low, high, se, self.options.level, self.options.interval)
+        method = "delong" if self.options.interval == "delong" else "newcombe-delong"
+        return Estimate(value, low, high, se, self.options.level, method)
 
     def curve(self, feature: str | int) -> Curve:
         """One feature's curve, by its name or its position, as [`roc`][rocwise.roc] gives it."""
@@ -152,7 +155,7 @@ class Screen(Result):
         sample = replace(self.sample, key=key, scale=scale, name=self.names[place])
         if column.missing is not None:
             sample = sample.where(~column.missing, f"missing feature {sample.name!r}")
-        return Curve(sample, Options(self.options.level, self.options.interval))
+        return Curve(sample, replace(self.options.of_curve(), interval=self.options.interval))
 
     def view(self) -> View:
         sample, total = self.sample, len(self.names)
@@ -215,6 +218,9 @@ class Screen(Result):
             yield Note("row-numbers", f"{said}{listing(map(repr, self.skipped))}.", shared=shared)
         yield from self.chance._notes() if self.chance else ()
 
+    def _main_estimates(self) -> Mapping[str, Estimate]:
+        return {f"AUC of {self.names[at]}": self.estimate(at) for at in self._best(3)}
+
     def _tidy_rows(self) -> Iterator[TidyRow]:
         uses = Counter(self.names)
         for at in self.ranking.tolist():
@@ -255,11 +261,6 @@ class Screen(Result):
         return forest(rows, "AUC", [0.5], "The highest AUCs, not adjusted for their selection.")
 
     @cached
-    def _sums(self) -> FeatureRankSums:
-        low, high = self.specificity
-        return rank_sums(self._features, self.sample.positive, 1 - high, 1 - low)
-
-    @cached
     def _lower(self) -> Bools:
         if self.direction == "either":
             return self._sums.auc() < 0.5
@@ -268,7 +269,8 @@ class Screen(Result):
     def _limit(self, deviate: float) -> Floats:
         if self.options.interval == "delong":
             return np.clip(self.auc + deviate * self.se, 0, 1)
-        return inference.score_limit(self.auc, self.se**2, self._sums.m, self._sums.n, deviate)
+        sums = self._sums
+        return auc_limit(self.auc, self.se**2, sums.m, sums.n, deviate, sums.tied_share())
 
     def _place(self, feature: str | int) -> int:
         total = len(self.names)

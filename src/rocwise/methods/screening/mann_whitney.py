@@ -1,34 +1,14 @@
-"""Intervals and Mann-Whitney tests of many AUCs at once, equal to those of `roc`."""
+"""Mann-Whitney tests of many features at once, equal to those of `roc`."""
 
 import math
 from collections import defaultdict
 
 import numpy as np
 
-from ...inference.auc_interval import auc_scale, newcombe_variance
-from ...inference.proportions import wilson_limit
 from ...kernels.arrays import Bools, Floats
 from ..curves.mann_whitney import MOST_TIED_ROWS, MOST_UNTIED_PER_CLASS, twice_u_distribution
 from .features import Features
 from .rank_sums import FeatureRankSums
-
-_TOLERANCE = 1e-13
-
-
-def score_limit(auc: Floats, variance: Floats, m: Floats, n: Floats, deviate: float) -> Floats:
-    """The limit of the default interval: the lower one where `deviate` is negative.
-
-    It is Wilson's limit for a size that depends slightly on the limit, found by iteration.
-    """
-    with np.errstate(divide="ignore", invalid="ignore"):
-        scale, limit = auc_scale(auc, variance, m, n), auc
-        for _ in range(200):
-            at = np.clip(limit, 1e-15, 1 - 1e-15)
-            size = at * (1 - at) / (scale * newcombe_variance(at, m, n))
-            limit, previous = wilson_limit(auc, size, deviate), limit
-            if not np.any(np.abs(limit - previous) > _TOLERANCE):
-                break
-    return limit
 
 
 def normal_p(sums: FeatureRankSums, *, continuity: bool) -> Floats:
