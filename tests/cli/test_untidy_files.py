@@ -210,8 +210,9 @@ def test_a_threshold_prints_as_it_was_typed(cli, tmp_path, typed, rule):
     text = cli("report", *example, "--threshold", typed, "-o", page).out
     text += cli("table", *example, "--cuts", typed, "--cuts", "20").out
     html = unescape(re.sub("<script.*?</script>", "", page.read_text("utf-8"), flags=re.S))
-    assert f"2×2 table of {rule}" in html
-    assert f"A result was positive where {rule}." in html
+    printed = rule.replace(">=", "≥")
+    assert f"Results of {printed} against" in html
+    assert f"The prespecified cut-off for radius was {printed.removeprefix('radius ')}." in html
     assert not re.search(r"15\.0000", text + html)
 
 

@@ -53,10 +53,10 @@ def assert_shows(page, table):
 def test_users_text_stays_text_and_every_figure_loads(visit, file):
     page = visit(file)
     assert NAME in page.title()
-    assert f"with the condition ({LABEL})" in page.inner_text("body")
+    assert f"had the condition ({LABEL})" in page.inner_text("body")
     assert page.locator("option").all_inner_texts() == list(SCORES)
     assert page.inner_text("[data-class='0']") == LABEL
-    assert page.evaluate("[...document.images].map(x => x.naturalWidth > 0)") == [True] * 12
+    assert page.evaluate("[...document.images].map(x => x.naturalWidth > 0)") == [True] * 14
 
 
 def test_the_explorer_opens_at_the_stated_cut_off(visit, file):

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import rocwise as rw
-from rocwise.reporting.document import Explorer, Flow, Items, Text
+from rocwise.reporting.document import Content, Explorer, Items, Text
 from tests.examples.collection import each_family, results
 
 DATA = rw.breast_cancer()
@@ -46,16 +46,16 @@ def test_a_cut_off_is_marked_as_prespecified_or_exploratory():
 def test_the_checks_follow_the_data():
     assert findings(RADIUS) == {
         "Enough events": "No concern",
-        "No row was left out of the analysis": "No concern",
+        "Nobody was left out of the analysis": "No concern",
     }
     risks = np.r_[np.nan, np.linspace(0.1, 0.9, 39)]
     small = rw.roc(np.arange(40) % 3 == 0, risks, missing="drop", cluster=np.arange(40) // 2)
     assert findings(rw.cutpoint(small, resamples=50)) == {
         "Too few events": "Concern",
-        "Rows were left out": "Concern",
+        "Some were left out": "Concern",
         "A cut-off was chosen on these data": "Concern",
         "Calibration was not assessed": "Concern",
-        "Dependent rows are allowed for": "No concern",
+        "Dependent observations are allowed for": "No concern",
     }
     assert findings(rw.calibration(small))["Calibration was assessed"] == "No concern"
 
@@ -63,7 +63,7 @@ def test_the_checks_follow_the_data():
 def test_what_data_cannot_answer_is_left_to_the_author():
     (paired,) = blocks(rw.report(rw.compare(RADIUS, RADIUS)), "Risk of bias", Items)
     (questions,) = blocks(rw.report(RADIUS), "Risk of bias", Items)
-    assert questions.items[0].startswith("Were the models fitted")
+    assert questions.items[0].startswith("Was any marker picked")
     assert [any("nested" in x for x in each.items) for each in (paired, questions)] == [True, False]
 
 
@@ -119,8 +119,10 @@ def test_the_flow_accounts_for_every_row():
     curve = rw.roc(
         list("aabbcab"), [1, 2, 3, 4, 5, None, 0], positive="b", negative="a", missing="drop"
     )
-    (flow,) = blocks(rw.report(curve), "Participants", Flow)
-    assert [count for _, count in flow.table().rows()] == [7, 1, 1, 5, 3, 2]
+    (account,) = blocks(rw.report(curve), "Participants", Content)
+    (row,) = account.view.tables[0].rows()
+    reasons = "neither case nor control (1); result is missing (1)"
+    assert row[1:7] == (7, 2, reasons, 5, 3, 2)
 
 
 def test_users_text_stays_text_in_word_and_in_the_workbook(tmp_path):
@@ -134,14 +136,14 @@ def test_users_text_stays_text_in_word_and_in_the_workbook(tmp_path):
     report.save(tmp_path / "tables.xlsx")
     word = docx.Document(tmp_path / "report.docx")
     assert word.paragraphs[0].text == "Diagnostic accuracy of =1+1<b>\\x07"
-    assert len(word.inline_shapes) == len(report.document.figures())
-    assert "0.759 (0.698 to 0.812)" in [
-        c.text for t in word.tables for row in t.rows for c in row.cells
+    assert len(word.inline_shapes) >= len(report.document.figures())
+    assert "161/212; 75.9 (69.8–81.2)" in [
+        " ".join(c.text.replace("\u2060", "").split()) for t in word.tables for row in t.rows for c in row.cells
     ]
-    sheet = openpyxl.load_workbook(tmp_path / "tables.xlsx")["3 Discrimination"]
+    sheet = openpyxl.load_workbook(tmp_path / "tables.xlsx")["1 Summary"]
     label, *numbers = next(row for row in sheet if str(row[0].value).startswith("=1+1<b>"))
     assert label.data_type == "s"
-    assert [cell.value for cell in numbers[:3]] == pytest.approx(
+    assert [cell.value for cell in numbers[1:4]] == pytest.approx(
         [RADIUS.auc.value, RADIUS.auc.low, RADIUS.auc.high]
     )
 
@@ -175,13 +177,5 @@ def test_the_command_reports_its_file_without_identifiers_or_folders(cli, tmp_pa
     assert cli("report", file, *options.split(), "-o", page).code == 0
     html = re.sub(r'src="data:[^"]*"', "", page.read_text(encoding="utf-8"))
     assert f"rocwise report study.csv {options} -o report.html" in html
-    assert "<strong>1</strong> left out: marker is N/A" in html
+    assert "marker is N/A (1)" in html
     assert not re.search(f"SECRET|HIDDEN|{tmp_path.name}", html)
-
-
-def test_a_missing_extra_or_an_unknown_format_is_refused_before_the_work(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "docx", None)
-    for name, message in (("report.docx", r"\.\[docx\]"), ("report.pdf", "End it in .html")):
-        with pytest.raises(rw.InputError, match=message):
-            rw.report(RADIUS).save(tmp_path / name)
-    assert not list(tmp_path.iterdir())

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..core.errors import plural
+import numpy as np
+
+from ..core.messages import Note, shareable
 from ..core.row_totals import RowTotals
 from ..core.tallied import Tallied
 from ..methods.comparison.contrast import Contrast
@@ -11,46 +13,79 @@ from ..methods.cutoffs.grey_zones import GreyZone
 from ..methods.cutoffs.result import Cutpoint
 from ..methods.folds.result import CrossValidated
 from ..methods.risk.calibration_result import Calibration
+from ..methods.studies.cohorts import StudyContent
+from ..methods.survival.follow_up import FollowUp
 from ..methods.tables.result import TwoByTwo
+from ..view.wording import capitalized
 from .document import Block, Items, Text
 from .ingredients import Ingredients
+from .provenance import losses_text
 
 CONCERN, CLEAR = "Concern", "No concern"
 _ENOUGH_EVENTS = 100
+# The notes that are concerns, each with its name.
+_CONCERNS = {
+    "repeated-ids": "Repeated identifiers",
+    "shared-clusters": "Dependent cohorts",
+    "few-events": "Too few events for the model",
+}
 
 
-def checks(ingredients: Ingredients) -> list[Block]:
+def checks(ingredients: Ingredients, notes: Sequence[Note]) -> list[Block]:
     """The risks that the data show, and questions for the author. Empty without subjects."""
-    found = [*_of_rows(ingredients.samples), *_of_analyses(ingredients)]
+    studies = ingredients.each(StudyContent)
+    found = [
+        *(
+            Text(f"{name}. {text}", CONCERN)
+            for code, name in _CONCERNS.items()
+            for text in shareable(note for note in notes if note.code == code)
+        ),
+        *_of_sizes(ingredients.samples, studies),
+        *_of_rows([*(x for study in studies for x in study.whole.values()), *ingredients.samples]),
+        *_of_choices(ingredients, studies),
+    ]
     blocks: list[Block] = [*sorted(found, key=lambda text: text.tag != CONCERN)]
-    if questions := list(_questions(ingredients)):
+    if questions := list(_questions(ingredients, studies, {note.code for note in notes})):
         blocks.append(Items("For the author to answer, since the data cannot", questions))
     return blocks
 
 
-def _of_rows(samples: Sequence[Tallied]) -> Iterator[Text]:
-    if not samples:
+def _of_sizes(samples: Sequence[Tallied], studies: Sequence[StudyContent]) -> Iterator[Text]:
+    sizes = [
+        (sizes, cohort.where)
+        for study in studies
+        for cohort in study.cohorts
+        for sizes in ((x.curve.n_positive, x.curve.n_negative) for x in cohort.tests.values())
+    ]
+    sizes += [((sample.n_positive, sample.n_negative), "") for sample in samples]
+    if not sizes:
         return
-    fewest = min(min(sample.n_positive, sample.n_negative) for sample in samples)
-    size = f"The smaller class has {plural(fewest, 'row')}"
+    (cases, controls), where = min(sizes, key=lambda each: min(each[0]))
+    fewest, who = min((cases, "with"), (controls, "without"))
+    size = f"Those {who} the condition number {fewest:,}{where}"
     if fewest < _ENOUGH_EVENTS:
         advice = f"Under {_ENOUGH_EVENTS}, estimates are imprecise: read the intervals."
         yield Text(f"Too few events. {size}. {advice}", CONCERN)
     else:
         yield Text(f"Enough events. {size}.", CLEAR)
+
+
+def _of_rows(samples: Sequence[Tallied]) -> Iterator[Text]:
+    if not samples:
+        return
     worst = max(samples, key=_loss)
     if lost := worst.rows.n_dropped:
         share = lost / (lost + worst.n_positive + worst.n_negative)
-        by_class = f" By class, they are {worst.rows.loss_text()}." * bool(worst.rows.losses)
+        by_class = f" They include {losses_text(worst.rows)}." * bool(worst.rows.losses)
         yield Text(
-            f"Rows were left out: {lost:,} ({100 * share:.3g}%) for {worst.name}.{by_class} If the "
+            f"Some were left out: {lost:,} ({100 * share:.3g}%) for {worst.name}.{by_class} If the "
             "reason is related to the condition or the result, the estimates are biased.",
             CONCERN,
         )
     else:
-        yield Text("No row was left out of the analysis.", CLEAR)
+        yield Text("Nobody was left out of the analysis.", CLEAR)
     if all(sample.rows.clustered for sample in samples):
-        yield Text("Dependent rows are allowed for: the intervals are by cluster.", CLEAR)
+        yield Text("Dependent observations are allowed for: the intervals are by cluster.", CLEAR)
 
 
 def _loss(sample: Tallied) -> tuple[float, int]:
@@ -60,55 +95,105 @@ def _loss(sample: Tallied) -> tuple[float, int]:
     return max([overall, *(loss.share for loss in rows.losses.values())]), rows.n_dropped
 
 
-def _of_analyses(ingredients: Ingredients) -> Iterator[Text]:
-    if ingredients.has(Cutpoint, GreyZone):
+def _of_choices(ingredients: Ingredients, studies: Sequence[StudyContent]) -> Iterator[Text]:
+    validated = any(cohort.frozen for study in studies for cohort in study.cohorts)
+    made = ["cut-offs"] * any(test.chosen for study in studies for test in study.tests)
+    made += ["the model"] * any(study.combination for study in studies)
+    if validated and made:
+        text = (
+            f"{capitalized(' and '.join(made))} were judged in a cohort that had no part in them."
+        )
+        yield Text(text, CLEAR)
+    elif ingredients.has(Cutpoint, GreyZone):
         yield Text(
-            "A cut-off was chosen on these data, so its apparent estimates flatter it. Report "
-            "the corrected ones, and confirm the cut-off in new subjects.",
+            "A cut-off was chosen on these data, so its observed estimates flatter it. Report "
+            "the corrected ones beside them, and confirm the cut-off in new subjects.",
+            CONCERN,
+        )
+    if "the model" in made and not validated:
+        yield Text(
+            "The model was not validated in other subjects. Its AUC is corrected for optimism, but "
+            "its sensitivity, specificity and predictive values are not.",
             CONCERN,
         )
     if ingredients.has(Calibration):
         yield Text("Calibration was assessed, as well as discrimination.", CLEAR)
-    elif any(map(_could_be_risks, ingredients.curves)):
+    elif any(map(_could_be_risks, _unexplained(ingredients.curves, studies))):
         yield Text(
-            "Calibration was not assessed, though scores lie between 0 and 1. If they are "
+            "Calibration was not assessed, though values lie between 0 and 1. If they are "
             "predicted risks, a good AUC does not make them right: analyse them as risks.",
             CONCERN,
         )
 
 
-def _questions(ingredients: Ingredients) -> Iterator[str]:
+def _questions(
+    ingredients: Ingredients, studies: Sequence[StudyContent], codes: set[str]
+) -> Iterator[str]:
     if ingredients.has(CrossValidated):
         yield "Were scaling, selection and tuning all redone within each training fold?"
     designs = [*ingredients.each(RowTotals), *(sample.rows for sample in ingredients.samples)]  # type: ignore[type-abstract]
     if not designs:
         return
-    yield (
-        "Were the models fitted, or the markers selected, on these same rows? Then every "
-        "estimate here is optimistic."
-    )
-    if any(x.paired and x.options.interval == "delong" for x in ingredients.each(Contrast)):
+    subjects = studies[0].terms.subjects if studies else "subjects"
+    curves, followed = ingredients.curves, ingredients.has(FollowUp)
+    fitted = [x for x in _unexplained(curves, studies) if not _looks_measured(x)]
+    if fitted or not (curves or ingredients.has(TwoByTwo)):
         yield (
-            "Are the models nested, and scored on the rows that they were fitted to? Then DeLong's "
+            f"Were the models fitted, or their markers selected, in these same {subjects}? Then "
+            "every estimate here is optimistic."
+        )
+    elif curves:
+        yield (
+            "Was any marker picked from a larger set, or built, by its results in these "
+            f"{subjects}? Then its estimates are optimistic, and no correction allows for that."
+        )
+    delong = any(x.paired and x.options.interval == "delong" for x in ingredients.each(Contrast))
+    if delong and (len(fitted) > 1 or not studies):
+        yield (
+            "Are the models nested, and judged on the data that they were fitted to? Then DeLong's "
             "test is invalid: use a likelihood-ratio test."
         )
-    if any(not rows.clustered for rows in designs):
+    if any(not rows.clustered for rows in designs) and "repeated-ids" not in codes:
         yield (
-            "Does any subject have more than one row? Dependent rows make the intervals too "
+            "Does anyone appear more than once? Repeated observations make the intervals too "
             "narrow, unless the analysis is by cluster."
         )
-    if ingredients.curves and ingredients.has(TwoByTwo) and not ingredients.has(Cutpoint):
+    stated = any(study.prespecified for study in studies)
+    if stated or (
+        not studies and curves and ingredients.has(TwoByTwo) and not ingredients.has(Cutpoint)
+    ):
         yield "Was the cut-off really fixed before these data were seen?"
-    if ingredients.curves and not ingredients.has(Calibration):
-        yield "Will a score be read as a probability? Its calibration was not assessed here."
-    if ingredients.samples:
+    if any(rows.weighted for rows in designs):
+        yield "Is each weight the inverse of the chance of being sampled, and known by design?"
+    elif ingredients.samples:
         yield (
-            "Were cases and controls recruited separately? Then the sample's prevalence is "
-            "artificial, and so are predictive values, precision, calibration and net benefit."
+            "Were cases and controls recruited separately? Then accuracy tends to be overstated, "
+            "and the prevalence is artificial, with all that depends on it."
         )
-    yield "Was the truth established in everyone alike, and without knowing the test's result?"
+    if followed:
+        yield "Was loss to follow-up unrelated to the marker, and to the risk of the event?"
+        yield "Was the event established in everyone alike, and without knowing the marker?"
+    else:
+        reference = (studies and studies[0].terms.reference) or "the reference standard"
+        yield f"Was {reference} applied to everyone alike, and without knowing the test's result?"
+
+
+def _unexplained(curves: Sequence[Curve], studies: Sequence[StudyContent]) -> list[Curve]:
+    """The curves but for those known to be of measurements, or of a study's own model."""
+    known = {name for x in studies for name in (x.whole if x.combination else x.terms.units)}
+    return [curve for curve in curves if curve.name not in known]
 
 
 def _could_be_risks(curve: Curve) -> bool:
     scores = curve.thresholds.compressed()
     return scores.dtype.kind == "f" and bool(scores.min() >= 0 and scores.max() <= 1)
+
+
+def _looks_measured(curve: Curve) -> bool:
+    """Whether its values are like an assay's or a rating's, as no risk or linear predictor is."""
+    scores = curve.thresholds.compressed()
+    if scores.dtype.kind != "f":
+        return True
+    return bool(
+        scores.min() >= 0 and scores.max() > 1 and np.allclose(scores, scores.round(3), 1e-7)
+    )

@@ -1,9 +1,10 @@
 """A report as plain data, which the page, the Word file and the workbook all render."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+from ..methods.findings import Section
 from ..view.charts import Picture
 from ..view.content import Table, View
 
@@ -124,13 +125,25 @@ class Document:
         """The figures, in the order in which they are numbered."""
         return [x for section in self.sections for x in section.blocks if isinstance(x, Figure)]
 
-    def number(self, figure: Figure) -> int:
-        """A figure's number, from 1."""
-        return 1 + [id(each) for each in self.figures()].index(id(figure))
-
 
 def contents(view: View) -> Iterator[Content]:
     """A view and all its parts."""
     yield Content(view)
     for part in view.inner().values():
         yield from contents(part)
+
+
+def section_blocks(section: Section, heading: str) -> Iterator[Block]:
+    """A section's text, tables and figures, in a chapter with its own title or else `heading`."""
+    text, tag = section.preface()
+    if text:
+        yield Text(text, tag)
+    # The results that were asked for come before their figures, and a topic opens with its own.
+    figures = [Figure(*figure) for figure in section.figures()]
+    yield from figures if section.title else ()
+    for content in contents(section.shown(report=True)):
+        view = content.view
+        if view.lead or view.facts or any(table.shown or table.key for table in view.tables):
+            repeats = view.title == (section.title or heading)
+            yield replace(content, view=replace(view, title="")) if repeats else content
+    yield from () if section.title else figures

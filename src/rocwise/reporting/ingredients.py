@@ -57,7 +57,11 @@ class Ingredients:
     def curves(self) -> list[Curve]:
         """The curves of those samples that have thresholds to choose from."""
         kept = {id(sample.rows) for sample in self.samples}
-        found = {id(c._design): c for c in self.each(Curve) if id(c._design) in kept}
+        found = {
+            (c.name, c._design.count(), round(c._basis.auc, 12)): c
+            for c in self.each(Curve)
+            if id(c._design) in kept
+        }
         return [
             curve
             for curve in found.values()
@@ -83,7 +87,7 @@ def reversed_scores(results: Sequence[Result]) -> list[str]:
 def _fields(record: Any) -> Iterator[Any]:
     """The records in a record's fields, but for those of subgroups."""
     for field in fields(record):
-        if field.name not in ("groups", "between", "provenance"):
+        if field.name not in ("groups", "between", "provenance", "whole"):
             yield from _records(getattr(record, field.name))
 
 

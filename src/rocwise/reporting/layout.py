@@ -1,21 +1,24 @@
-"""The chapters of a report: a summary, the rows, each section, and the text for the paper."""
+"""The chapters of a report: a summary, the participants, the results, and text for the paper."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from ..core import progress
 from ..core.errors import listing, plural
-from ..core.messages import shareable
+from ..core.messages import Note, shareable
 from ..core.options import Options
-from ..methods.findings import Findings, Provenance, Section
+from ..methods.findings import Findings, Provenance
 from ..methods.result import Result
+from ..methods.studies import sentences
+from ..methods.studies.result import Study
 from ..view.content import Method, View
+from . import manuscript
 from .bias_checks import CONCERN, checks
-from .document import Block, Chapter, Document, Figure, Items, Text, contents
+from .conventional import beside_conventional
+from .document import Block, Chapter, Content, Document, Items, Text, section_blocks
 from .explorer import explorer
 from .ingredients import Ingredients, reversed_scores
 from .prose import for_the_paper
-from .provenance import flows
+from .provenance import account
 
 
 def lay_out(results: Sequence[Result], title: str | None, command: str) -> Document:
@@ -23,65 +26,74 @@ def lay_out(results: Sequence[Result], title: str | None, command: str) -> Docum
     given = [Findings._of(result) for result in results]
     provenance = next((x.provenance for x in given if x.provenance.plan), Provenance())
     findings = [inner for each in given for inner in _reported(each)]
-    made_of, views = Ingredients.of(findings), []
-    body: list[Chapter] = []
+    others = [each for each in findings if not isinstance(each, Study)]
+    views: list[View] = []
+    opening: list[Block] = []
+    chapters = [*_of_the_data(others, provenance, apart=not others)]
+    paragraphs, notes = list[str](), list[Note](provenance.changes)
     for done, each in enumerate(findings):
         progress.report_progress("Analysing", done, len(findings))
         views.append(view := each.view())
-        chapters: dict[str, list[Block]] = {}
-        for section in each.sections:
-            chapters.setdefault(section.title or view.title, []).extend(
-                _blocks(section, view.title)
-            )
-        body += [Chapter(*chapter) for chapter in chapters.items()]
-    sections = [section for each in findings for section in each.sections]
+        if isinstance(each, Study):
+            opening += manuscript.first_screen(each._content)
+            chapters += manuscript.chapters(each._content, provenance)
+            paragraphs += sentences.results(each._content)
+            notes += (note for note in each.notes if note.code not in manuscript.TOLD)
+        else:
+            opening += (Text(text) for x in each.sections for text in x.plain_words() if text)
+            chapters += _of_sections(each, view.title)
+            paragraphs += (section.summary() for section in each.sections)
+            notes += each.notes
     methods = {method.text: method for view in views for method in view.methods}
-    if lower := listing(reversed_scores(findings), most=100):
+    if lower := listing(reversed_scores(others), most=100):
         text = f"Lower values of {lower} were taken to indicate the condition."
         methods = {text: Method(text), **methods}
-    bias = Chapter("Risk of bias", checks(made_of))
-    notes = [*provenance.changes, *(note for view in views for note in view.notes)]
-    account: list[Block] = [
-        *flows(made_of.samples, provenance.data),
-        *map(Text, shareable(provenance.notes)),
-    ]
+    made_of = Ingredients.of(findings)
+    bias = Chapter("Risk of bias", checks(made_of, [x for each in findings for x in each.notes]))
     seeds = {options.seed for options in made_of.each(Options)} - {0} or {0}
-    paragraphs = [text for section in sections if (text := section.summary())]
-    chapters_in_order = [
-        _summary([text for x in sections for text in x.plain_words() if text], notes, bias),
-        Chapter("Participants" if made_of.samples else "The file", account),
-        *body,
+    main = (
+        x for each in others for s in each.sections for x in (*s.results.values(), s.comparison)
+    )
+    in_order = [
+        Chapter("Summary", [*opening, *_caveats(notes, bias)]),
+        *(chapter for chapter in chapters if not chapter.appendix),
         explorer(made_of),
         bias,
-        for_the_paper([*methods.values()], paragraphs, seeds, command, given),
+        Chapter("Conventional intervals", beside_conventional(x for x in main if x is not None)),
+        for_the_paper([*methods.values()], [*filter(None, paragraphs)], seeds, command, given),
+        *(chapter for chapter in chapters if chapter.appendix),
     ]
     only = views[0] if len(views) == 1 else View(title="Results")
-    lead = only.lead if sections[0].title else ""  # or the first chapter opens with it
-    return Document(title or only.title, lead, [x for x in chapters_in_order if x.blocks])
+    lead = only.lead if findings[0].sections[0].title else ""  # or a chapter opens with it
+    return Document(title or only.title, lead, [x for x in in_order if x.blocks])
 
 
 def _reported(findings: Findings) -> list[Findings]:
     return [inner for each in findings._reported for inner in _reported(each)] or [findings]
 
 
-def _blocks(section: Section, heading: str) -> Iterator[Block]:
-    text, tag = section.preface()
-    if text:
-        yield Text(text, tag)
-    # The results that were asked for come before their figures, and a topic opens with its own.
-    figures = [Figure(*figure) for figure in section.figures()]
-    yield from figures if section.title else ()
-    for content in contents(section.shown(report=True)):
-        view = content.view
-        if view.lead or view.facts or any(table.shown or table.key for table in view.tables):
-            repeats = view.title == (section.title or heading)
-            yield replace(content, view=replace(view, title="")) if repeats else content
-    yield from () if section.title else figures
+def _of_the_data(
+    findings: Sequence[Findings], provenance: Provenance, *, apart: bool
+) -> Iterator[Chapter]:
+    """Who was analysed, and what was decided in reading, which a study keeps `apart`."""
+    told = manuscript.TOLD if apart else ()
+    notes = shareable(note for note in provenance.notes if note.code not in told)
+    blocks: list[Block] = [*map(Text, notes)]
+    if samples := Ingredients.of(findings).samples:
+        subjects = "observations" if any(x.rows.clustered for x in samples) else "participants"
+        blocks.insert(0, Content(View(title="", tables=[account(samples, provenance, subjects)])))
+    yield Chapter("Participants" if samples else "The file", blocks, appendix=apart)
 
 
-def _summary(findings: Sequence[str], notes: Sequence[str], bias: Chapter) -> Chapter:
+def _of_sections(findings: Findings, title: str) -> list[Chapter]:
+    chapters: dict[str, list[Block]] = {}
+    for section in findings.sections:
+        chapters.setdefault(section.title or title, []).extend(section_blocks(section, title))
+    return [Chapter(*chapter) for chapter in chapters.items()]
+
+
+def _caveats(notes: Sequence[str], bias: Chapter) -> list[Items]:
     caveats = shareable(notes)
     if concerns := sum(isinstance(x, Text) and x.tag == CONCERN for x in bias.blocks):
         caveats.append(f"The checks under “{bias.title}” raise {plural(concerns, 'concern')}.")
-    items = [Items("Bear in mind", caveats)] if caveats else []
-    return Chapter("Summary", [*map(Text, findings), *items])
+    return [Items("Bear in mind", caveats)] if caveats else []

@@ -1,56 +1,44 @@
-"""The flow of rows: how many were read, left out and analysed."""
+"""The account of participants: how many were assessed, left out and analysed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
-from ..core.errors import plural
+from ..core.errors import listing
 from ..core.row_totals import RowTotals
 from ..core.tallied import Tallied
-from ..methods.findings import HasGaps
-from .document import Flow
+from ..methods.findings import Provenance
+from ..methods.studies.flow import ineligible, left_out
+from ..methods.studies.terms import Terms
+from ..view.content import Table
+from ..view.wording import capitalized
 
 
-def flows(samples: Sequence[Tallied], data: HasGaps | None) -> Iterator[Flow]:
-    """One flow for all the scores whose rows went the same way."""
-    alike: dict[object, list[Tallied]] = {}
+def account(
+    samples: Sequence[Tallied], provenance: Provenance, subjects: str, terms: Terms | None = None
+) -> Table:
+    """A row for all the scores whose subjects went the same way."""
+    alike: dict[tuple[object, ...], list[str]] = {}
+    unfit = ineligible(provenance)
     for sample in samples:
-        left_out = _left_out(sample, samples, data)
-        key = (
-            *left_out,
-            *sample.rows.losses.values(),
-            sample.n_positive,
-            sample.n_negative,
-            sample.labels,
-        )
-        alike.setdefault(key, []).append(sample)
-    for same in alike.values():
-        sample, rows = same[0], same[0].rows
-        analysed = sample.n_positive + sample.n_negative
-        positive, negative = sample.labels.texts()
-        clusters = f", in {plural(rows.units(), 'cluster')}" if rows.clustered else ""
-        yield Flow(
-            ", ".join(dict.fromkeys(each.name for each in same)) if len(alike) > 1 else "",
-            (analysed + rows.n_dropped, "read"),
-            _left_out(sample, samples, data),
-            (analysed, f"analysed{clusters}"),
-            [
-                (sample.n_positive, f"with the condition ({positive}){_lost(rows, 'positive')}"),
-                (sample.n_negative, f"without the condition ({negative}){_lost(rows, 'negative')}"),
-            ],
-        )
+        rows, reasons = sample.rows, unfit + left_out(sample.rows, provenance, terms)
+        lost, analysed = sum(count for count, _ in reasons), rows.count()
+        why = "; ".join(f"{reason} ({count:,})" for count, reason in reasons)
+        line = analysed + lost, lost, why, analysed, sample.n_positive, sample.n_negative
+        alike.setdefault((*line, losses_text(rows)), []).append(sample.name)
+    headings = terms.headings if terms else ("With the condition", "Without it")
+    labels = ["", "Assessed", "Left out", "Reasons", "Analysed", *headings, "Share left out"]
+    lines = [(", ".join(dict.fromkeys(names)), *line) for line, names in alike.items()]
+    columns = {str(place): label for place, label in enumerate(labels)}
+    table = Table.of_rows(None, f"{capitalized(subjects)} analysed", columns, lines)
+    classes = dict.fromkeys(sample.labels.texts() for sample in samples if not terms)
+    notes = [f"With the condition: {yes}. Without it: {no}." for yes, no in classes if yes and no]
+    units = dict.fromkeys(f"{x.rows.units():,}" for x in samples if x.rows.clustered)
+    notes += [f"They are in {listing(units, 'or')} clusters."] * bool(units)
+    return replace(table, note=" ".join(notes))
 
 
-def _lost(rows: RowTotals, name: str) -> str:
-    if (loss := rows.losses.get(name)) is None:
-        return ""
-    return f", after {loss.left_out:,} of {loss.given:,} left out ({100 * loss.share:.3g}%)"
-
-
-def _left_out(
-    sample: Tallied, samples: Sequence[Tallied], data: HasGaps | None
-) -> list[tuple[int, str]]:
-    """The file's reasons, which say more, where they account for the very same rows."""
-    own, others = sample.rows.left_out, {each.name for each in samples} - {sample.name}
-    from_file = data.left_out(name for name in data if name not in others) if data else {}
-    gaps_alone = all(why.startswith("missing") for why in own)
-    same = gaps_alone and sum(from_file.values()) == sample.rows.n_dropped
-    return [(count, why) for why, count in (from_file if same else own).items()]
+def losses_text(rows: RowTotals) -> str:
+    """The share of each class that was left out, from the largest."""
+    words = {"positive": "with the condition", "negative": "without the condition"}
+    ordered = sorted(rows.losses.items(), key=lambda item: -item[1].share)
+    return listing(loss.text(words.get(name, name)) for name, loss in ordered)

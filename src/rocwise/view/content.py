@@ -7,7 +7,7 @@ from itertools import takewhile
 from numbers import Real
 from typing import Any, NamedTuple
 
-from ..core.estimate import Estimate
+from ..core.estimate import Estimate, number_text
 
 
 class P(float):
@@ -20,6 +20,29 @@ class Count(float):
 
 class Exact(float):
     """A number that the user gave or that must be reproduced, which prints with all its digits."""
+
+
+class Rounded(Estimate):
+    """An estimate as a journal's table prints it: to fixed decimals, after its observed counts."""
+
+    places: int
+    counts: str
+
+    def __init__(self, estimate: Estimate, places: int, counts: str = "") -> None:
+        vars(self).update(vars(estimate), places=places, counts=counts)
+
+    def _texts(self) -> tuple[str, str, str]:
+        value, low, high = (
+            number_text(x, self.places).replace("inf", "∞").replace("-", "−")
+            for x in (self.value, self.low, self.high)
+        )
+        return value, low, high
+
+    def cell(self) -> str:
+        """As in "67/75; 89.3 (80.3–94.5)"."""
+        value, low, high = self._texts()
+        limits = f" ({low}{' to ' if self.low < 0 else '–'}{high})" * (low != "undefined")
+        return f"{self.counts}{'; ' * bool(self.counts)}{value}{limits}"
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from ..core.row_totals import RowTotals
 from ..core.tally import Tally
 from ..kernels.arrays import Array
 from .bibliography import EFRON_1993, OBUCHOWSKI_1997
-from .content import Count, Exact, Field, Method, P, View
+from .content import Count, Exact, Field, Method, P, Rounded, View
 
 NO_OVERLAP = Note(
     "no-overlap",
@@ -53,6 +53,8 @@ def value_text(value: Any, *, brief: bool = False) -> str:
     """Any value of a view. A `brief` estimate leaves its level to the column's heading."""
     if value is None:
         return ""
+    if isinstance(value, Rounded) and brief:
+        return value.cell()
     if isinstance(value, Estimate):
         point, low, high = value._texts()
         return f"{point} ({low} to {high})" if brief and low != "undefined" else str(value)

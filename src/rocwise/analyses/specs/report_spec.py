@@ -1,22 +1,53 @@
 """`rocwise report`."""
 
+from collections.abc import Sequence
 from itertools import cycle
+from typing import Any, Self
 
 import rocwise as rw
 
+from ...core.errors import InputError, listing
+from ...core.messages import Given, Setting
 from ...files import Dataset
 from ...methods.curves.api import INTERVALS
 from ...methods.findings import Findings
-from ..analysis import Hypothesis, Intervals, Resampling, intervals
-from ..scores import ScoreAnalysis
-from ..spec import column, option
+from ..analysis import Analysis, Hypothesis, Intervals, Reader, Resampling, intervals
+from ..labelled import each_tests_labels
+from ..scores import Layout, ScoreAnalysis, Scores
+from ..spec import Spec, column, label, option
+
+_CALLS, _MODEL, _TABLE_1 = "Qualitative tests", "Combined model", "Table 1"
 
 
-class ReportSpec(Hypothesis, Resampling, Intervals, ScoreAnalysis, topic="Study"):
-    """A whole study as one document: curves, cut-off, checks, and text for the paper.
+class QualitativeTests(Spec):
+    """Tests whose results are labels."""
 
-    Name the document with -o: report.html, report.docx or tables.xlsx.
-    """
+    predicted: tuple[str, ...] = column("labels", "A test's result, or several.", (), topic=_CALLS)
+    predicted_positive: tuple[str, ...] = label("predicted", "A positive result.", topic=_CALLS)
+    predicted_negative: tuple[str, ...] = label("predicted", "A negative result.", topic=_CALLS)
+    indeterminate: tuple[str, ...] = label("predicted", "An invalid result.", topic=_CALLS)
+
+
+class Manuscript(Spec, topic="Wording"):
+    """The paper's own words, and the form of its numbers."""
+
+    subjects: str | None = option(
+        "What the rows are, in the plural, such as patients.", form="TEXT"
+    )
+    condition: str | None = option("What is to be detected, as in a sentence.", form="TEXT")
+    reference: str | None = option("The reference standard, as in a sentence.", form="TEXT")
+    label: tuple[str, ...] = option("What to call a column.", (), form="COLUMN=TEXT")
+    unit: tuple[str, ...] = option("A column's unit.", (), form="COLUMN=UNIT")
+    fractions: bool = option("Print rates as 0.893, and not as 89.3%.", False)
+    decimals: int | None = option("The decimals of rates; 1 in percent, and 3 in fractions.")
+    also: tuple[str, ...] = option(
+        "A further metric for the appendix, such as f1 or average_precision; or all.", ()
+    )
+    coordinates: bool = option("List every cut-off, as the workbook always does.", False)
+
+
+class StudyOptions(Spec, topic="Study"):
+    """What a study holds beside its tests."""
 
     threshold: tuple[str, ...] = option(
         "A cut-off that was fixed in advance: one for each score.", (), role="threshold", of="score"
@@ -24,15 +55,99 @@ class ReportSpec(Hypothesis, Resampling, Intervals, ScoreAnalysis, topic="Study"
     prevalence: float | None = option("The prevalence where the test will be used.")
     risk: bool = option("The scores are predicted risks.", False)
     by: str | None = column("labels", "Subgroups, analysed at one shared cut-off.", topic="Study")
+    cohort: str | None = column("labels", "Each row's cohort.", topic="Study")
+    derivation: tuple[str, ...] = label(
+        "cohort", "The cohort that chooses cut-offs and fits the model.", topic="Study"
+    )
+    combine: bool = option("Add a logistic model of all the tests.", False, topic=_MODEL)
+    log: tuple[str, ...] = option("A score to enter as its log.", (), topic=_MODEL, form="SCORE")
+    describe: tuple[str, ...] = column(
+        "column", "A characteristic to tabulate.", (), topic=_TABLE_1
+    )
+    mean: tuple[str, ...] = option("One to give as mean (SD).", (), topic=_TABLE_1, form="COLUMN")
+    categorical: tuple[str, ...] = option(
+        "One whose numbers are codes, or such a score in the model.",
+        (),
+        topic=_TABLE_1,
+        form="COLUMN",
+    )
+
+
+class ReportSpec(
+    Manuscript, Hypothesis, Resampling, Intervals, QualitativeTests, StudyOptions, ScoreAnalysis
+):
+    """A whole study as one document: its tables, figures, checks, and text for the paper.
+
+    Give markers with --score, and tests that read Positive or Negative with --predicted.
+    Name the document with -o: report.docx, report.html or tables.xlsx.
+    """
+
+    complete_rows = False
     interval: str | None = intervals(*INTERVALS)
+
+    def check(self) -> None:
+        if self.predicted:
+            self.require("truth")
+            self.refuse("to qualitative tests", *Layout.options)
+        else:
+            self.refuse("without a qualitative test", *QualitativeTests.options)
+        if self.predicted and not self.score:
+            self.refuse("without a score", *Scores.options, "threshold", "stratified")
+
+    def request(self) -> dict[str, Any]:
+        return super().request() | {"with_unused": not self.given("cluster", "counts", "id")}
+
+    def load(self, read: Reader) -> tuple[Self, Dataset]:
+        try:
+            return Analysis.load(self, read) if self.predicted else super().load(read)
+        except InputError as error:
+            if not any(setting.name == "order" for setting in error.message.settings):
+                raise
+            advice = " If they are the results of a qualitative test, name the column with "
+            instead = Setting("predicted"), " in place of ", Given("score"), "."
+            raise InputError(error.message, advice, *instead, argument=error.argument) from None
 
     def run(self, data: Dataset) -> Findings:
         stated = [self.cut(data, *pair) for pair in zip(cycle(self.score), self.threshold)]
-        # The bootstrap serves an exploratory cut-off, the AUC's interval, or both.
-        for_curves = self.resampling_for(self.resampled, others_draw=not stated)
-        options = self.intervals | self.hypothesis | for_curves | self.given("stratified", "by")
-        return rw.study(
-            self.curve_set(data, **options),
-            threshold=stated or None,
-            **self.given("prevalence", "risk", *(() if stated else ("resamples", "seed"))),
-        )
+        # The bootstrap serves an exploratory cut-off, the model, the AUC's interval, or several.
+        draws = self.combine or not stated
+        of_scores = len(self.score) > 1 or len(self.predicted) < 2
+        tests: list[Any] = []
+        if self.score:
+            options = self.intervals | self.resampling_for(self.resampled, others_draw=draws)
+            options |= self.given("stratified") | (self.hypothesis if of_scores else {})
+            tests.append(self.curve_set(data, **options))
+        own = self.given(*StudyOptions.options, *Manuscript.options)
+        own |= self.labels(data, "derivation") | {"threshold": stated or None}
+        own |= self.given("resamples", "seed") if draws else {}
+        own |= {} if self.score and of_scores else self.hypothesis
+        own |= {name: self._by_column(name, list(data)) for name in ("label", "unit")}
+        if len(self.indeterminate) == 1 and self.indeterminate[0].isalpha():
+            own["indeterminate"] = self.indeterminate[0].lower()
+        return rw.study(*tests, *self._tables(data), data=data, **own)
+
+    def _tables(self, data: Dataset) -> list[Any]:
+        typed = self.given("predicted_positive", "predicted_negative", "indeterminate")
+        # The choice of interval is the AUC's where there is one.
+        options = {k: x for k, x in self.intervals.items() if k != "interval" or not self.score}
+        return [
+            rw.confusion(self.truth, name, **self.arguments(data), **options, **own)
+            for name, own in each_tests_labels(data, self.predicted, typed).items()
+        ]
+
+    def _by_column(self, field: str, columns: Sequence[str]) -> dict[str, str]:
+        """The texts of an option that is typed as COLUMN=TEXT. A name may itself hold a "="."""
+        found = {}
+        for typed in getattr(self, field):
+            name = max((x for x in columns if typed.startswith(f"{x}=")), key=len, default=None)
+            if name is None or not (text := typed[len(name) + 1 :].strip()):
+                example = (self.score or self.predicted)[0]
+                raise InputError(
+                    Given(field, typed),
+                    f" must be one of the columns {listing(map(repr, columns), 'or', 20)}, then = "
+                    "and a text, as in ",
+                    Setting(field, f"{example}={'U/L' if field == 'unit' else 'Its name'}"),
+                    ".",
+                )
+            found[name] = text
+        return found

@@ -1,266 +1,122 @@
-"""The sections of a study, in the order of STARD 2015 and TRIPOD+AI."""
+"""A study's results as sections, for its JSON, its tidy frame and its notes."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from ...core.estimate import Estimate, percent
+from ...core.errors import listing
 from ...core.messages import Note
-from ...view.charts import Panels, Picture, forest
 from ...view.content import Method, Table, TidyRow, View
-from ...view.wording import share_text
-from ..comparison.result import Comparison
-from ..curve_sets.curve_set import CurveSet
-from ..curve_sets.sections import CurveSection
-from ..curves.bands import band
-from ..curves.result import Curve
-from ..cutoffs.result import Cutpoint
-from ..findings import Section
-from ..imbalance.sections import PrecisionSection
-from ..result import Charts
-from ..tables.result import TwoByTwo
-
-Figures = Iterable[tuple[str, Picture]]
+from ..curve_sets.sections import CurveSection, GroupSection
+from ..findings import ONLY, Section
+from .index_test import IndexTest
 
 
-class Discrimination(CurveSection):
-    """The curves with their bands."""
+class Recorded(Section):
+    """Results that the study shows in tables and sentences of its own."""
 
     def shown(self, *, report: bool = False) -> View:
-        view = super().shown()
-        if report and isinstance(self.comparison, Comparison) and not self.comparison.notes:
-            # On the same rows, its table of AUCs would repeat the one above it.
-            return replace(view, parts={"comparison": replace(self.comparison.view(), tables=())})
-        return view
+        return View(title="")
+
+    def summary(self) -> str:
+        return ""
 
     def methods(self) -> Sequence[Method]:
-        return [*super().methods(), *band(self._first).view().methods]
-
-    def figures(self) -> Figures:
-        return [("roc", self.charts()["band"]())]
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Distributions(Section):
-    """Each score's histogram by class."""
-
-    curves: Sequence[Curve]
-
-    def record(self) -> Mapping[str, Any]:
-        return {}
-
-    def figures(self) -> Figures:
-        return [("scores", curve.charts()["scores"]()) for curve in self.curves]
-
-
-class ChosenCutoffs(Section):
-    """The cut-offs that were chosen on these rows. The next section has their whole tables."""
-
-    illustrated_by = ()
-
-    def preface(self) -> tuple[str, str]:
-        text = (
-            "No cut-off was fixed in advance, so each was chosen on these rows, by Youden's index. "
-            "The corrected rates allow for that. The others are apparent, and flatter it."
-        )
-        return (text, "Exploratory") if self.results else ("", "")
-
-    def shown(self, *, report: bool = False) -> View:
-        views = {name: replace(x, tables=x.tables[:1]) for name, x in self.views.items() if report}
-        return View(title="", parts={self.key: views})
-
-    def plain_words(self) -> Iterable[str]:
         return ()
 
 
+class RecordedCurves(Recorded, CurveSection):
+    """The markers' curves."""
+
+
+class RecordedGroups(Recorded, GroupSection):
+    """Their curves in each subgroup."""
+
+
+class Derived(Recorded):
+    """Results whose notes others have given already."""
+
+    def notes(self) -> Mapping[str, Sequence[Note]]:
+        return {}
+
+
 @dataclass(frozen=True, eq=False)
-class CutoffTables(Section):
-    """Each score's 2×2 table at its cut-off.
+class CutoffTables(Recorded):
+    """Each test's 2×2 table."""
 
-    Attributes:
-        predictive: The same at a stated prevalence.
-    """
-
-    chosen: Mapping[str, Cutpoint] = field(default_factory=dict)
-    predictive: Mapping[str, TwoByTwo] = field(default_factory=dict)
-    prespecified: bool = False
-
-    detailed = True
-    illustrated_by = ()
-
-    def rates(self, name: str) -> Any:
-        """The sensitivity and specificity to expect: corrected, if the cut-off was chosen here."""
-        return self.chosen[name].corrected if name in self.chosen else self.results[name]
-
-    def preface(self) -> tuple[str, str]:
-        text = "The cut-off was stated to have been fixed in advance."
-        return (text, "Prespecified") if self.prespecified else ("", "")
+    tests: Mapping[str, IndexTest] = field(default_factory=dict)
 
     def tables(self) -> Sequence[Table]:
-        rows = [
-            (name, table.rule, self.rates(name).sensitivity, self.rates(name).specificity)
-            for name, table in self.results.items()
-        ]
+        """The sensitivity and specificity to expect: corrected, if the cut-off was chosen here."""
+        rows = []
+        for name, test in self.tests.items():
+            rates = test.cutpoint.corrected if test.cutpoint else test.table
+            rows.append((name, test.table.rule, rates.sensitivity, rates.specificity))
         labels = {"score": "Score", "rule": "Positive when", "sensitivity": "Sensitivity"}
-        title = f"At the {'prespecified ' * self.prespecified}cut-off"
-        if self.chosen:
-            title = "At an exploratory cut-off, corrected for its having been chosen on these rows"
-        return [Table.of_rows("cutoffs", title, labels | {"specificity": "Specificity"}, rows)]
+        return [Table.of_rows("cutoffs", "Cut-offs", labels | {"specificity": "Specificity"}, rows)]
 
     def record(self) -> Mapping[str, Any]:
         return {**super().record(), "cutoffs": self.tables()[0]}
 
     def notes(self) -> Mapping[str, Sequence[Note]]:
-        return {name: x for name, x in super().notes().items() if name not in self.chosen}
-
-    def summary(self) -> str:
-        return " ".join(x.summary for name, x in self.views.items() if name not in self.chosen)
-
-    def plain_words(self) -> Iterator[str]:
-        for name, table in self.results.items():
-            rates, chosen, at = (
-                self.rates(name),
-                name in self.chosen,
-                self.predictive.get(name, table),
-            )
-            start = f"At the {'prespecified ' * self.prespecified}cut-off, {table.label}, it finds"
-            if chosen:
-                start = (
-                    f"At the cut-off that suits these data best, {table.label}, expect it to find"
-                )
-            yield (
-                f"{start} {_range(rates.sensitivity)} of those with the condition, and "
-                f"{'to clear' if chosen else 'clears'} {_range(rates.specificity)} of those "
-                f"without. Where {share_text(at.prevalence.value)} have the condition"
-                f"{'' if self.predictive else ', as here'}, {share_text(at.ppv.value)} of its "
-                f"positive and {share_text(at.npv.value)} of its negative results would be right"
-                f"{', on the apparent rates' if chosen else ''}."
-            )
-
-    def methods(self) -> Sequence[Method]:
-        # The tables at a stated prevalence name every method that the plain ones do.
-        own = () if self.predictive else super().methods()
-        return [*own, *([Method("Cut-offs were prespecified.")] if self.prespecified else [])]
-
-
-@dataclass(frozen=True, eq=False)
-class PredictiveValues(Section):
-    """The tables at a stated prevalence, if there is one, and every prevalence in a figure."""
-
-    observed: Mapping[str, TwoByTwo] = field(default_factory=dict)
-
-    def preface(self) -> tuple[str, str]:
-        text = (
-            "How often a result is right depends on how common the condition is, so the sample's "
-            "predictive values hold only where the prevalence is the sample's."
-        )
-        return text, ""
-
-    def tables(self) -> Sequence[Table]:
-        return [
-            x._metrics_table(["ppv", "npv"], f"{x.label}, at a prevalence of {_prevalence(x)}")
-            for x in self.results.values()
-        ]
-
-    def notes(self) -> Mapping[str, Sequence[Note]]:
-        return {}
-
-    def summary(self) -> str:
-        return " ".join(
-            f"At a prevalence of {_prevalence(x)}, {x.label} had a positive predictive "
-            f"value of {x.ppv} and a negative predictive value of {x.npv}."
-            for x in self.results.values()
-        )
-
-    def plain_words(self) -> Iterable[str]:
-        return ()
-
-    def figures(self) -> Figures:
-        tables = (self.results or self.observed).values()
-        return [("predictive-values", table.charts()["predictive"]()) for table in tables]
-
-
-class StudyPrecision(PrecisionSection):
-    """Precision and recall, which a study reports without leading with them."""
-
-    def shown(self, *, report: bool = False) -> View:
-        return View(title="", tables=self.tables() if report else ())
-
-    def notes(self) -> Mapping[str, Sequence[Note]]:
-        return {}
-
-    def plain_words(self) -> Iterable[str]:
-        return ()
-
-    def figures(self) -> Figures:
-        return [("precision-recall", self.picture("curve"))]
+        told = [name for name, test in self.tests.items() if test.cutpoint or test.kind == "model"]
+        return {name: x for name, x in super().notes().items() if name not in told}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class SubgroupTables(Section):
-    """Each group's table at the cut-off of the whole sample, by score and then by label."""
+class SubgroupTables(Recorded):
+    """Each subgroup's table at the cut-off of the whole sample, for the tests that have any."""
 
-    roc: CurveSet
-    overall: Mapping[str, TwoByTwo]
-    groups: Mapping[str, Mapping[str, TwoByTwo]]
-
-    def table(self, name: str) -> Table:
-        """One score's estimates in each group."""
-        labels = {"group": f"{self.roc.by}", "n_positive": "Positive", "n_negative": "Negative"}
-        labels |= {"sensitivity": "Sensitivity", "specificity": "Specificity", "auc": "AUC"}
-        rows = []
-        for label, table in self.groups[name].items():
-            curve = self.roc.groups[label].curves[name]
-            sizes = curve.n_positive, curve.n_negative
-            rows.append((label, *sizes, table.sensitivity, table.specificity, curve.auc))
-        return Table.of_rows("subgroups", f"{self.overall[name].label}, by group", labels, rows)
-
-    def forest(self, name: str) -> Panels:
-        """One score's sensitivity, specificity and AUC in each group, against those overall."""
-        table, charts = self.overall[name], []
-        overall = table.sensitivity, table.specificity, self.roc.curves[name].auc
-        groups, _, _, *columns = self.table(name).fields
-        for column, in_all in zip(columns, overall, strict=True):
-            labels = (f"{groups.label}: {x}" for x in groups.values)
-            rows = dict(zip(labels, column.values, strict=True)) | {"All": in_all}
-            charts.append(forest(rows, column.label, [in_all.value]))
-        caption = f"Subgroups at one shared cut-off, {table.label}. Dotted: all rows together."
-        return Panels(charts, columns=1, caption=caption)
-
-    def tables(self) -> Sequence[Table]:
-        return [*map(self.table, self.groups)]
+    by: str | None
+    tests: Mapping[str, IndexTest]
 
     def record(self) -> Mapping[str, Any]:
-        return {self.key: {name: self.table(name) for name in self.groups}}
+        return {self.key: {name: self._table(test) for name, test in self.tests.items()}}
 
     def tidy_rows(self, prefix: str) -> Iterator[TidyRow]:
-        for name, tables in self.groups.items():
-            for label, table in tables.items():
-                rows = Section("", "", {name: table}).tidy_rows("tables.")
-                yield from (row._replace(group=label) for row in rows)
+        for name, test in self.tests.items():
+            for label, group in test.by_group.items():
+                yield from in_group(
+                    label, Section("", "", {name: group.table}).tidy_rows("tables.")
+                )
 
-    def methods(self) -> Sequence[Method]:
-        text = "Subgroups were analysed at the cut-off of the whole sample."
-        return [Method(text)] if self.groups else []
+    def notes(self) -> Mapping[str, Sequence[Note]]:
+        calls = (
+            x for test in self.tests.values() if not test.graded for x in test.by_group.items()
+        )
+        labels = {label: None for label, x in calls if not x.curve._basis.has_both_classes}
+        text = "There is only one class here, so either sensitivity or specificity is undefined."
+        note = Note("one-class", text).about(f"{self.by} {listing(labels)}")
+        return {ONLY: [note]} if labels else {}
 
-    def charts(self) -> Charts:
-        return {"subgroups": self._forests} if self.groups else {}
-
-    def figures(self) -> Figures:
-        return [("subgroups", self.forest(name)) for name in self.groups]
-
-    def _forests(self) -> Panels:
-        each = [*map(self.forest, self.groups)]
-        charts = [chart for row in zip(*(x.charts for x in each), strict=True) for chart in row]
-        return Panels(charts, len(each), " ".join(panels.caption for panels in each))
+    def _table(self, test: IndexTest) -> Table:
+        keys = ("group", "n_positive", "n_negative", "sensitivity", "specificity", "auc")
+        rows = []
+        for label, x in test.by_group.items():
+            sizes = x.curve.n_positive - x.invalid[0], x.curve.n_negative - x.invalid[1]
+            auc = x.curve.auc if x.graded else None
+            rows.append((label, *sizes, x.table.sensitivity, x.table.specificity, auc))
+        return Table.of_rows(self.key, "", {key: key for key in keys}, rows)
 
 
-def _prevalence(table: TwoByTwo) -> str:
-    return percent(table.prevalence.value)
+class ValidationCohorts(Recorded):
+    """The study of each cohort in which nothing was chosen."""
+
+    def tidy_rows(self, prefix: str) -> Iterator[TidyRow]:
+        for label, study in self.results.items():
+            yield from in_group(label, study._tidy_rows())
+
+    def notes(self) -> Mapping[str, Sequence[Note]]:
+        each = self.results.items()
+        return {ONLY: [x.about(f"Validation in {label}") for label, s in each for x in s.notes]}
 
 
-def _range(estimate: Estimate) -> str:
-    if estimate.low != estimate.low:
-        return share_text(estimate.value)
-    limits = f"{share_text(estimate.low)} to {share_text(estimate.high)}"
-    return f"{share_text(estimate.value)} ({percent(estimate.level)} CI {limits})"
+def in_group(label: str, rows: Iterator[TidyRow]) -> Iterator[TidyRow]:
+    """Tidy rows within a further group."""
+    return (row._replace(group=", ".join(filter(None, (label, row.group)))) for row in rows)
+
+
+def recorded(section: Section) -> Section:
+    """A section of curves, or of their groups, as one that a study shows in its own way."""
+    kind = RecordedGroups if isinstance(section, GroupSection) else RecordedCurves
+    return kind(**section.__getstate__())

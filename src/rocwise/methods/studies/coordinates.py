@@ -1,0 +1,29 @@
+"""Every cut-off of a curve, with its counts, rates and likelihood ratios."""
+
+import numpy as np
+
+from ...core.metrics import METRICS
+from ...view.content import Field, Table
+from ...view.wording import threshold_field
+from ..curves.result import Curve
+
+# A curve with more cut-offs than this is thinned evenly along its length.
+MOST_POINTS = 10_000
+_CELLS = {"tp": "TP", "fn": "FN", "fp": "FP", "tn": "TN"}
+HEADINGS = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
+HEADINGS |= {"lr_positive": "LR+", "lr_negative": "LR−"}
+
+
+def coordinates(curve: Curve) -> Table:
+    """A row for each observed value, from the most lenient cut-off to the strictest."""
+    tally = curve._tally
+    points = tally.thinned(MOST_POINTS + 2)[:0:-1]
+    tp, fp = tally.tp[points], tally.fp[points]
+    cells = tp, np.maximum(tally.tp[-1] - tp, 0), fp, np.maximum(tally.fp[-1] - fp, 0)
+    counts = cells if curve._design.weighted else [x.round().astype(np.int64) for x in cells]
+    fields = [threshold_field(tally, points)]
+    fields += [Field(*names, x) for names, x in zip(_CELLS.items(), counts, strict=True)]
+    labels = HEADINGS | {"youden": "Youden index"}
+    fields += [Field(key, label, METRICS[key](*cells)) for key, label in labels.items()]
+    note = f"{len(points):,} of {tally.n_levels:,} cut-offs." * (len(points) < tally.n_levels)
+    return Table("coordinates", f"Every cut-off of {curve.name}", fields, note=note)

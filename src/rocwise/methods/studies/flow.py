@@ -1,0 +1,97 @@
+"""The flow of participants: why some were left out, and STARD's diagram."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ...core.row_totals import RowTotals
+from ...view.charts import Chart
+from ...view.flow import Step, flow_chart
+from ...view.wording import capitalized
+from ..findings import Provenance
+from .cohorts import StudyContent
+from .index_test import IndexTest
+from .terms import Terms
+
+Reasons = list[tuple[int, str]]
+# The key of `left_out` for a column's gaps: its argument, and its name in quotes if it has another.
+_GAPS = re.compile(r"missing (\w+)(?: ['\"](.*)['\"])?", re.DOTALL)
+_IN_WORDS = {"truth": "reference standard", "score": "result", "predicted": "result"}
+# More boxes than this side by side are too narrow to read.
+_WIDEST = 8
+
+
+def stard_flows(content: StudyContent, name: str, provenance: Provenance) -> list[Chart]:
+    """STARD's diagram, through a test's results to the reference standard's.
+
+    Where the cohorts are too many to stand side by side, each continues in a diagram of its own.
+    """
+    terms, rows = content.terms, content.whole[name].rows
+    tests = [cohort.tests[name] for cohort in content.cohorts]
+    cohorts = [
+        Step(test.curve._design.count(), capitalized(cohort.title), _results(test, terms))
+        for cohort, test in zip(content.cohorts, tests, strict=True)
+    ]
+    apart = sum(2 * len(cohort.next) for cohort in cohorts) > _WIDEST
+    beneath = [replace(x, next=()) for x in cohorts] if apart else cohorts
+    step = Step(rows.count(), "Analysed", beneath if cohorts[0].label else cohorts[0].next)
+    if len(cohorts) == 1 and cohorts[0].label:  # one cohort of a study, by itself
+        step = cohorts[0]
+    elif reasons := left_out(rows, provenance, terms):
+        step = Step(rows.count() + rows.n_dropped, "Eligible", [step], reasons, "Left out")
+    if reasons := ineligible(provenance):
+        step = Step(step.count + sum(n for n, _ in reasons), "", [step], reasons, "Not eligible")
+    if step is not cohorts[0]:
+        step = replace(step, label=f"{capitalized(terms.subjects)} assessed")
+    test = "the combined model" if tests[0].kind == "model" else name
+    through = (
+        f"through the result of {test} to that of {terms.reference or 'the reference standard'}"
+    )
+    counts = " Counts are as observed, without weights." * (
+        content.weighted and bool(tests[0].counts)
+    )
+    if not apart:
+        return [flow_chart(step, f"Flow of {terms.subjects}, {through}.{counts}")]
+    own = (flow_chart(x, f"{x.label}: flow {through}.{counts}") for x in cohorts)
+    return [flow_chart(step, f"Flow of {terms.subjects} into the cohorts."), *own]
+
+
+def _results(test: IndexTest, terms: Terms) -> list[Step]:
+    tp, fn, fp, tn = test.counts or test.table._cells.numbers()
+    results = {f"positive ({test.rule})" if test.rule else "positive": (tp, fp)}
+    results["negative"] = fn, tn
+    results |= {terms.indeterminate: test.invalid} if any(test.invalid) else {}
+    return [
+        Step(sum(pair), f"{test.name} {result}", [*map(Step, pair, terms.headings)])
+        for result, pair in results.items()
+    ]
+
+
+def ineligible(provenance: Provenance) -> Reasons:
+    """Why rows of the file were not eligible."""
+    return [(each.count, each.reason) for each in provenance.excluded if each.count]
+
+
+def left_out(rows: RowTotals, provenance: Provenance, terms: Terms | None) -> Reasons:
+    """Why rows were left out. The file says more, where it accounts for the very same rows."""
+    labels, data = terms.labels if terms else {}, provenance.data
+    gaps = {why: found for why in rows.left_out if (found := _GAPS.fullmatch(why))}
+    columns = [found[2] or found[1] for found in gaps.values()]
+    reasons = {_worded(why, gaps.get(why), labels): n for why, n in rows.left_out.items()}
+    if data is not None and gaps and set(columns) <= set(data):
+        from_file = data.left_out(columns)
+        if sum(from_file.values()) == sum(rows.left_out[why] for why in gaps):
+            reasons = {
+                _worded(x, None, labels): n for x, n in rows.left_out.items() if x not in gaps
+            }
+            for why, count in from_file.items():
+                name = max((x for x in columns if why.startswith(x)), key=len)
+                reasons[labels.get(name, name) + why.removeprefix(name)] = count
+    return [(count, why) for why, count in reasons.items()]
+
+
+def _worded(why: str, gap: re.Match[str] | None, labels: Mapping[str, str]) -> str:
+    if gap is not None:
+        name = gap[2] and labels.get(gap[2], gap[2])
+        return f"{name or _IN_WORDS.get(gap[1], gap[1])} is missing"
+    return "neither case nor control" if why == "another label" else why

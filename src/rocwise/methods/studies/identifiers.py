@@ -1,0 +1,71 @@
+"""Subjects who have several rows, as a column of identifiers shows."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from ...core.columns import column, column_names
+from ...core.errors import InputError, plural
+from ...core.messages import Note, Setting
+from ...core.rows import Rows
+from ...kernels.arrays import Bools, Ints
+
+_PERSON = r"(patient|pat|pt|subject|subj|usubj|participant|person|donor|animal|case|record|study)"
+# Matched against a name's words: "Patient no.", "record_id" and "subjID", but not "Uric acid".
+_OF_PERSON = re.compile(rf"{_PERSON}( ?(id|identifier|no|nr|num|number|code))?|pid|mrn")
+_OF_ANYTHING = re.compile(r"(.+ )?(id|identifier)( .+)?")
+_FEWEST_SUBJECTS = 5
+# Identifiers with more rows each than this are of sites or batches, unless their name says not.
+_MOST_ROWS_EACH = 5
+
+
+def repeated_ids(data: Any, analysed: Bools) -> Iterator[Note]:
+    """A note on the first column that is named like an identifier, and has a value twice."""
+    for name, of_person, codes in _identifiers(data, len(analysed)):
+        sizes = np.bincount(codes[analysed & (codes >= 0)])
+        subjects, repeated = np.count_nonzero(sizes), np.count_nonzero(sizes > 1)
+        plausible = of_person or sizes.sum() <= _MOST_ROWS_EACH * subjects
+        if repeated and subjects >= _FEWEST_SUBJECTS and plausible:
+            found = f"{repeated:,} of {subjects:,} identifiers"
+            harm = (
+                f"{'occurs' if repeated == 1 else 'occur'} more than once. Results of one subject "
+                "were treated as independent, which makes the intervals too narrow. Remove any "
+                "duplicates, or"
+            )
+            yield Note(
+                "repeated-ids",
+                f"{found} in {name!r} {harm} add ",
+                Setting("cluster", name),
+                ".",
+                shared=f"{found} {harm} analyse by cluster.",
+            )
+            return
+
+
+def shared_clusters(rows: Rows, derivation: Bools) -> Iterator[Note]:
+    """A note where a cluster has rows both in the derivation cohort and in another."""
+    if rows.cluster is not None:
+        first = rows.take(derivation)
+        if count := len(np.intersect1d(rows.cluster[first], rows.cluster[~first])):
+            yield Note(
+                "shared-clusters",
+                f"The derivation cohort shares {plural(count, 'cluster')} with validation, which "
+                "is therefore not independent of it.",
+            )
+
+
+def _identifiers(data: Any, size: int) -> Iterator[tuple[str, bool, Ints]]:
+    """Each such column's name, whether that names a person, and its codes."""
+    unused = getattr(data, "unused", {}) if isinstance(data, Mapping) else {}
+    for table in (data, unused):
+        for name in column_names(table):
+            spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name))
+            words = " ".join(re.findall(r"[^\W_]+", spaced)).casefold()
+            of_person = bool(_OF_PERSON.fullmatch(words)) and words not in ("pt", "study")
+            if of_person or _OF_ANYTHING.fullmatch(words):
+                with suppress(InputError):  # a column of lists, say
+                    if len((found := column(name, "column", table)).values) == size:
+                        yield str(name), of_person, found.levels()[0]

@@ -1,0 +1,97 @@
+"""The figures of a paper on diagnostic accuracy."""
+
+import math
+from dataclasses import replace
+
+from ...core.estimate import Estimate
+from ...core.labels import Labels
+from ...view.charts import Chart, Line, Panels, Picture, forest, overlay
+from ...view.wording import capitalized
+from ..curve_sets.plots import curves_chart, dots_panels
+from ..curves.result import Curve
+from .cohorts import Cohort, StudyContent
+from .index_test import IndexTest
+from .paper_tables import RATES
+
+
+def roc_figure(content: StudyContent, *, bands: bool = True) -> Picture:
+    """Each cohort's curves with their cut-offs, and its qualitative tests as points."""
+    cohorts = [cohort for cohort in content.cohorts if all(cohort.sizes)] or content.cohorts
+    charts = [replace(_roc_chart(content, x, bands), title=capitalized(x.title)) for x in cohorts]
+    caption = charts[0].caption
+    if content.combination is not None:
+        fitted = content.cohorts[0].where
+        caption += f" The model's curve and AUC{fitted} are not corrected for optimism."
+    caption += " Estimates are weighted." * content.weighted
+    return replace(charts[0], caption=caption) if len(charts) == 1 else Panels(charts, 2, caption)
+
+
+def _roc_chart(content: StudyContent, cohort: Cohort, bands: bool) -> Chart:
+    graded = {name: test for name, test in cohort.tests.items() if test.graded}
+    points = [x.table.charts()["point"]() for x in cohort.tests.values() if not x.graded]
+    if not graded:
+        return overlay(points)
+    curves = {name: test.curve for name, test in graded.items()}
+    bands = bands and not any(curve._summary for curve in curves.values())
+    chart = curves_chart(curves, {x: test.threshold for x, test in graded.items()}, bands=bands)
+    marks = list(chart.marks)
+    lines = (i for i, x in enumerate(marks) if isinstance(x, Line) and x.series is not None)
+    for place, (name, curve) in zip(lines, curves.items(), strict=True):
+        # A longer legend would cover the curves, and the table has the intervals.
+        auc = content.terms.index(curve.auc if len(curves) <= 2 else Estimate(curve.auc.value))
+        label = name if auc is None else f"{name}: AUC {auc.cell()}"
+        marks[place] = replace(marks[place], label=label)
+    caption = curves_chart(curves, bands=bands).caption + " Symbols mark the cut-offs."
+    caption += " Whiskers are the confidence intervals of a qualitative test." * bool(points)
+    return overlay([replace(chart, marks=marks, caption=caption), *points])
+
+
+def dots_figure(content: StudyContent, cohort: Cohort) -> Picture:
+    """Each marker's values in those with and without the condition, with its cut-off."""
+    tests = {content.terms.with_unit(x.name): x for x in cohort.tests.values() if x.graded}
+    curves = {label: _with_headings(content, test.curve) for label, test in tests.items()}
+    picture = dots_panels(curves, {label: test.printed for label, test in tests.items()})
+    caption = picture.caption.replace(
+        "the condition.", f"{content.terms.disease}{cohort.where}.", 1
+    )
+    return replace(picture, caption=caption)
+
+
+def subgroup_figure(content: StudyContent, test: IndexTest, where: str = "") -> Panels:
+    """A test's sensitivity, specificity and AUC in each subgroup, against those overall."""
+    charts, terms = list[Chart](), content.terms
+    every = {f"{content.by}: {x}": each for x, each in test.by_group.items()} | {"All": test}
+    for key in (*RATES, *["auc"] * test.graded):
+        shown = {
+            label: terms.index(x.curve.auc) if key == "auc" else terms.rate(getattr(x.table, key))
+            for label, x in every.items()
+        }
+        rows = {label: x for label, x in shown.items() if x is not None}
+        if len(rows) > 1 or not charts:
+            label = "AUC" if key == "auc" else terms.rate_heading(capitalized(key))
+            charts += [forest(rows, label, [rows["All"].value])] if rows else []
+    caption = f"{test.name} {test.rule}".strip() + f" in each subgroup{where}, with confidence "
+    return Panels(charts, 1, caption + f"intervals. Dotted lines: all {terms.subjects} together.")
+
+
+def details_figure(content: StudyContent, test: IndexTest) -> Picture:
+    """A test's rates at each cut-off, and its predictive values at each prevalence."""
+    chart, where = test.predictive.charts()["predictive"](), content.cohorts[0].where
+    assert isinstance(chart, Chart)
+    names = iter(("PPV", "NPV"))
+    marks = [replace(x, label=next(names)) if isinstance(x, Line) else x for x in chart.marks]
+    label = f"{test.name} {test.rule}".strip()
+    caption = f"predictive values of {label} at each prevalence, with pointwise bands"
+    chart = replace(chart, marks=marks, caption=f"{capitalized(caption)}{where}.")
+    if not test.graded or math.isnan(test.curve.auc.value):
+        return chart
+    rates = test.curve.charts()["threshold"]()
+    assert isinstance(rates, Chart)
+    x = replace(rates.x, label=f"Cut-off of {content.terms.with_unit(test.name)}")
+    both = f"Sensitivity and specificity of {test.name} at each cut-off, and {caption}{where}."
+    return Panels([replace(rates, x=x, legend="below"), chart], 2, both)
+
+
+def _with_headings(content: StudyContent, curve: Curve) -> Curve:
+    positive, negative = content.terms.headings
+    return curve._on(replace(curve.sample, labels=Labels((positive,), (negative,))))
