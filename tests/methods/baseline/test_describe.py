@@ -78,6 +78,11 @@ def test_larger_sparse_tables_agree_with_a_list_of_all_tables(cells, monkeypatch
     assert of_table(cells) == ("Fisher Monte Carlo", pytest.approx(p, abs=0.004))
 
 
+def test_a_sparse_table_of_billions_gets_pearsons_test():
+    cells = np.array([[3e9, 1e9, 1], [3e9, 1e9, 4]])
+    assert of_table(cells) == ("chi-square", pytest.approx(stats.chi2_contingency(cells).pvalue))
+
+
 def test_counts_are_repeated_rows(data):
     counts = np.arange(210) % 4
     first, second = described(data, counts=counts), described(data.loc[data.index.repeat(counts)])

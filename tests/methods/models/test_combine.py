@@ -276,6 +276,8 @@ def test_predict_is_frozen_and_gives_the_curves_own_risks(data):
     assert found[2:].tolist() == model.predict(data)[other.index[2:]].tolist()
     plain = rw.combine("y", ["a", "b"], data=data)
     assert plain.predict(data[["a", "b"]].to_numpy()).tolist() == plain.predict(data).tolist()
+    numbered = data[["a", "b"]].set_axis([0, 1], axis=1)
+    assert rw.combine(data.y, numbered).predict(numbered).tolist() == plain.predict(data).tolist()
     for bad, message in (
         (data.assign(site="south"), "holds 'south', but the model was fitted to"),
         (data.assign(b=0), "no logarithm"),

@@ -14,6 +14,8 @@ from ..curves.api import roc
 LEAST_EXPECTED = 5
 RANDOM_TABLES = 100_000
 _MOST_TABLES = 1_000_000
+# Drawing a table takes memory for each of its subjects.
+_MOST_SUBJECTS = 1_000_000
 
 
 class GroupTest(NamedTuple):
@@ -63,8 +65,8 @@ def category_test(rows: Rows, group: Ints, values: Floats, *, conventional: bool
     table = np.zeros((group.max() + 1, category.max() + 1))
     np.add.at(table, (group, category), rows.masses)
     expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
-    if expected.min() < LEAST_EXPECTED:
-        return _fisher(table.astype(np.int64))
+    if expected.min() < LEAST_EXPECTED and (exact := _fisher(table.astype(np.int64))):
+        return exact
     statistic = np.sum((table - expected) ** 2 / expected)
     return GroupTest("chi-square", chi_square_p(statistic, group.max() * category.max()))
 
@@ -100,8 +102,8 @@ def _by_design(rows: Rows, group: Ints, series: Floats, conventional: bool) -> f
     return chi_square_p(*rao_scott(statistic, assumed, rows.products(np.vstack(contrasts))), df)
 
 
-def _fisher(table: Ints) -> GroupTest:
-    """The chance, given the margins, of a table that is no more likely than this one."""
+def _fisher(table: Ints) -> GroupTest | None:
+    """The chance, given the margins, of a table no more likely than this one. None if too large."""
     from scipy.special import gammaln
     from scipy.stats import random_table
 
@@ -109,6 +111,8 @@ def _fisher(table: Ints) -> GroupTest:
     if (every := _log_factorials(table)) is not None:
         chance = np.exp(every.min() - every)
         return GroupTest("Fisher exact", float(chance[every >= limit].sum() / chance.sum()))
+    if table.sum() > _MOST_SUBJECTS:
+        return None
     tables = random_table(table.sum(axis=1), table.sum(axis=0), seed=np.random.default_rng(0))
     batches = (tables.rvs(RANDOM_TABLES // 100) for _ in range(100))
     count = sum(np.count_nonzero(gammaln(x + 1).sum(axis=(1, 2)) >= limit) for x in batches)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from ...core.caching import cached
-from ...core.columns import as_frame, check_aligned
+from ...core.columns import as_frame, check_aligned, column_names
 from ...core.errors import InputError, listing, plural
 from ...core.estimate import Estimate
 from ...core.labels import Labels
@@ -150,8 +150,11 @@ class Combination(Result):
         Args:
             data: A frame or mapping with the markers' columns, or a matrix of them in their order.
         """
-        named = isinstance(data, Mapping) or as_frame(data) is not None
-        given = named_columns(*((self.markers, "marker", data) if named else (data, "marker")))
+        if isinstance(data, Mapping) or as_frame(data) is not None:
+            own = {str(name): name for name in column_names(data)}
+            given = named_columns([own.get(name, name) for name in self.markers], "marker", data)
+        else:
+            given = named_columns(data, "marker")
         if len(given) != len(self.markers):
             raise InputError(
                 f"data has {plural(len(given), 'column')}. Give one for each of "

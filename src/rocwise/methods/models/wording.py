@@ -79,7 +79,7 @@ def optimism_notes(found: Optimism, corrected: Performance) -> Iterator[Note]:
             f"and {outcome}. Each lacked a class or a marker's rare values. Merge rare categories.",
         )
     if found.usable and math.isnan(corrected.slope.value):
-        text = "The calibration slope is undefined, since the classes' risks hardly overlap."
+        text = "The calibration slope is undefined: the classes' risks hardly overlap or vary."
         yield Note("undefined-slope", text)
 
 
