@@ -12,6 +12,7 @@ _PARSERS = {str: str, int: int, float: float, bool: lambda text: text == "True"}
 
 
 def save(family: str, findings: Sequence[Finding]) -> None:
+    FOLDER.mkdir(exist_ok=True)
     with (FOLDER / f"{family}.csv").open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(field.name for field in fields(Finding))
