@@ -272,11 +272,8 @@ def test_the_command_reads_wide_and_long_files_alike(cli, tmp_path):
 def test_the_command_passes_on_the_parameters_and_the_switch(cli, tmp_path):
     data = drawn(repeats=3)
     data.to_csv(tmp_path / "wide.csv", index=False)
-    start = (
-        "cv",
-        tmp_path / "wide.csv",
-        *"--truth y --fold k --repeat r --score a --score b --json".split(),
-    )
+    start = ("cv", tmp_path / "wide.csv", "--truth", "y", "--fold", "k", "--repeat", "r")
+    start += ("--score", "a", "--score", "b", "--json")
     stated = cli(*start, "--parameters", "3").json["results"]["a"]["auc"]
     assert stated["low"] == pytest.approx(validated(data, parameters=3).auc.low)
     published = rw.compare(validated(data), validated(data, "b"), method="nadeau-bengio")
