@@ -32,7 +32,10 @@ def difference_df(first: Statistic, second: Statistic, *, paired: bool) -> float
         parts = _parts(first, replace(one, values=one.values - other.values))
     else:
         parts = [*_parts(first, one), *_parts(second, other)]
-    return satterthwaite_df(*zip(*parts, strict=True))
+    # Groups that share their clusters do not add their degrees of freedom.
+    samples = [one.rows] if paired else [one.rows, other.rows]
+    most = sum(rows.units() - 1 for rows in samples) if one.rows.clustered else math.inf
+    return min(satterthwaite_df(*zip(*parts, strict=True)), most)
 
 
 def _parts(statistic: Statistic, influence: Influence) -> list[tuple[float, float]]:
