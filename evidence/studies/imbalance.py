@@ -7,10 +7,22 @@ import numpy as np
 
 import rocwise as rw
 
-from ..populations import SETTINGS, Setting
+from ..populations import JUDGED, SETTINGS, Setting
 from ..simulation import Outcome, Study, covers, rejects
 
-_SETTINGS = [*SETTINGS, Setting(200, 20, 0.85), Setting(30, 3000, 0.9)]
+_SETTINGS = [
+    *SETTINGS,
+    Setting(200, 20, 0.85),
+    Setting(30, 3000, 0.9),
+    Setting(25, 5000, 0.8),
+    Setting(50, 10_000, 0.87, 0.7),
+    Setting(200, 40_000, 0.8),
+]
+_JUDGED = [
+    *(JUDGED[place] for place in (0, 2, 3, 5, 6, 7, 9)),
+    Setting(40, 8000, 0.77, 1.1),
+    Setting(205, 41_000, 0.84, 0.9),
+]
 _STATED = 0.05
 _RECALL = (np.arange(20_000) + 0.5) / 20_000
 
@@ -75,8 +87,8 @@ def comparisons(setting, random):
 
 
 STUDIES = [
-    Study("areas", _SETTINGS, areas),
-    Study("gains", _SETTINGS[::2], gains),
-    Study("bands", _SETTINGS[1::3], bands),
-    Study("comparisons", _SETTINGS[1::3], comparisons, 600),
+    Study("areas", _SETTINGS, areas, 1000, _JUDGED),
+    Study("gains", _SETTINGS[::2], gains, 1000, _JUDGED[:-1]),
+    Study("bands", _SETTINGS[1::3], bands, 1000, _JUDGED[:-1]),
+    Study("comparisons", _SETTINGS[1::3], comparisons, 2000, [_JUDGED[x] for x in (0, 1, 3, 4, 6)]),
 ]
