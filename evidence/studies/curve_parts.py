@@ -11,7 +11,13 @@ import rocwise as rw
 from ..populations import JUDGED, SETTINGS, Setting
 from ..simulation import COVERAGE, Outcome, Study, covers, rejects
 
-_DESIGN = [*SETTINGS, Setting(30, 30, 0.9), Setting(50, 50, 0.84, healthy=0.3)]
+_DESIGN = [
+    *SETTINGS,
+    Setting(30, 30, 0.9),
+    Setting(50, 50, 0.84, healthy=0.3),
+    Setting(1000, 1000, 0.8, design="mixed clusters", cluster_size=50, icc=0.3),
+    Setting(100, 100, 0.95, design="mixed clusters", cluster_size=10, icc=0.6),
+]
 _FEWER = [JUDGED[place] for place in (0, 1, 2, 4, 6, 9)]
 _GRID = np.linspace(0, 1, 26)
 _RESAMPLES = 100

@@ -260,7 +260,7 @@ def test_thinned_points_stay_close_to_the_curve():
         (lambda c: rw.partial_auc(c, specificity=0.9), "two ends of a range"),
         (lambda c: rw.partial_auc(c, specificity=(90, 100)), "for 90%, give 0.9"),
         (lambda c: rw.operating_point(c, specificity=0.9, sensitivity=0.9), "either"),
-        (lambda c: rw.band(c, simultaneous=True, interval="bootstrap"), "Choose 'score'"),
+        (lambda c: rw.band(c, interval="score", conventional=True), "rules out"),
         (lambda c: rw.band(c, fpr=[0.5, 2]), "between 0 and 1"),
         (lambda c: rw.band([0, 1]), "takes a curve"),
     ],

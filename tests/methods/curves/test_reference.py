@@ -99,12 +99,12 @@ def test_counts_and_weights(case):
 @cases("curve", "bootstrap_interval")
 def test_bootstrap_intervals(case):
     given = case["inputs"]
-    options = {"interval": "bootstrap", "stratified": given["stratified"]}
+    options, curve = {"stratified": given["stratified"]}, curve_of(case, conventional=True)
     if given["of"] == "auc":
-        found = curve_of(case, **options).auc
+        found = curve_of(case, interval="bootstrap", **options).auc
     elif given["of"] == "raw_partial_auc":
-        found = rw.partial_auc(curve_of(case), specificity=given["range"], **options).area
+        found = rw.partial_auc(curve, specificity=given["range"], **options).area
     else:
-        point = rw.operating_point(curve_of(case), specificity=given["specificity"], **options)
+        point = rw.operating_point(curve, specificity=given["specificity"], **options)
         found = point.sensitivity
     check(case, {"lower": found.low, "upper": found.high})

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...core.caching import read_only
-from ...core.distributions import critical_value
+from ...core.distributions import critical_value, quantile, upper_tail
 from ...core.options import Options
 from ...core.resampling import Resampler
 from ...core.sample import Sample
@@ -31,14 +31,46 @@ def band_limits(sample: Sample, fpr: Floats, options: Options, simultaneous: boo
     oriented, level = OrientedCurve(sample, "specificity"), options.level
     if options.interval == "bootstrap":
         resampler = Resampler(sample.rows, options, sample.positive, sample.order())
-        replicates = sample.resampled(resampler, lambda *x: heights(*oriented.of_masses(*x), fpr))
-        low, high = np.nanquantile(replicates, [(1 - level) / 2, (1 + level) / 2], axis=0)
+        resampled = _fixed_width_limits if simultaneous else _percentile_limits
+        low, high = resampled(sample, oriented, fpr, resampler)
     else:
-        size, sizes = min(sample.effective_sizes), oriented.sizes_at(fpr)
-        deviate = _simultaneous_deviate(level, size) if simultaneous else critical_value(level)
-        low, high = (oriented.limits(fpr, z, sizes) for z in (-deviate, deviate))
+        size, errors = min(sample.effective_sizes), oriented.errors_at(fpr)
+        normal = _simultaneous_deviate(level, size) if simultaneous else critical_value(level)
+        deviate = -quantile(upper_tail(normal), oriented.df)
+        low, high = (oriented.limits(fpr, z, errors) for z in (-deviate, deviate))
     tpr = sensitivities(sample, fpr)
     return np.array([np.minimum(low, tpr), np.maximum(high, tpr)])
+
+
+def _percentile_limits(
+    sample: Sample, curve: OrientedCurve, fpr: Floats, resampler: Resampler
+) -> Floats:
+    level = resampler.options.level
+    replicates = sample.resampled(resampler, lambda *x: heights(*curve.of_masses(*x), fpr))
+    return np.nanquantile(replicates, [(1 - level) / 2, (1 + level) / 2], axis=0)
+
+
+def _fixed_width_limits(
+    sample: Sample, curve: OrientedCurve, fpr: Floats, resampler: Resampler
+) -> Floats:
+    """Campbell's (1994) band: the curve, moved both ways along the slope −√(n/m).
+
+    It moves until it encloses `level` of the resampled curves.
+    """
+    (x, y), slope = curve.xy, math.sqrt(sample.n_negative / sample.n_positive)
+    along = slope * x + y  # which such a move leaves as it is
+
+    def distance(drawn_x: Floats, drawn_y: Floats) -> float:
+        drawn = slope * drawn_x + drawn_y
+        gaps = drawn_x - np.interp(drawn, along, x), x - np.interp(along, drawn, drawn_x)
+        return float(np.abs(gaps).max())
+
+    distances = sample.resampled(
+        resampler, lambda *masses: np.array(list(map(distance, *curve.of_masses(*masses))))
+    )
+    move = np.nanquantile(distances, resampler.options.level)
+    low = np.where(fpr < move, 0, height(x, y, fpr - move) - slope * move)
+    return np.array([low, height(x, y, fpr + move) + slope * move]).clip(0, 1)
 
 
 def _simultaneous_deviate(level: float, size: float) -> float:

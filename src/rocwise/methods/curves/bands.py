@@ -10,16 +10,22 @@ from ...core.caching import cached
 from ...core.columns import column
 from ...core.errors import InputError
 from ...core.estimate import Estimate
-from ...core.options import RESAMPLES, checked_options
+from ...core.options import RESAMPLES
 from ...kernels.arrays import Floats
-from ...view.bibliography import MILLER_1982
+from ...view.bibliography import CAMPBELL_1994, MILLER_1982
 from ...view.content import Field, Method, Table, TidyRow, View
 from ..result import Charts
 from .band_limits import DEFAULT_GRID, band_limits, sensitivities
-from .derived import DerivedResult
+from .derived import DerivedResult, joint_wilson_method, reading_options
 from .plots import with_band
-from .result import Curve, require_curve
+from .result import Curve
 from .wording import band_kind, design_line
+
+_WIDENED = Method(
+    "The band was widened to hold the whole curve at once, by the distribution of a maximally "
+    "selected score statistic.",
+    [MILLER_1982],
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,11 +59,16 @@ class Band(DerivedResult):
         rows = np.unique(np.linspace(0, len(self.fpr) - 1, 11).round().astype(int))
         excerpt = [replace(field, values=field.values[rows]) for field in self.frame().fields]
         widest = f"{np.max(self.high - self.low):.2f}"
-        whole = Method(
-            "The band was widened to hold the whole curve at once, by the distribution of a "
-            "maximally selected score statistic.",
-            [MILLER_1982],
-        )
+        label = "the band of the ROC curve"
+        methods = self._interval_methods(label, joint_wilson_method(label, self.curve))
+        if self.simultaneous and self.options.interval == "bootstrap":
+            methods[0] = Method(
+                "The simultaneous band of the ROC curve was Campbell's fixed-width bootstrap band "
+                f"({self.options.resamples:,} resamples, seed {self.options.seed}).",
+                [CAMPBELL_1994],
+            )
+        elif self.simultaneous:
+            methods.insert(1, _WIDENED)
         return View(
             title=f"{self._kind.capitalize()} band for the ROC curve of {self.name}",
             lead=design_line(self.curve.sample),
@@ -69,8 +80,7 @@ class Band(DerivedResult):
             },
             notes=self.notes,
             summary=f"The {self._kind} band of {self.name} was at most {widest} wide.",
-            methods=self._interval_methods("the band of the ROC curve")
-            + [whole] * self.simultaneous,
+            methods=methods,
         )
 
     def frame(self) -> Table:
@@ -108,7 +118,8 @@ def band(
     simultaneous: bool = False,
     fpr: Any = None,
     level: float | None = None,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
     stratified: bool | None = None,
@@ -120,11 +131,13 @@ def band(
 
     Args:
         curve: A result of [`roc`][rocwise.roc].
-        simultaneous: Whether to hold the whole curve at once (Miller and Siegmund 1982).
+        simultaneous: Whether to hold the whole curve at once.
         fpr: The false-positive rates to give limits at; by default 0, 0.005, ..., 1.
         level: The confidence level; by default the curve's.
-        interval: `"score"`, as in [`operating_point`][rocwise.operating_point], or for a pointwise
-            band `"bootstrap"`.
+        interval: `"score"`, the default, as in [`operating_point`][rocwise.operating_point]; or
+            `"bootstrap"`: percentile limits, or Campbell's (1994) simultaneous band of fixed width.
+        conventional: Whether to take the textbook's band, which is the bootstrap's. By default it
+            is as the curve has it.
 
     Examples:
         >>> import rocwise as rw
@@ -133,10 +146,8 @@ def band(
         >>> bool((whole.low <= each.low).all())
         True
     """
-    require_curve(curve, "band")
-    level = curve.options.level if level is None else level
-    intervals = ("score",) if simultaneous else ("score", "bootstrap")
-    options = checked_options(level, interval, intervals, resamples, seed, stratified)
+    given = level, interval, conventional, resamples, seed, stratified
+    options = reading_options("band", curve, ("score", "bootstrap"), *given)
     grid = DEFAULT_GRID if fpr is None else np.sort(column(fpr, "fpr").numbers())
     if not (len(grid) and grid[0] >= 0 and grid[-1] <= 1):
         raise InputError("fpr must hold false-positive rates between 0 and 1.", argument="fpr")

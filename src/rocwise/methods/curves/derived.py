@@ -1,18 +1,18 @@
 """The base of results that are read off one curve, such as partial areas and bands."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from ...core.errors import InputError
 from ...core.messages import Note, Setting, either
-from ...core.options import Options
+from ...core.options import Options, checked_options
 from ...kernels.arrays import Array
-from ...view.bibliography import WILSON_1927
+from ...view.bibliography import KORN_1998, WILSON_1927
 from ...view.content import Method
 from ...view.wording import design_methods, interval_method
 from ..result import Result
-from .result import Curve
+from .result import Curve, require_curve
 from .wording import interpretation_notes
 
 
@@ -34,14 +34,38 @@ class DerivedResult(Result):
     def _restricted(self, keep: Array) -> Self:
         return replace(self, curve=self.curve._restricted(keep))
 
-    def _interval_methods(self, label: str) -> list[Method]:
-        score = Method(
-            f"Confidence intervals for {label} inverted a joint Wilson score test of sensitivity "
-            "and specificity, as implemented in rocwise.",
-            [WILSON_1927],
-        )
-        own = interval_method(label, self.options, {"score": score})
-        return [own, *design_methods(self.curve.sample.rows)]
+    def _interval_methods(self, label: str, own: Method) -> list[Method]:
+        """The sentences on the intervals of `label`, where `own` is that on the default one."""
+        method = interval_method(label, self.options, {"score": own})
+        return [method, *design_methods(self.curve._design)]
+
+
+def joint_wilson_method(label: str, curve: Curve) -> Method:
+    """The Methods sentence on the default interval of a point of the curve."""
+    by_design = not curve._design.simple
+    return Method(
+        f"Confidence intervals for {label} inverted a joint Wilson score test of sensitivity and "
+        f"specificity{' at their effective sample sizes' * by_design}, as implemented in rocwise.",
+        [WILSON_1927, *[KORN_1998] * by_design],
+    )
+
+
+def reading_options(
+    function: str,
+    curve: Curve,
+    intervals: Sequence[str],
+    level: float | None,
+    interval: str | None,
+    conventional: bool | None,
+    *drawing: Any,
+) -> Options:
+    """Check a curve and the options of a reading of it, whose textbook interval is the bootstrap.
+
+    `drawing` is the resamples, the seed and `stratified`.
+    """
+    parent = require_curve(curve, function).options
+    shared: dict[str, Any] = {"conventional": conventional, "parent": parent}
+    return checked_options(level, interval, intervals, *drawing, textbook="bootstrap", **shared)
 
 
 def fixed_rate(specificity: Any, sensitivity: Any, example: Any) -> tuple[str, Any]:

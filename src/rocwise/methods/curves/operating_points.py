@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from ...core.caching import cached
 from ...core.estimate import UNIT, Estimate
 from ...core.messages import Note
-from ...core.options import RESAMPLES, checked_options, fraction
+from ...core.options import RESAMPLES, fraction
 from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
 from ...view.charts import Chart, Points, roc_space
 from ...view.content import Fact, Method, View
 from ...view.wording import value_text
 from ..result import Charts
-from .derived import DerivedResult, fixed_rate, other_rate
+from .derived import DerivedResult, fixed_rate, joint_wilson_method, other_rate, reading_options
 from .geometry import ROUNDING, height, heights
 from .plots import roc_line
-from .result import Curve, require_curve
+from .result import Curve
 from .score_limits import OrientedCurve
 from .wording import design_line
 
@@ -53,6 +53,7 @@ class OperatingPoint(DerivedResult):
 
     def view(self) -> View:
         read = other_rate(self.fixed)
+        label = "points of the curve"
         method = f"The {read} at {self._settings()} was read off the empirical ROC curve."
         return View(
             title=f"Operating point of {self.name}",
@@ -64,7 +65,10 @@ class OperatingPoint(DerivedResult):
             data={"name": self.name, "fixed": self.fixed},
             notes=self.notes,
             summary=f"At {self._settings()}, the {read} of {self.name} was {self._rate(read)}.",
-            methods=[Method(method), *self._interval_methods("points of the curve")],
+            methods=[
+                Method(method),
+                *self._interval_methods(label, joint_wilson_method(label, self.curve)),
+            ],
         )
 
     def charts(self) -> Charts:
@@ -127,7 +131,8 @@ def operating_point(
     specificity: float | None = None,
     sensitivity: float | None = None,
     level: float | None = None,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
     stratified: bool | None = None,
@@ -143,7 +148,10 @@ def operating_point(
         specificity: The specificity to read at; 0.9 if neither rate is given.
         sensitivity: Or the sensitivity to read at.
         level: The confidence level; by default the curve's.
-        interval: `"score"`, which inverts Wilson's test of both rates together, or `"bootstrap"`.
+        interval: `"score"`, the default, which inverts Wilson's test of both rates together; or
+            `"bootstrap"`.
+        conventional: Whether to take the textbook's interval, the percentile bootstrap. By default
+            it is as the curve has it.
 
     Examples:
         >>> import rocwise as rw
@@ -151,9 +159,8 @@ def operating_point(
         >>> round(rw.operating_point(curve, specificity=0.9).sensitivity.value, 3)
         0.816
     """
-    require_curve(curve, "operating_point")
-    level = curve.options.level if level is None else level
-    options = checked_options(level, interval, ("score", "bootstrap"), resamples, seed, stratified)
+    given = level, interval, conventional, resamples, seed, stratified
+    options = reading_options("operating_point", curve, ("score", "bootstrap"), *given)
     if specificity is None and sensitivity is None:
         specificity = 0.9
     fixed, at = fixed_rate(specificity, sensitivity, 0.9)

@@ -11,21 +11,30 @@ from ...core.errors import bad_value
 from ...core.estimate import Estimate
 from ...core.influence import Influence
 from ...core.messages import Note
-from ...core.options import RESAMPLES, checked_options, fraction
+from ...core.options import RESAMPLES, fraction
 from ...core.resampling import Resampler
-from ...inference.pivots import ExplicitLimits, Pivot, Wald
+from ...inference.pivots import Pivot, Wald
 from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
-from ...view.bibliography import MCCLISH_1989
+from ...view.bibliography import KORN_1998, MCCLISH_1989, WILSON_1927
 from ...view.charts import Chart, Region, roc_space
 from ...view.content import Fact, Method, View
 from ..result import Charts
-from .derived import DerivedResult, fixed_rate
+from .class_sizes import effective_class_sizes
+from .derived import DerivedResult, fixed_rate, reading_options
 from .geometry import area_between, height, swap_classes
+from .partial_interval import partial_interval
 from .plots import DRAWN_POINTS, roc_line
-from .result import Curve, require_curve
+from .result import Curve
 from .score_limits import OrientedCurve
 from .wording import design_line
+
+_OWN_METHOD = Method(
+    "Confidence intervals for partial areas were Wilson score intervals for the mean height of the "
+    "curve, at the effective sample size that its influence-function variance gives, with the "
+    "lower limit corrected for small-sample bias as implemented in rocwise.",
+    [WILSON_1927, KORN_1998],
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,7 +80,7 @@ class PartialArea(DerivedResult):
             ),
             methods=[
                 Method("Partial AUCs were standardized by McClish's formula.", [MCCLISH_1989]),
-                *self._interval_methods("partial areas"),
+                *self._interval_methods("partial areas", _OWN_METHOD),
             ],
         )
 
@@ -120,13 +129,11 @@ class PartialArea(DerivedResult):
 
         def own() -> Pivot:
             if not sample.has_spread:
-                return Wald(value, math.nan, method="score")
-            mean, scale = self._mean_pivot, slope * (end - start)
-
-            def limit(deviate: float) -> float:
-                return value + scale * (mean.limit(deviate) - mean.value)
-
-            return ExplicitLimits(value, scale * mean.se, limit, method="score", bounds=bounds)
+                return Wald(value, math.nan, method="partial-wilson")
+            m, n = effective_class_sizes(sample, self._influence, self._raw / (end - start))
+            sizes = (m, n) if self.over == "specificity" else (n, m)
+            xy, variance = self._oriented.xy, self._influence.variance()
+            return partial_interval(xy, self._ends, variance, sizes, slope, intercept)
 
         def replicates(resampler: Resampler) -> Floats:
             return intercept + slope * sample.resampled(resampler, self._areas)
@@ -143,7 +150,8 @@ class PartialArea(DerivedResult):
             replicates=replicates,
             classes=sample.positive,
             order=sample.order,
-            test="mover",
+            test="t",
+            textbook_test="bootstrap",
         )
 
     def _areas(self, positives: Floats, negatives: Floats) -> Floats:
@@ -159,14 +167,6 @@ class PartialArea(DerivedResult):
         cases, controls = self._oriented.by_level(*centred)
         sample = self.curve.sample
         return sample.influence(cases / sample.tally.tp[-1], controls / sample.tally.fp[-1])
-
-    @cached
-    def _mean_pivot(self) -> Pivot:
-        (start, end), influence = self._ends, self._influence
-        read = self.curve.sample.positive == (self.over == "specificity")
-        parts = [replace(influence, values=influence.values * part) for part in (read, ~read, 1)]
-        variances = np.array([part.variance() for part in parts]) / (end - start) ** 2
-        return self._oriented.mean_pivot(start, end, self._raw / (end - start), variances)
 
     def _chart(self) -> Chart:
         tally, (start, end) = self.curve.sample.tally, self._ends
@@ -200,7 +200,8 @@ def partial_auc(
     specificity: tuple[float, float] | None = None,
     sensitivity: tuple[float, float] | None = None,
     level: float | None = None,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
     stratified: bool | None = None,
@@ -215,7 +216,9 @@ def partial_auc(
         specificity: The range over which sensitivity is integrated; (0.9, 1) if neither is given.
         sensitivity: Or the range over which specificity is integrated.
         level: The confidence level; by default the curve's.
-        interval: `"score"`, `"wald"`, `"bootstrap"` or `"bca"`.
+        interval: `"score"`, the default; `"wald"`, `"bootstrap"` or `"bca"`.
+        conventional: Whether to take the textbook's interval, the percentile bootstrap. By default
+            it is as the curve has it.
 
     Examples:
         >>> import rocwise as rw
@@ -223,10 +226,8 @@ def partial_auc(
         >>> round(rw.partial_auc(curve, specificity=(0.9, 1)).standardized.value, 3)
         0.861
     """
-    require_curve(curve, "partial_auc")
-    level = curve.options.level if level is None else level
-    intervals = ("score", "wald", "bootstrap", "bca")
-    options = checked_options(level, interval, intervals, resamples, seed, stratified)
+    given = level, interval, conventional, resamples, seed, stratified
+    options = reading_options("partial_auc", curve, ("score", "wald", "bootstrap", "bca"), *given)
     if specificity is None and sensitivity is None:
         specificity = (0.9, 1)
     over, span = fixed_rate(specificity, sensitivity, (0.9, 1))

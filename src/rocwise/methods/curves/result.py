@@ -12,7 +12,7 @@ from ...core.cells import Cells
 from ...core.errors import not_a_curve
 from ...core.estimate import Estimate
 from ...core.messages import Note
-from ...core.options import RESAMPLED, Options
+from ...core.options import OWN_INTERVAL, RESAMPLED, Options
 from ...core.row_totals import RowTotals
 from ...core.sample import Sample
 from ...core.scores import Scale
@@ -28,7 +28,7 @@ from ..result import Charts, Result
 from . import mann_whitney, plots, wording
 from .auc_statistic import auc_statistic
 from .band_limits import DEFAULT_GRID, band_limits
-from .score_limits import equal_error_interval
+from .equal_error import can_resample, equal_error_estimate
 
 _POINTS_IN_JSON = 2000
 
@@ -37,7 +37,8 @@ _POINTS_IN_JSON = 2000
 class Curve(Result):
     """The ROC curve of one score, as [`roc`][rocwise.roc] returns it.
 
-    Its charts are `"curve"`, `"band"`, `"threshold"` and `"scores"`. Its frame is the points.
+    Its charts are `"curve"`, `"band"`, `"threshold"`, `"scores"` and `"dots"`. Its frame is the
+    points.
 
     Of a lazy frame it holds only a summary. Every statistic and every point is exact, but the
     points are thinned: those left out lie within 0.001 of a kept one, in sensitivity plus
@@ -102,7 +103,7 @@ class Curve(Result):
     @cached
     def equal_error_rate(self) -> Estimate:
         """The error rate where the curve crosses the anti-diagonal: both rates are equal there."""
-        return equal_error_interval(self._basis, self.options.level)
+        return equal_error_estimate(self._basis, self.options)
 
     @cached
     def ks(self) -> float:
@@ -163,19 +164,25 @@ class Curve(Result):
         yield from wording.curve_notes(self._basis, self.options)
         if not self._basis.rows.simple:
             yield wording.NO_RANK_TEST
+        if self.options.conventional and not can_resample(self._basis):
+            yield Note(
+                "no-resamples",
+                "The equal error rate has no interval: the bootstrap needs weighted rows in "
+                "memory. The default interval does not.",
+            )
 
     def view(self) -> View:
-        sample = self._basis
+        sample, equal = self._basis, self.equal_error_rate
         sided = "" if self.alternative == "two-sided" else f", one-sided ({self.alternative})"
         points = self._points(sample.tally.thinned(_POINTS_IN_JSON))
         return View(
             title=f"ROC curve of {self.name}",
             lead=wording.design_line(sample),
             facts=[
-                Fact("auc", "AUC", self.auc, f"{self.options.interval} interval"),
+                Fact("auc", "AUC", self.auc, f"{self.auc.method} interval"),
                 Fact("gini", "Gini", self.gini),
                 Fact("above_diagonal", "Area above the diagonal", self.above_diagonal),
-                Fact("equal_error_rate", "Equal error rate", self.equal_error_rate),
+                Fact("equal_error_rate", "Equal error rate", equal, f"{equal.method} interval"),
                 Fact("ks", "Kolmogorov-Smirnov", self.ks),
                 Fact("p", f"p against AUC {self.null:g}{sided}", P(self.p)),
                 Fact("mann_whitney_p", f"Mann-Whitney p{sided}", P(self.mann_whitney_p)),
@@ -220,6 +227,7 @@ class Curve(Result):
             "scores": lambda: plots.scores_chart(
                 self._rows_for("A histogram").tally, self.name, (labels[0], labels[1])
             ),
+            "dots": lambda: plots.dots_chart(self._rows_for("A dot plot"), self.name),
         }
 
     def _roc_chart(self) -> Chart:
@@ -228,9 +236,10 @@ class Curve(Result):
         return roc_space([line], "ROC curve. The dotted diagonal is a test that guesses.")
 
     def _band_chart(self) -> Chart:
-        options = Options(self.options.level)
+        interval = "bootstrap" if self.options.conventional else OWN_INTERVAL
+        options = replace(self.options, interval=interval)
         low, high = band_limits(self._rows_for("band"), DEFAULT_GRID, options, False)
-        kind = wording.band_kind(options.level, False)
+        kind = wording.band_kind(options.level, False) + " bootstrap" * options.conventional
         return plots.with_band(self._roc_chart(), DEFAULT_GRID, low, high, kind)
 
     def _metrics(self) -> Sequence[str]:
