@@ -29,3 +29,10 @@ def test_options_that_cannot_apply_are_refused(cli, more):
     run = cli(*ONE, *more)
     assert run.code == 2
     assert more[0].lstrip("-") in run.err
+
+
+def test_the_switch_reaches_every_figure_and_the_comparison(cli):
+    found = cli(*TWO, "--conventional", "--depths", 0.2, "--resamples", 50, "--json").json
+    assert found["curves"]["radius"]["average_precision"]["method"] == "boyd"
+    assert found["gains"]["radius"]["depths"][0]["gain"]["method"] == "bootstrap"
+    assert found["comparison"]["method"] == "influence"

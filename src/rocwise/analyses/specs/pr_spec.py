@@ -29,8 +29,9 @@ class PrecisionSpec(Hypothesis, Resampling, Intervals, ScoreAnalysis):
 
     def run(self, data: Dataset) -> Findings:
         curves, drawn = self.curves(data), self.method == "bootstrap"
+        by_textbook = self.conventional and self.interval is None
         options = self.intervals | self.given("prevalence")
-        options |= self.resampling_for(self.resampled, others_draw=drawn)
+        options |= self.resampling_for(self.resampled or by_textbook, others_draw=drawn)
         found = [rw.precision_recall(curve, **options) for curve in curves]
         gains = [rw.gain(curve, **self.given("depths"), **options) for curve in curves]
         comparison = self.compared(found, "metric", "method", **self.resampling if drawn else {})

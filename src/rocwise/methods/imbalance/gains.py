@@ -1,7 +1,7 @@
 """Gain and lift: the positives that are found in the top of the ranking."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -16,17 +16,23 @@ from ...inference.proportions import wilson_limit
 from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
 from ...kernels.ordering import cumulative_totals
+from ...view.bibliography import KORN_1998, WILSON_1927
 from ...view.charts import Axis, Chart, Line, Points, Rule
 from ...view.content import Exact, Method, Table, View
 from ..curves.plots import DRAWN_POINTS
-from ..curves.result import Curve
+from ..curves.result import Curve, require_curve
 from ..result import Charts
 from .cumulative_gain import gain_gradient, gain_of_each, gains_at
 from .intervals import gain_interval
-from .result import PrevalenceDependent, checked_population
+from .result import INTERVALS, PrevalenceDependent, checked_population
 
 DEPTHS = (0.01, 0.05, 0.1, 0.2, 0.3, 0.5)
 _DEPTH_AXIS = Axis("Share of rows followed up, from the top", (0, 1))
+_OWN_METHOD = Method(
+    "Confidence intervals for gain and lift were Wilson score intervals, at the effective sample "
+    "size that the influence-function variance gives, as implemented in rocwise.",
+    [WILSON_1927, KORN_1998],
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,7 +58,7 @@ class Gain(PrevalenceDependent):
     def view(self) -> View:
         labels = {"depth": "Depth", "gain": "Gain", "lift": "Lift"}
         rows = zip(map(Exact, self.depths), self.gain, self.lift, strict=True)
-        at = int(np.argmin(np.abs(self.depths - 0.1)))
+        at = self._main_place
         return View(
             title=f"Gain and lift of {self.name}",
             lead=self._lead,
@@ -68,7 +74,7 @@ class Gain(PrevalenceDependent):
                     "Gain was the share of positives within a given top share of the ranking, with "
                     "ties split evenly, and lift was its ratio to that share."
                 ),
-                *self._interval_methods("gain and lift"),
+                *self._interval_methods("gain and lift", _OWN_METHOD),
             ],
         )
 
@@ -87,6 +93,15 @@ class Gain(PrevalenceDependent):
             )
         return self._statistics[0]
 
+    def _main_estimates(self) -> Mapping[str, Estimate]:
+        statistic = self._statistics[self._main_place]
+        return {statistic.label: statistic.estimate}
+
+    @property
+    def _main_place(self) -> int:
+        """The place of the depth that is nearest to a tenth."""
+        return int(np.argmin(np.abs(self.depths - 0.1)))
+
     def _settings(self) -> str:
         return f"depths {', '.join(f'{d:g}' for d in self.depths)} at {self._population}"
 
@@ -95,17 +110,19 @@ class Gain(PrevalenceDependent):
         size = self.curve.sample.rows.effective_size()
         # No gain passes depth/prevalence, and the true prevalence is all but surely above this.
         least = self.stated or float(wilson_limit(self.prevalence, size, -3.5))
-        return [
-            self._statistic(
+        gains, statistics = gains_at(self.depths, *self._masses), []
+        for depth, value in zip(self.depths, gains, strict=True):
+            ceiling = depth / max(least, depth)
+            statistic = self._statistic(
                 f"gain at a depth of {percent(depth)}",
                 float(value),
                 partial(gain_of_each, depth),
                 partial(gain_gradient, depth, size),
-                gain_interval,
-                depth / max(least, depth),
+                partial(gain_interval, ceiling),
+                ceiling,
             )
-            for depth, value in zip(self.depths, gains_at(self.depths, *self._masses), strict=True)
-        ]
+            statistics.append(replace(statistic, test="t", textbook_test="bootstrap"))
+        return statistics
 
     def _outline(self) -> tuple[Floats, Floats]:
         called = cumulative_totals(np.add(*self._masses))
@@ -145,7 +162,8 @@ def gain(
     depths: float | Sequence[float] | Floats = DEPTHS,
     prevalence: float | None = None,
     level: float | None = None,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
     stratified: bool | None = None,
@@ -158,8 +176,9 @@ def gain(
 
     Args:
         curve: A result of [`roc`][rocwise.roc].
-        depths: The shares of all rows that are followed up. `compare` needs a single one. The
-            other arguments are those of [`precision_recall`][rocwise.precision_recall].
+        depths: The shares of all rows that are followed up. `compare` needs a single one.
+        conventional: Whether to take the textbook's interval, the percentile bootstrap. The other
+            arguments are those of [`precision_recall`][rocwise.precision_recall], less `"boyd"`.
 
     Examples:
         >>> import rocwise as rw
@@ -168,5 +187,8 @@ def gain(
         >>> round(top.gain[0].value, 3), round(top.lift[0].value, 3)
         (0.667, 3.333)
     """
-    given = prevalence, level, interval, resamples, seed, stratified
-    return Gain(*checked_population("gain", curve, *given), checked_grid("depths", depths))
+    given = prevalence, INTERVALS, level, interval, resamples, seed, stratified
+    fields = checked_population(
+        require_curve(curve, "gain"), *given, conventional=conventional, textbook="bootstrap"
+    )
+    return Gain(*fields, checked_grid("depths", depths))

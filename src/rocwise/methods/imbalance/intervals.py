@@ -1,46 +1,59 @@
-"""The default intervals of means over the positives: Wilson's, scaled to the data's variance."""
+"""The intervals of means over the positives: the areas under a precision-recall curve, and gain."""
 
 import math
-from dataclasses import replace
 
 from ...core.estimate import UNIT
 from ...inference.effective_size import variance_scale
-from ...inference.pivots import Pivot, Wald
-from ...inference.proportions import wilson
+from ...inference.pivots import ExplicitLimits, Pivot, TransformedWald, Wald
+from ...inference.proportions import effective_wilson, exact_limit
+
+# Precisions that average less than 1 over this vary less than a proportion with their mean would.
+_LOW_PRECISION = 3
 
 
 def precision_interval(
     value: float, variance: float, m: float, n: float, rescaling: float = 1.0
 ) -> Pivot:
-    """The interval of average precision or the interpolated area, from its influence variance.
+    """Clopper and Pearson's interval at the effective size, as Korn and Graubard (1998) take it.
 
     One negative at the very top lowers every precision, and a small sample often has none. So the
-    negatives, too, limit the size that the binomial variance is taken at.
+    negatives, too, limit the size of the model's variance.
 
     Args:
+        variance: The influence-function variance of average precision or the interpolated area.
         m: The effective number of positives.
         n: That of the negatives.
         rescaling: The weight of each negative, at a stated prevalence.
     """
-    m, n = max(m, 1), max(n, 1)
-    size = 1 / (1 / m + rescaling / (2 * n))
-    pivot = _scaled_wilson(value, variance * (1 + 2 / min(m, n)), size, 10)
-    return replace(pivot, se=math.sqrt(variance))
+    if math.isnan(value) or math.isnan(variance):
+        return Wald(value, math.nan, method="precision-beta")
+    model, spread = 1 / (1 / m + rescaling / (2 * n)), value * (1 - value)
+    prior = min(_LOW_PRECISION * (model * value + 2) / (model + 4), 1)
+    ratio = model * variance / spread if spread > 1e-12 else 1.0
+    size = model / variance_scale(ratio, 4 * model * spread, prior)
+
+    def limit(deviate: float) -> float:
+        # Farther out, SciPy's beta quantile can be NaN.
+        return float(exact_limit(value, size, min(max(deviate, -20), 20))) if deviate else value
+
+    return ExplicitLimits(value, math.sqrt(variance), limit, method="precision-beta", bounds=UNIT)
+
+
+def boyd_interval(value: float, m: float) -> Pivot:
+    """Boyd, Eng and Page's (2013) logit interval: that of a proportion of the m positives."""
+    se = math.sqrt(value * (1 - value) / m) if m > 1 else math.nan
+    return TransformedWald(value, se, method="boyd", bounds=UNIT)
 
 
 def gain_interval(
-    value: float, variance: float, m: float, n: float, rescaling: float = 1.0
+    ceiling: float, value: float, variance: float, m: float, n: float, rescaling: float = 1.0
 ) -> Pivot:
-    """The interval of a gain, from the same. Only rescaled negatives limit the size."""
-    m, n = max(m, 1), max(n, 1)
-    return _scaled_wilson(value, variance, m / max(m / n * (rescaling - 1), 1), 4)
+    """Wilson's interval at the effective size, for a gain that cannot pass `ceiling`.
 
-
-def _scaled_wilson(value: float, variance: float, size: float, prior: float) -> Pivot:
-    """Every t with (value − t)² ≤ z²·k·t(1 − t)/size, where k brings that to `variance`."""
-    if math.isnan(value) or math.isnan(variance):
-        return Wald(value, math.nan, method="score", bounds=UNIT)
-    spread = value * (1 - value)
-    ratio = size * variance / spread if spread > 1e-12 else 1.0
-    scale = float(variance_scale(ratio, 4 * size * spread, prior))
-    return replace(wilson(value, size / scale), se=math.sqrt(variance), method="score")
+    Under a low ceiling a gain varies far less than a proportion of the positives would. Negatives
+    limit the size of the model's variance only where they are rescaled.
+    """
+    model = m / min(2 * ceiling, 1)
+    if rescaling > 1:
+        model = min(model, n / (rescaling - 1))
+    return effective_wilson(value, variance, model)

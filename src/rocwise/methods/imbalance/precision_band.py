@@ -1,4 +1,4 @@
-"""Pointwise limits of precision, from the ROC curve's own limits and those of the prevalence."""
+"""Pointwise limits of precision at each recall."""
 
 import math
 
@@ -6,39 +6,66 @@ import numpy as np
 
 from ...core.distributions import critical_value
 from ...core.influence import Influence
+from ...core.options import Options
+from ...core.resampling import Resampler
 from ...core.sample import Sample
+from ...inference.mover import mover_distance
 from ...kernels.arrays import Floats
-from ..curves.geometry import height
+from ..curves.geometry import height, heights
 from ..curves.score_limits import OrientedCurve
 
 
 def precision_limits(
-    sample: Sample, recall: Floats, prevalence: float, level: float, *, stated: bool
+    sample: Sample, recall: Floats, prevalence: float, options: Options, *, stated: bool
 ) -> Floats:
     """The precision at each recall, and its lower and upper limit (3 × recalls).
 
     The odds of precision are those of the prevalence, times recall over the false-positive rate.
-    The errors of the two factors are combined on the log scale, as in MOVER.
+    MOVER combines the errors of the two factors on the log scale. Under `conventional` the limits
+    are the percentile bootstrap's.
     """
+    limits = np.full((3, len(recall)), np.nan)
     if not sample.has_both_classes:
-        return np.full((3, len(recall)), np.nan)
-    oriented, missed, z = OrientedCurve(sample, "sensitivity"), 1 - recall, critical_value(level)
-    sizes = oriented.sizes_at(missed)
-    specificity = [
-        height(*oriented.xy, missed),
-        *(oriented.limits(missed, d, sizes) for d in (-z, z)),
-    ]
-    extra = 0.0 if stated else z * _log_odds_se(sample, prevalence)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        centre, low, high = np.log(recall * prevalence / (1 - prevalence)) - np.log1p(
-            -np.array(specificity)
+        return limits
+    oriented, missed = OrientedCurve(sample, "sensitivity"), 1 - recall
+
+    def precision(specificity: Floats, share: Floats | float = prevalence) -> Floats:
+        return share * recall / (share * recall + (1 - share) * (1 - specificity))
+
+    def resampled(positives: Floats, negatives: Floats) -> Floats:
+        m, n = (masses.sum(axis=1, keepdims=True) for masses in (positives, negatives))
+        specificities = heights(*oriented.of_masses(positives, negatives), missed)
+        return precision(specificities, prevalence if stated else m / (m + n))
+
+    limits[0] = precision(height(*oriented.xy, missed))
+    if not sample.has_spread:
+        return limits
+    if options.conventional:
+        classes, tail = sample.positive if stated else None, (1 - options.level) / 2
+        drawn = sample.resampled(
+            Resampler(sample.rows, options, classes, sample.order()), resampled
         )
+        low, high = np.nanquantile(drawn, [tail, 1 - tail], axis=0)
+    else:
+        z, errors = critical_value(options.level, oriented.df), oriented.errors_at(missed)
+        extra = 0.0 if stated else z * _log_odds_se(sample, prevalence)
         low, high = (
-            limit + side * np.nan_to_num(np.hypot(centre - limit, extra) - abs(centre - limit))
-            for side, limit in ((-1, low), (1, high))
+            _widened(limits[0], precision(oriented.limits(missed, side * z, errors)), side * extra)
+            for side in (-1, 1)
         )
-    limits: Floats = 1 / (1 + np.exp(-np.array([centre, low, high])))
+    limits[1:] = np.minimum(low, limits[0]), np.maximum(high, limits[0])
     return limits
+
+
+def _widened(value: Floats, limit: Floats, extra: float) -> Floats:
+    """A limit with a further, independent error of the log odds. Its sign gives the side."""
+    from scipy.special import expit, logit
+
+    finite = (value < 1) & (limit > 0) & (limit < 1)
+    own = np.abs(logit(np.where(finite, value, 0.5)) - logit(np.where(finite, limit, 0.5)))
+    both = mover_distance(np.c_[own, np.full_like(own, extra)])
+    moved: Floats = expit(logit(limit) + np.sign(extra) * (both - own) * finite)
+    return moved
 
 
 def _log_odds_se(sample: Sample, prevalence: float) -> float:

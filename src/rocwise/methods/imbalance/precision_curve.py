@@ -7,29 +7,41 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...core.caching import cached
+from ...core.errors import InputError
 from ...core.estimate import UNIT, Estimate, number_text, percent
-from ...core.messages import Note
-from ...core.options import RESAMPLED, RESAMPLES, Options
+from ...core.messages import Given, Note
+from ...core.options import OWN_INTERVAL, RESAMPLED, RESAMPLES, Options
 from ...core.tally import average_precisions
 from ...engines.summary import Summary
+from ...inference.effective_size import satterthwaite_df
 from ...inference.protocols import JointEstimates
 from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats, Ints
 from ...kernels.ordering import cumulative_totals
-from ...view.bibliography import KEILWAGEN_2014
+from ...view.bibliography import BOYD_2013, KEILWAGEN_2014, KORN_1998
 from ...view.charts import Axis, Chart, Line, Ribbon, Rule
 from ...view.content import Fact, Field, Method, Table, View
 from ...view.wording import threshold_field
 from ..curves.plots import DRAWN_POINTS
-from ..curves.result import Curve
+from ..curves.result import Curve, require_curve
 from ..result import Charts
 from .areas import average_precision_gradient, interpolated_area_gradient, interpolated_areas
-from .intervals import precision_interval
+from .intervals import boyd_interval, precision_interval
 from .precision_band import precision_limits
-from .result import PrevalenceDependent, checked_population
+from .result import INTERVALS, PrevalenceDependent, checked_population
 
 _POINTS_IN_JSON = 1000
 _BAND_POINTS = 50
+_AREAS = "areas under precision-recall curves"
+_OWN_METHOD = Method(
+    f"Confidence intervals for {_AREAS} were Clopper-Pearson intervals at the effective sample "
+    "size that the influence-function variance gives, as implemented in rocwise.",
+    [KORN_1998],
+)
+_BOYD_METHOD = Method(
+    f"Confidence intervals for {_AREAS} were the logit intervals of Boyd, Eng and Page.",
+    [BOYD_2013],
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -73,7 +85,7 @@ class PrecisionRecall(PrevalenceDependent):
 
     @property
     def low(self) -> Floats:
-        """The lower limits of a pointwise band of precision. It is always a score band."""
+        """The lower limits of a pointwise band of precision, whatever the `interval`."""
         return self._band[1]  # type: ignore[no-any-return]
 
     @property
@@ -91,6 +103,9 @@ class PrecisionRecall(PrevalenceDependent):
         )
         if not in_memory:
             method = Method("Precision-recall curves were summarised by average precision.")
+        intervals = self._interval_methods(_AREAS, _OWN_METHOD)
+        if self.options.interval == "boyd":
+            intervals = [_BOYD_METHOD]
         return View(
             title=f"Precision-recall curve of {self.name}",
             lead=self._lead,
@@ -111,7 +126,7 @@ class PrecisionRecall(PrevalenceDependent):
                 f"The average precision of {self.name}{self._at(' ')} was "
                 f"{self.average_precision}, against {number_text(self.prevalence)} for guessing."
             ),
-            methods=[method, *self._interval_methods("areas under precision-recall curves")],
+            methods=[method, *intervals],
         )
 
     def frame(self) -> Table:
@@ -134,9 +149,11 @@ class PrecisionRecall(PrevalenceDependent):
             return None
         if paired:
             raise summaries[0].scan.handle.refusal("Pairing precision-recall curves")
-        variances = [each._measure(metric).estimate.se ** 2 for each in results]
-        n = sum(each.curve._design.count() for each in results)
-        return JointEstimates(results, np.diag(variances), False, "mover", n)
+        variances = [each._measure(metric).own_pivot.se ** 2 for each in results]
+        sizes = [each.curve._design.count() for each in results]
+        joint = JointEstimates(results, np.diag(variances), False, "mover", sum(sizes))
+        wald = replace(joint, method="influence", df=satterthwaite_df(variances, sizes))
+        return replace(joint, variants={"influence": wald})
 
     def _notes(self) -> Iterator[Note]:
         yield from super()._notes()
@@ -150,23 +167,28 @@ class PrecisionRecall(PrevalenceDependent):
     @cached
     def _average_precision(self) -> Statistic:
         if summary := self.curve._summary:
-            return _summarised(summary, self.options)
+            return self._with_boyd(_summarised(summary, self.options))
         if self.stated is None:  # the sample's own sum needs no tally
             value = self.curve.sample.average_precision
         else:
             value = float(average_precisions(*self._masses))
-        label = "average precision"
-        return self._statistic(label, value, average_precisions, average_precision_gradient)
+        parts = average_precisions, average_precision_gradient
+        return self._with_boyd(self._statistic("average precision", value, *parts))
 
     @cached
     def _area(self) -> Statistic:
         value, label = float(interpolated_areas(*self._masses)), "precision-recall area"
-        return self._statistic(label, value, interpolated_areas, interpolated_area_gradient)
+        parts = interpolated_areas, interpolated_area_gradient
+        return self._with_boyd(self._statistic(label, value, *parts))
+
+    def _with_boyd(self, statistic: Statistic) -> Statistic:
+        value, m = statistic.value, self.curve.n_positive
+        return replace(statistic, others={"boyd": lambda: boyd_interval(value, m)})
 
     @cached
     def _band(self) -> Floats:
-        sample, level, stated = self.curve.sample, self.options.level, self.stated is not None
-        return precision_limits(sample, self.band_recall, self.prevalence, level, stated=stated)
+        sample, options, stated = self.curve.sample, self.options, self.stated is not None
+        return precision_limits(sample, self.band_recall, self.prevalence, options, stated=stated)
 
     def _band_table(self) -> Table:
         band = zip(("precision", "low", "high"), self._band, strict=True)
@@ -210,7 +232,8 @@ class PrecisionRecall(PrevalenceDependent):
     def _band_chart(self) -> Chart:
         chart = self._chart()
         marks = [Ribbon(self.band_recall, self.low, self.high), *chart.marks]
-        shaded = f" The pointwise {percent(self.options.level)} confidence band is shaded."
+        kind = percent(self.options.level) + " bootstrap" * self.options.conventional
+        shaded = f" The pointwise {kind} confidence band is shaded."
         return replace(chart, marks=marks, caption=chart.caption + shaded)
 
 
@@ -226,6 +249,7 @@ def _summarised(summary: Summary, options: Options) -> Statistic:
         bounds=UNIT,
         own=lambda: precision_interval(value, variance, *summary.effective_sizes),
         test="mover",
+        textbook_test="influence",
     )
 
 
@@ -234,7 +258,8 @@ def precision_recall(
     *,
     prevalence: float | None = None,
     level: float | None = None,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
     stratified: bool | None = None,
@@ -250,8 +275,11 @@ def precision_recall(
         curve: A result of [`roc`][rocwise.roc].
         prevalence: The share of positives where the score will be used; by default the sample's.
         level: The confidence level; by default the curve's.
-        interval: `"score"`, `"logit"`, `"wald"`, `"bootstrap"` or `"bca"`. Resamples draw whole
-            rows, or draw within classes where a prevalence is stated.
+        interval: `"score"`, the default; `"boyd"`, `"logit"`, `"wald"`, `"bootstrap"` or `"bca"`.
+            Resamples draw whole rows, or draw within classes where a prevalence is stated.
+        conventional: Whether to take textbook intervals: `"boyd"` (Boyd et al. 2013), or `"logit"`
+            with weights, clusters or a stated prevalence, and the percentile bootstrap for the
+            band. By default it is as the curve has it.
 
     Examples:
         >>> import rocwise as rw
@@ -261,8 +289,24 @@ def precision_recall(
         >>> round(rw.precision_recall(curve, prevalence=0.05).average_precision.value, 3)
         0.735
     """
-    given = prevalence, level, interval, resamples, seed, stratified
-    fields = checked_population("precision_recall", curve, *given, rows=False)
+    require_curve(curve, "precision_recall", rows=False)
+    plain = curve._design.simple and prevalence is None
+    if interval == "boyd" and not plain:
+        raise InputError(
+            Given("interval", interval),
+            " cannot allow for weights, clusters or a stated prevalence. Leave it out.",
+            argument="interval",
+        )
+    inherited = conventional is None and curve.options.conventional and interval != OWN_INTERVAL
+    band_draws = (conventional or inherited) and curve._summary is None
+    intervals = (*INTERVALS, "boyd")
+    fields = checked_population(
+        curve,
+        *(prevalence, intervals, level, interval, resamples, seed, stratified),
+        conventional=conventional,
+        textbook="boyd" if plain else "logit",
+        resampled=intervals if band_draws else RESAMPLED,
+    )
     if prevalence is not None or interval in RESAMPLED:
         curve._rows_for("The bootstrap" if prevalence is None else "A stated prevalence")
     return PrecisionRecall(*fields)

@@ -1,8 +1,9 @@
 """The base of precision-recall and gain: a curve at its own prevalence, or at a stated one."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -16,11 +17,10 @@ from ...core.tallied import Tallied
 from ...inference.pivots import Pivot
 from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
-from ...view.bibliography import WILSON_1927
 from ...view.content import Method
-from ...view.wording import design_methods, interval_method
+from ..curves.class_sizes import effective_class_sizes
 from ..curves.derived import DerivedResult
-from ..curves.result import Curve, require_curve
+from ..curves.result import Curve
 from ..curves.wording import design_line, interpretation_notes
 from .intervals import precision_interval
 
@@ -113,8 +113,12 @@ class PrevalenceDependent(DerivedResult):
             return self._influence(*gradient(*self._masses))
 
         def own() -> Pivot:
+            if not sample.has_both_classes:
+                return interval(value, math.nan, 1, 1)
             rescaling = np.sum(self._rescaling(sample.tally.positives, sample.tally.negatives))
-            pivot = interval(value, influence().variance(), *sample.effective_sizes, rescaling)
+            values = influence()
+            sizes = effective_class_sizes(sample, values, value)
+            pivot = interval(value, values.variance(), *sizes, rescaling)
             return replace(pivot, bounds=(0.0, ceiling))
 
         def replicates(resampler: Resampler) -> Floats:
@@ -131,7 +135,9 @@ class PrevalenceDependent(DerivedResult):
             replicates=replicates,
             classes=None if self.stated is None else sample.positive,
             order=sample.order,
+            groups=lambda: [sample.positive, ~sample.positive],
             test="mover",
+            textbook_test="influence",
         )
 
     def _influence(self, by_positives: Floats, by_negatives: Floats) -> Influence:
@@ -147,33 +153,22 @@ class PrevalenceDependent(DerivedResult):
             * self._rescaling(positives, negatives),
         )
 
-    def _interval_methods(self, statistic: str) -> list[Method]:
-        score = Method(
-            f"Confidence intervals for {statistic} were Wilson score intervals, with the variance "
-            "scaled to the influence-function estimate as implemented in rocwise.",
-            [WILSON_1927],
-        )
+    def _interval_methods(self, label: str, own: Method) -> list[Method]:
         moved = Method(f"Negatives were reweighted to give {self._population}.")
-        return [
-            *([] if self.stated is None else [moved]),
-            interval_method(statistic, self.options, {"score": score}),
-            *design_methods(self.curve._design),
-        ]
+        return [moved] * (self.stated is not None) + super()._interval_methods(label, own)
 
 
 def checked_population(
-    function: str,
     curve: Curve,
     prevalence: float | None,
+    intervals: Sequence[str],
     level: float | None,
-    interval: str,
-    *resampling: object,
-    rows: bool = True,
+    interval: str | None,
+    *drawing: Any,
+    **choices: Any,
 ) -> tuple[Curve, Options, float | None]:
-    """The fields of a `PrevalenceDependent` from a call, and whether it needs `rows`."""
-    require_curve(curve, function, rows=rows)
-    level = curve.options.level if level is None else level
-    options = checked_options(level, interval, INTERVALS, *resampling)  # type: ignore[arg-type]
+    """The fields of a `PrevalenceDependent` from a call. The rest goes to `checked_options`."""
+    options = checked_options(level, interval, intervals, *drawing, parent=curve.options, **choices)
     if prevalence is None:
         refuse_stratified(options)  # now, and not at first use
     return curve, options, None if prevalence is None else fraction("prevalence", prevalence)
