@@ -159,6 +159,15 @@ def test_the_cells_of_excluded_rows_stop_nothing(of_lines):
         of_lines(lines.replace("1,3,a", "1,3,c"), "site != c")
 
 
+def test_a_bad_date_or_number_counts_only_where_it_is_compared(of_lines):
+    lines = "y,x,site,seen 1,3,a,2020-01-02 0,1,a,2020-01-03T10:00 0,2,a,2021-01-01 1,0,b,never"
+    assert sizes(of_lines(lines, "site == a and seen <= 2020-01-03")) == (1, 1, 1)
+    frame = {"y": [1, 0, 0], "x": [2, 1, "clotted"], "age": [40, 50, "old"], "site": [*"aab"]}
+    assert sizes(rw.analyse("roc", frame, **ROC, where="site == a and age > 18")) == (1, 1, 1)
+    with pytest.raises(rw.InputError, match="does not hold only numbers"):
+        rw.analyse("roc", frame, **ROC, where="age > 18")
+
+
 def test_the_decimal_mark_of_excluded_rows_still_holds(of_lines):
     lines = "y;x;site 0;12,5;b 0;1,500;a 1;2,250;a 1;3;a"
     assert of_lines(lines, "site == a").curves["x"].thresholds.compressed().tolist() == [

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,8 +47,10 @@ _COMPARISON = re.compile(
 _LONGEST = 1000
 _DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 
-# Gives a condition's column: as numbers or grades if asked with True, and otherwise as labels.
-ColumnReader = Callable[[bool], ParsedColumn]
+# How a condition's column is read. Labels are those of all the rows, so that one which only
+# excluded rows have is still known. Numbers and dates are those of the rows that remain.
+Reading = Literal["numbers", "dates", "labels"]
+ColumnReader = Callable[[Reading], ParsedColumn]
 
 
 @dataclass(frozen=True)
@@ -103,21 +105,21 @@ class Condition:
         if self.number is not None and abs(self.number) < 2**53:
             column = None
             with suppress(InputError):
-                column = read(True)
+                column = read("numbers")
             if column and column.values.dtype != object and not column.codes:
                 holds = self._compared(column)
                 if np.any((holds == (self.sign == "==")) & ~column.absent):
                     return column, holds
-        column = read(False)
+        column = read("labels")
         label = find_label(self.column, column, self.value)
         return column, _SIGNS[self.sign][0](np.ma.getdata(column.values), label)
 
     def _ordered(self, read: ColumnReader) -> tuple[ParsedColumn, Mask]:
         test = _SIGNS[self.sign][0]
         if re.fullmatch(_DATE, self.value):
-            column = read(False)
+            column = read("dates")
             return column, test(self._dates(column), _day(self.value))
-        column = read(self.number is not None)
+        column = read("labels" if self.number is None else "numbers")
         if column.order:
             places = {grade: place for place, grade in enumerate(column.order)}
             by_key = {key(as_text(grade)): place for grade, place in places.items()}

@@ -8,12 +8,11 @@ import numpy as np
 from rocwise.core.columns import column
 from rocwise.core.rows import checked_amounts
 
-from .conditions import FAILS, HOLDS, account
+from .conditions import FAILS, HOLDS, Reading, account
 from .parsed_column import Mask, ParsedColumn
 from .request import Request
 
-# Gives a named column at full length: as numbers if asked with True, and otherwise as labels. It
-# need read only the rows that the mask marks, and may show the others as gaps.
+# Gives the marked rows of a named column: as numbers if asked with True, and otherwise as labels.
 RowReader = Callable[[str, Mask, bool], ParsedColumn]
 
 
@@ -23,12 +22,19 @@ def filtered(request: Request, size: int, read: RowReader) -> tuple[Mask, dict[s
     subjects = _subject_counter(request, kept.copy(), read)
     for condition in request.where:
         if kept.any():
-            verdicts = condition.verdicts(partial(read, condition.column, kept))
+            verdicts = condition.verdicts(partial(_whole_column, read, condition.column, kept))
             passing = kept & (verdicts == HOLDS)
             sizes = [*map(subjects, (kept, kept & (verdicts != FAILS), passing))]
             losses.append((sizes[0] - sizes[1], sizes[1] - sizes[2]))
             kept = passing
     return kept, account(request.where, losses, int(kept.sum()))
+
+
+def _whole_column(read: RowReader, name: str, kept: Mask, reading: Reading) -> ParsedColumn:
+    """The column at full length, with gaps in the rows that need no reading."""
+    rows = kept | (reading == "labels")
+    found = read(name, rows, reading == "numbers")
+    return found if rows.all() else found.take(np.where(rows, np.cumsum(rows) - 1, -1))
 
 
 def _subject_counter(request: Request, every: Mask, read: RowReader) -> Callable[[Mask], int]:

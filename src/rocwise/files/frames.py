@@ -30,7 +30,9 @@ def read_frame(frame: Any, request: Request) -> Dataset:
     data = Dataset(found, sizes.pop(), earlier.notes, "", unused, earlier.excluded)
     if not request.where:
         return data
-    kept, excluded = filtered(request, data.n_read, lambda name, *_: judged[name])
+    kept, excluded = filtered(
+        request, data.n_read, lambda name, rows, _: judged[name].take(np.flatnonzero(rows))
+    )
     total = Counter(earlier.excluded)
     total.update(excluded)
     return replace(data.subset(kept), excluded=dict(total))

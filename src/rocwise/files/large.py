@@ -14,7 +14,7 @@ from rocwise.engines.database import fetch
 from rocwise.engines.sql import file_literal, literal
 
 from . import sentinels
-from .conditions import FAILS, HOLDS, UNKNOWN, Condition, account
+from .conditions import FAILS, HOLDS, UNKNOWN, Condition, Reading, account
 from .dataset import Dataset
 from .digest import IN_MEMORY, Digest, Digester
 from .parsed_column import ParsedColumn
@@ -151,17 +151,16 @@ def _filtered(whole: Digester, staged: Staged) -> tuple["DuckDBPyRelation", int,
 def _judged(
     whole: Digester, rows: "DuckDBPyRelation", staged: Staged, condition: Condition
 ) -> Digest:
-    """A digest whose values are a condition's verdicts. As numbers, only `rows` are read."""
+    """A digest whose values are a condition's verdicts on the remaining `rows`."""
     name, digests = condition.column, []
     bounds = [] if condition.number is None else [condition.number]
     with np.errstate(over="ignore"):  # a float32 counts as the decimal that it prints as
         cuts = [float(kind(x)) for x in bounds for kind in (np.float64, np.float32)]
 
-    def read(numeric: bool) -> ParsedColumn:
-        digester = replace(whole, request=whole.request.of_column(name, numeric=numeric))
-        digests.append(
-            _digest(replace(digester, rows=rows) if numeric else digester, staged, name, cuts)
-        )
+    def read(reading: Reading) -> ParsedColumn:
+        request = whole.request.of_column(name, numeric=reading == "numbers")
+        among = whole.rows if reading == "labels" else rows
+        digests.append(_digest(replace(whole, rows=among, request=request), staged, name, cuts))
         return digests[-1].column
 
     verdicts = condition.verdicts(read)

@@ -151,12 +151,8 @@ def read_files(files: Sequence[InputFile], request: Request) -> Dataset:
 def _judged(
     table: RawTable, request: Request, name: str, rows: Mask, numeric: bool
 ) -> ParsedColumn:
-    """A condition's column. As numbers, only `rows` are read, so no other cell can be at fault."""
     request = request.of_column(name, numeric=numeric)
-    if not numeric or rows.all():
-        return interpret(name, table, request)
-    found = interpret(name, _rows_of(table, [name], rows, request), request)
-    return found.take(np.where(rows, np.cumsum(rows) - 1, -1))
+    return interpret(name, _rows_of(table, [name], rows, request), request)
 
 
 def _rows_of(table: RawTable, names: Iterable[str], keep: Mask, request: Request) -> RawTable:

@@ -263,7 +263,7 @@ def test_resamples_that_lack_a_category_are_counted(data):
     data.loc[:3, "site"] = ["p", "q", "r", "s"]
     model = model_of(data)
     assert math.isnan(model.corrected.auc.value)
-    assert "leave the corrected figures undefined" in model.notes[-1]
+    assert "leaves the corrected figures undefined" in model.notes[-1]
 
 
 def test_predict_is_frozen_and_gives_the_curves_own_risks(data):

@@ -72,11 +72,13 @@ def fit_notes(model: LogisticModel, coefficients: Mapping[str, Estimate]) -> Ite
 def optimism_notes(found: Optimism, corrected: Performance) -> Iterator[Note]:
     """Notes on resamples that gave no model, and on undefined figures."""
     if found.failed:
-        outcome = "were left out" if found.usable else "leave the corrected figures undefined"
+        outcome = "The correction uses the rest."
+        if not found.usable:
+            outcome = "That leaves the corrected figures undefined. Merge rare categories."
         yield Note(
             "failed-resamples",
-            f"{found.failed:,} of {found.failed + len(found.tested):,} resamples gave no model, "
-            f"and {outcome}. Each lacked a class or a marker's rare values. Merge rare categories.",
+            f"{found.failed:,} of {found.failed + len(found.tested):,} resamples lacked a class or "
+            f"a marker's rare values, and gave no model. {outcome}",
         )
     if found.usable and math.isnan(corrected.slope.value):
         text = "The calibration slope is undefined: the classes' risks hardly overlap or vary."
