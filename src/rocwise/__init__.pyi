@@ -78,8 +78,8 @@ from .methods.risk.reclassification_result import reclassification as reclassifi
 from .methods.screening.api import screen as screen
 from .methods.screening.chance import Chance as Chance
 from .methods.screening.result import Screen as Screen
-from .methods.studies.diagnostic import Study as Study
 from .methods.studies.diagnostic import study as study
+from .methods.studies.result import Study as Study
 from .methods.survival.brier import TimeBrier as TimeBrier
 from .methods.survival.brier import time_brier as time_brier
 from .methods.survival.c_index import Concordance as Concordance

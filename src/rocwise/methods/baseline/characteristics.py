@@ -61,9 +61,12 @@ class Characteristic(Record, ABC):
         """The groups side by side."""
 
     def _whiskers(self, groups: Mapping[str, Figures], middle: str, low: Any, high: Any) -> Chart:
-        points = Points(np.arange(len(groups)), _each(groups, middle), y_range=(low, high))
+        points = [
+            Points([at], [value], y_range=([low[at]], [high[at]]), series=at)
+            for at, value in enumerate(_each(groups, middle))
+        ]
         across = Axis("", (-0.5, len(groups) - 0.5), ticks=dict(enumerate(groups)))
-        return Chart(across, Axis(self.form), [points], self.name)
+        return Chart(across, Axis(self.form), points, self.name)
 
 
 @dataclass(frozen=True, eq=False)

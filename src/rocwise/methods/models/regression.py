@@ -119,18 +119,18 @@ class LogisticModel(Record):
             found.append(LikelihoodRatioTest(deviance, df, p))
         return found
 
+    def refit(self, events: Floats, others: Floats) -> Floats:
+        """The model's `Refit`: the whole fit again, the turn to Firth's penalty included."""
+        start = np.tile(self._fit.coefficients, (len(events), 1))
+        found = fit_logistic(self._terms, events, others, start).coefficients
+        again = np.isnan(found[:, 0])
+        masses = events[again], others[again]
+        found[again] = fit_logistic(self._terms, *masses, start[again], firth=True).coefficients
+        return found @ self._terms
+
     def optimism(self, options: Options) -> Optimism:
-        """The bootstrap of the whole fit, the turn to Firth's penalty included."""
-
-        def refit(events: Floats, others: Floats) -> Floats:
-            start = np.tile(self._fit.coefficients, (len(events), 1))
-            found = fit_logistic(self._terms, events, others, start).coefficients
-            again = np.isnan(found[:, 0])
-            masses = events[again], others[again]
-            found[again] = fit_logistic(self._terms, *masses, start[again], firth=True).coefficients
-            return found @ self._terms
-
-        return optimism(self.rows, self.positive, self.pattern, self.logits, refit, options)
+        """The bootstrap of its performance."""
+        return optimism(self.rows, self.positive, self.pattern, self.logits, self.refit, options)
 
     @cached
     def _to_own_scale(self) -> Floats:
