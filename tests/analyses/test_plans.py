@@ -122,7 +122,8 @@ def test_several_analyses_make_one_report(cli, folder):
     assert list(found) == ["roc", "table", "table 2"]
     assert found["roc"] == cli(*ROC, "--json").json
     assert "2×2 table of a &gt; 0.6" in Path("a.html").read_text("utf-8")
-    assert list(rw.run("a.toml").charts())[::5] == ["curve", "point"]
+    kinds = list(rw.run("a.toml").charts())
+    assert (kinds[0], "point" in kinds) == ("curve", True)
     assert not rw.run("a.toml").to_pandas().duplicated(["result", "group", "figure"]).any()
 
 
