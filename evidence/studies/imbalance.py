@@ -113,6 +113,6 @@ STUDIES = [
     Study("areas", _SETTINGS, areas, 1000, _JUDGED),
     Study("gains", _SETTINGS[::2], gains, 1000, _JUDGED[:-1]),
     Study("bands", _SETTINGS[1::3], bands, 1000, _JUDGED[:-1]),
-    Study("comparisons", _SETTINGS[1::3], comparisons, 2000, [_JUDGED[x] for x in (0, 1, 3, 4, 6)]),
+    Study("comparisons", _SETTINGS[1::3], comparisons, 1000, [_JUDGED[x] for x in (0, 1, 3, 4, 6)]),
     Study("gains compared", _SETTINGS[1::3], compared_gains, 2000, _JUDGED[:5]),
 ]
