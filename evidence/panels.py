@@ -38,6 +38,11 @@ class Panel:
             f"{self.readers} readers, {self.m} v {self.n}, AUC {self.auc:g}, skill {self.skill:g}"
         )
 
+    @property
+    def per_class(self):
+        """0 for under ten readers: their spread is so little known that t must be much wider."""
+        return min(self.m, self.n) * (self.readers >= 10)
+
     def draw(self, random, aucs):
         """A study of modalities with these mean AUCs over all readers and cases."""
         shape = len(aucs), self.readers, self.m + self.n

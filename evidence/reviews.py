@@ -8,6 +8,10 @@ import numpy as np
 from scipy.integrate import quad
 from scipy.special import expit, logit, ndtri
 
+# With fewer studies, an honest interval is much wider than the estimate's own range, since the
+# spread between them is barely known.
+_MANY = 20
+
 
 def study_sizes(random, count, median):
     """Each study's subjects with the condition, and about twice as many without."""
@@ -32,22 +36,27 @@ class Tables:
             "{:g}".format(self.count, self.size, *self.rates, *self.sds, self.correlation)
         )
 
+    @property
+    def per_class(self):
+        return self.count * self.size * (self.count >= _MANY)
+
     @cached_property
     def true_auc(self):
         first, second = logit(self.rates)
         slope = self.sds[0] / self.sds[1]
         return quad(lambda fpr: expit(first + slope * (logit(fpr) + second)), 0, 1)[0]
 
-    def true_rates(self, random, count):
-        """The sensitivity and specificity of that many studies."""
+    def true_rates(self, random, count, shift=0.0):
+        """The sensitivity and specificity of that many studies, with `shift` on their logits."""
         mixing = np.linalg.cholesky([[1, self.correlation], [self.correlation, 1]])
         shifts = np.array(self.sds)[:, None] * (mixing @ random.normal(size=(2, count)))
-        return expit(logit(self.rates)[:, None] + shifts)
+        return expit(logit(self.rates)[:, None] + shifts + shift)
 
-    def draw(self, random):
-        """The arguments `tp`, `fn`, `fp` and `tn`."""
+    def draw(self, random, shift=0.0, trend=0.0):
+        """The arguments `tp`, `fn`, `fp` and `tn`. `trend` raises the logits of small studies."""
         sizes = study_sizes(random, self.count, self.size)
-        right = random.binomial(sizes, self.true_rates(random, self.count))
+        shift = shift + trend * (np.sqrt(2 * self.size / sizes[1]) - 1)
+        right = random.binomial(sizes, self.true_rates(random, self.count, shift))
         wrong = sizes - right
         return {"tp": right[0], "fn": wrong[0], "fp": wrong[1], "tn": right[1]}
 
@@ -65,6 +74,10 @@ class Areas:
         return (
             f"{self.count} studies of about {self.size} positives, AUC {self.auc:g}, SD {self.sd:g}"
         )
+
+    @property
+    def per_class(self):
+        return self.count * self.size * (self.count >= _MANY)
 
     def true_aucs(self, random, count):
         return expit(logit(self.auc) + self.sd * random.normal(size=count))

@@ -1,4 +1,4 @@
-"""Reader studies of 3 to 10 readers, under each design."""
+"""Reader studies of 3 to 15 readers, under each design."""
 
 import numpy as np
 
@@ -13,6 +13,14 @@ PANELS = [
     Panel(5, 50, 50, 0.85, 0.05),
     Panel(5, 15, 90, 0.85, 0.05),
     Panel(10, 30, 30, 0.9, 0.05),
+    Panel(10, 200, 200, 0.88, 0.03),
+]
+JUDGED = [
+    Panel(4, 20, 30, 0.8, 0.03),
+    Panel(6, 40, 40, 0.95, 0.06),
+    Panel(7, 18, 200, 0.83, 0.02),
+    Panel(10, 200, 250, 0.78, 0.01),
+    Panel(12, 200, 200, 0.93, 0.07),
 ]
 
 
@@ -29,8 +37,10 @@ def differences(setting, random):
         study = rw.reader_study(**drawn.arguments, **options)
         found[f"Readers' mean AUC{name}"] = covers(study.modalities["0"].auc, first)
         found[f"Difference of modalities{name}"] = covers(study.difference, first - second)
-    wald = rw.reader_study(**drawn.arguments, interval="wald").modalities["0"].auc
-    return found | {"(Readers' mean AUC, Wald's interval)": covers(wald, setting.auc)}
+        if not options:
+            wald = study.modalities["0"]._conventional().auc
+            found["(Readers' mean AUC: Wald's interval)"] = covers(wald, first)
+    return found
 
 
 def equal(setting, random):
@@ -52,4 +62,7 @@ def equal(setting, random):
     }
 
 
-STUDIES = [Study("differences", PANELS, differences, 500), Study("equal", PANELS[:4], equal)]
+STUDIES = [
+    Study("differences", PANELS, differences, 600, JUDGED),
+    Study("equal", PANELS[:4], equal, 1000, JUDGED[:3]),
+]
