@@ -43,26 +43,30 @@ def differences(setting, random):
     return found
 
 
-def equal(setting, random):
-    drawn = setting.draw(random, [setting.auc] * 3)
-    study, rows = rw.reader_study(**drawn.arguments), drawn.arguments
-    first, second, _ = study.modalities.values()
-    own, cases = rows["modality"] == 0, np.arange(len(drawn.algorithm))
-    against = rw.reader_study(
+def _against_algorithm(drawn, modality):
+    rows = drawn.arguments
+    own, cases = rows["modality"] == modality, np.arange(len(drawn.algorithm))
+    return rw.reader_study(
         np.r_[rows["truth"][own], rows["truth"][cases]],
         np.r_[rows["score"][own], drawn.algorithm],
         reader=np.r_[rows["reader"][own], np.full(len(cases), -1)],
         case=np.r_[rows["case"][own], cases],
         algorithm=-1,
     )
+
+
+def equal(setting, random):
+    """These tests are the conventional ones, and so have no rival."""
+    drawn = setting.draw(random, [*[setting.auc] * 3, setting.auc - 0.1])
+    a, b, c, worse = rw.reader_study(**drawn.arguments).modalities.values()
     return {
-        "Two modalities": rejects(rw.compare(first, second).p),
-        "Three modalities": rejects(study.p),
-        "An algorithm against a panel": rejects(against.p),
+        "Two modalities": rejects(rw.compare(a, b).p, rw.compare(a, worse).p),
+        "Three modalities": rejects(rw.compare(a, b, c).p, rw.compare(a, b, worse).p),
+        "An algorithm against a panel": rejects(*(_against_algorithm(drawn, x).p for x in (0, 3))),
     }
 
 
 STUDIES = [
-    Study("differences", PANELS, differences, 600, JUDGED),
-    Study("equal", PANELS[:4], equal, 1000, JUDGED[:3]),
+    Study("differences", PANELS, differences, 1200, JUDGED),
+    Study("equal", PANELS[:4], equal, 2000, JUDGED[:3]),
 ]

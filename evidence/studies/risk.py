@@ -11,7 +11,7 @@ import rocwise as rw
 
 from ..populations import Setting
 from ..risk_models import Model, Validation
-from ..simulation import Study, covers, rejects, within
+from ..simulation import LARGE_CLASS, Study, covers, rejects, within
 
 MODELS = [
     Model(Setting(25, 25, 0.85)),
@@ -136,14 +136,15 @@ def gaps(model, random):
     risk, (predicted, rate, _) = random.choice(found.curve.sample.score), model.population
     outcomes = {k.upper(): covers(getattr(found, k), true[k]) for k in ("ici", "e50", "e90", "ece")}
     at = np.abs(found.band_risk - risk).argmin()
-    rate, value = np.interp(found.band_risk[at], predicted, rate), found._band["observed"][at]
-    return outcomes | {"Calibration band": within(found.low[at], found.high[at], rate, value)}
+    rate = np.interp(found.band_risk[at], predicted, rate)
+    return outcomes | {"Calibration band": within(found.low[at], found.high[at], rate)}
 
 
 def benefit(model, random):
     (old, new, _), rate = _both(model, random), _treated(model, 0)[0]
-    # Counts are discrete, so coverage oscillates with the threshold.
-    threshold = float(f"{expit(logit(rate) + random.uniform(-1.5, 1.5)):.2g}")
+    # Coverage oscillates with the threshold where counts are small. Widths need it held still.
+    shift = 0.5 if model.per_class >= LARGE_CLASS else random.uniform(-1.5, 1.5)
+    threshold = float(f"{expit(logit(rate) + shift):.2g}")
     worth = np.array([1, -threshold / (1 - threshold)])
     true, other = (worth @ _treated(each, threshold) for each in (model, _weaker(model)))
     both = rw.decision_curve(new, old, thresholds=threshold)
@@ -184,7 +185,7 @@ def changes(model, random):
 
 STUDIES = [
     Study("measures", MODELS, measures, 1500, JUDGED),
-    Study("gaps", [*MODELS, *WAVES], gaps, 700, [*JUDGED, *JUDGED_WAVES]),
+    Study("gaps", [*MODELS, *WAVES], gaps, 1000, [*JUDGED, *JUDGED_WAVES]),
     Study("benefit", MODELS, benefit, 1000, JUDGED),
-    Study("changes", MODELS, changes, 1500, JUDGED),
+    Study("changes", MODELS, changes, 2000, JUDGED),
 ]

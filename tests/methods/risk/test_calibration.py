@@ -141,7 +141,8 @@ def test_copies_of_a_row_in_one_cluster_add_no_information():
     copied = rw.calibration(curve)
     assert [copied.slope.se, copied.brier.low] == pytest.approx([FOUND.slope.se, FOUND.brier.low])
     assert copied.spiegelhalter_z == pytest.approx(FOUND.spiegelhalter_z, rel=0.02)
-    band, plain = copied.to_pandas("curve"), FOUND.to_pandas("curve")
+    # Both this span and its half are whole numbers of rows, so that the windows are the same.
+    band, plain = (rw.calibration(x, span=0.8).to_pandas("curve") for x in (curve, FOUND.curve))
     assert band.to_numpy() == pytest.approx(plain.to_numpy(), abs=0.005)
 
 

@@ -47,7 +47,7 @@ def test_equals_a_weighted_regression_at_every_risk(shape, span, degree, monkeyp
 @pytest.mark.parametrize("shape", ["even", "rare", "two peaks"])
 def test_keeps_its_digits_on_many_rows(shape):
     truth, risk = drawn(shape, 50_000)
-    found = rw.calibration(rw.roc(truth, risk))
+    found = rw.calibration(rw.roc(truth, risk), span=0.75)
     points = np.linspace(0, len(found.risks) - 1, 9).astype(int)
     expected = [local_fit(risk, truth, at, 0.75, 2) for at in found.risks[points]]
     assert found.smoothed[points] == pytest.approx(expected, abs=1e-8)

@@ -33,7 +33,7 @@ class ReadersSpec(Hypothesis, Intervals, Missing, Truth, Analysis, topic="Model"
     covariance: str = option(
         "Its estimator.", "jackknife", choices=("jackknife", "delong", "unbiased")
     )
-    interval: str | None = intervals("score", "wald")
+    interval: str | None = intervals("score", "logit", "wald")
 
     def check(self) -> None:
         self.require("truth", *(["modality"] if self.reference else []))

@@ -18,7 +18,7 @@ from ..spec import Spec, option
 class SmoothingOptions(Spec, topic="Calibration"):
     """How observed rates are estimated."""
 
-    span: float | None = option("The smoother's span; 0.75.")
+    span: float | None = option("The smoother's span; 0.75, or less where the data ask for it.")
     degree: int | None = option("The smoother's degree; 2.")
     bins: int | None = option("The number of bins for ECE; 10.")
     binning: str | None = option("How they are made.", choices=("quantile", "width"))
@@ -28,7 +28,7 @@ class RiskSpec(Resampling, Intervals, SmoothingOptions, ScoreAnalysis, topic="Ut
     """Validate predicted risks: AUC, calibration, overall measures and net benefit.
 
     Each score is a model's probability of the event. Several are compared, and two are also
-    reclassified from the first (old) to the second (new). The AUC keeps its score interval.
+    reclassified from the first (old) to the second (new). The AUC keeps its own interval.
 
     Figures: both, calibration, bins, net_benefit, standardized, interventions_avoided, risks.
     """
@@ -52,7 +52,7 @@ class RiskSpec(Resampling, Intervals, SmoothingOptions, ScoreAnalysis, topic="Ut
             thresholds = sorted(
                 {rw.risk_threshold(**self.given("cost_fn", "cost_fp")), *thresholds}
             )
-        roc = self.curve_set(data, **self.given("level"))
+        roc = self.curve_set(data, **self.given("level", "conventional"))
         sections = calibration, utility, moves = validation_sections(
             list(roc.curves.values()),
             self.given(*SmoothingOptions.options),

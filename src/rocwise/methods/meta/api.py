@@ -7,6 +7,7 @@ import numpy as np
 from ...core.columns import Column, column
 from ...core.errors import InputError, plural
 from ...core.groups import groups
+from .intervals import pooling_options
 from .model import BivariateModel, checked_model
 from .regression import MetaRegression, StudyCovariate
 from .result import MetaAnalysis
@@ -29,7 +30,8 @@ def meta_analysis(
     correction: str | None = None,
     missing: str = "raise",
     level: float = 0.95,
-    interval: str = "t",
+    interval: str | None = None,
+    conventional: bool = False,
 ) -> MetaAnalysis:
     """Pool the two-by-two tables of three or more independent studies of one test.
 
@@ -54,7 +56,10 @@ def meta_analysis(
             cell is empty: `"zero-studies"` (the default) or `"all-studies"`.
         missing: `"raise"`, or `"drop"` to leave out and count studies with a missing count. A
             study without the covariate is then left out of `regression` alone.
-        interval: `"t"`, or `"wald"` as lme4 and mada give, which is too narrow with few studies.
+        interval: `"t"`, the default, or `"wald"` as lme4 and mada give, which is too narrow with
+            few studies.
+        conventional: Whether to take Wald's intervals, the delta method for the curve's area, and
+            Deeks' own test of the funnel.
 
     Raises:
         InputError: If the input cannot be used, or the likelihood has no maximum.
@@ -69,7 +74,8 @@ def meta_analysis(
         ... ).sensitivity
         0.845 (95% CI 0.687 to 0.932)
     """
-    model = checked_model(method, estimator, correction, interval, level)
+    options = pooling_options(level, interval, ("t", "wald"), conventional)
+    model = checked_model(method, estimator, correction, options)
     also = [] if covariate is None else [column(covariate, "covariate", data)]
     studies = read_studies({"tp": tp, "fn": fn, "fp": fp, "tn": tn}, study, data, missing, also)
     model.require_finite_logits(studies, np.ones(len(studies), bool))

@@ -13,15 +13,21 @@ from ...core.distributions import chi_square_p, critical_value
 from ...core.errors import InputError, listing
 from ...core.estimate import Estimate, percent
 from ...core.messages import Message, Note, Setting, either
-from ...core.options import choice, fraction
+from ...core.options import Options, choice
 from ...inference.auc_interval import newcombe_variance
 from ...kernels.arrays import Floats
-from ...view.bibliography import DERSIMONIAN_1986, HARTUNG_2001, HIGGINS_2009, NEWCOMBE_2006
+from ...view.bibliography import (
+    DERSIMONIAN_1986,
+    HARTUNG_2001,
+    HIGGINS_2009,
+    KNAPP_2003,
+    NEWCOMBE_2006,
+)
 from ...view.charts import Chart
 from ...view.content import Fact, Field, Method, P, Table, TidyRow, View
 from ..result import Charts, Result
 from . import plots, wording
-from .intervals import PredictionInterval, SamplingDistribution
+from .intervals import PredictionInterval, SamplingDistribution, pooling_options
 from .studies import StudyList, read_study_list, require_counts
 
 _INTERVALS = {
@@ -53,8 +59,17 @@ class PooledAuc(Result):
     variances: Floats
     source: tuple[str, ...]
     estimator: str
-    interval: str
-    level: float
+    options: Options
+
+    @property
+    def interval(self) -> str:
+        """The option that chose the intervals."""
+        return self.options.interval
+
+    @property
+    def level(self) -> float:
+        """Their level."""
+        return self.options.level
 
     @cached
     def auc(self) -> Estimate:
@@ -110,7 +125,7 @@ class PooledAuc(Result):
             title=f"Pooled AUC of {self.n_studies:,} studies",
             lead=f"Random effects on the logit scale, by {wording.ESTIMATORS[self.estimator]}",
             facts=[
-                Fact("auc", "AUC", self.auc, f"{self.interval} interval"),
+                Fact("auc", "AUC", self.auc, f"{self.auc.method} interval"),
                 Fact("prediction", "A new study", str(self.prediction), predicted),
                 Fact("tau2", "Between-study variance", self.tau2, "of logits"),
                 Fact("i2", "I²", self.i2),
@@ -152,15 +167,18 @@ class PooledAuc(Result):
         if self.interval == "wald":
             return SamplingDistribution(self.level, self.interval, count)
         se_inflation = math.sqrt(_weighted_squares(self.logits, self._weights) / (count - 1))
-        floor = 1.0 if self.interval == "t" else 0.0
-        return SamplingDistribution(
-            self.level, self.interval, count, count - 1, max(se_inflation, floor)
-        )
+        name = "hartung-knapp"
+        if self.interval == "t":
+            se_inflation, name = max(se_inflation, 1.0), "modified-hartung-knapp"
+        return SamplingDistribution(self.level, self.interval, count, count - 1, se_inflation, name)
 
     @cached
     def _study_aucs(self) -> list[Estimate]:
-        rate = SamplingDistribution(self.level, "logit", 1).rate
+        rate = SamplingDistribution(self.level, "wald", 1).rate
         return list(map(rate, self.logits, np.sqrt(self.variances)))
+
+    def _main_estimates(self) -> Mapping[str, Estimate]:
+        return {"pooled AUC": self.auc}
 
     def _notes(self) -> Iterator[Note]:
         yield from self._studies.notes()
@@ -191,7 +209,8 @@ class PooledAuc(Result):
             f"The confidence interval was {_INTERVALS[self.interval]}.",
             [DERSIMONIAN_1986] * (self.estimator == "dersimonian-laird")
             + [NEWCOMBE_2006] * ("n_positive" in self.source)
-            + [HARTUNG_2001] * (self.interval != "wald"),
+            + [HARTUNG_2001] * (self.interval != "wald")
+            + [KNAPP_2003] * (self.interval == "t"),
         )
         if self.interval == "t":
             yield Method(
@@ -223,7 +242,8 @@ def pooled_auc(
     estimator: str = "reml",
     missing: str = "raise",
     level: float = 0.95,
-    interval: str = "t",
+    interval: str | None = None,
+    conventional: bool = False,
 ) -> PooledAuc:
     """Pool the AUCs or C statistics of three or more independent studies, on the logit scale.
 
@@ -241,8 +261,9 @@ def pooled_auc(
         study: Each study's name.
         estimator: Of the between-study variance: `"reml"` or `"dersimonian-laird"`.
         missing: `"raise"`, or `"drop"` to leave out and count studies with a missing value.
-        interval: `"t"`, which is Hartung and Knapp's with its factor kept at 1 or more;
+        interval: `"t"`, the default, is Hartung and Knapp's with its factor kept at 1 or more;
             `"hartung-knapp"`; or `"wald"`. The last two predict as Higgins et al. (2009) do.
+        conventional: Whether the default is `"wald"`.
 
     Examples:
         >>> import rocwise as rw
@@ -251,8 +272,7 @@ def pooled_auc(
         0.775 (95% CI 0.697 to 0.838)
     """
     choice("estimator", estimator, ("reml", "dersimonian-laird"))
-    choice("interval", interval, _INTERVALS)
-    level = fraction("level", level)
+    options = pooling_options(level, interval, list(_INTERVALS), conventional)
     offered = {
         "se": se,
         "low": low,
@@ -275,7 +295,7 @@ def pooled_auc(
         "Give 0.85 for 85%. An AUC of exactly 1 has no logit, and its study must be left out.",
     )
     logits, variances = np.log(areas / (1 - areas)), _logit_variances(studies, numbers)
-    return PooledAuc(studies, logits, variances, tuple(given), estimator, interval, level)
+    return PooledAuc(studies, logits, variances, tuple(given), estimator, options)
 
 
 def _logit_variances(studies: StudyList, numbers: Mapping[str, Floats]) -> Floats:

@@ -47,26 +47,28 @@ class FunnelTest(Result):
     A positive slope means that smaller studies look better. Publication bias is one cause among
     several, and with few studies a large p rules out nothing. The trend is fitted twice: in the
     binomial model (`intercept`, `slope` and `p`), and by least squares (`deeks`), which one very
-    large study can dominate. Its chart, `"funnel"`, draws both lines.
+    large study can dominate. Its chart, `"funnel"`, draws both lines. Under `conventional`, all
+    come from least squares.
     """
 
     _studies: Studies
     level: float
+    conventional: bool = False
 
     @property
     def intercept(self) -> float:
         """The log odds ratio of an infinitely large study, in the bivariate binomial model."""
-        return self._binomial.intercept
+        return self._trend.intercept
 
     @property
     def slope(self) -> Estimate:
         """The slope, with 1/√ESS as a covariate of the bivariate binomial model."""
-        return self._binomial.slope
+        return self._trend.slope
 
     @property
     def p(self) -> float:
         """The test of that slope. It needs no correction of empty cells, and allows for spread."""
-        return self._binomial.p
+        return self._trend.p
 
     @cached
     def deeks(self) -> Deeks:
@@ -82,30 +84,35 @@ class FunnelTest(Result):
 
     def view(self) -> View:
         published = self._least_squares
+        facts = [
+            Fact("slope", "Slope", self.slope, "binomial model; the solid line"),
+            Fact("p", "p", P(self.p)),
+            Fact("deeks_slope", "Deeks' slope", published.slope, "least squares; dashed"),
+            Fact("deeks_p", "Deeks' p", P(published.p)),
+        ]
+        own = f"{self.slope} in the binomial model ({p_text(self.p)}), and "
+        both = "both within the bivariate binomial model, as implemented in rocwise, and "
+        if self.conventional:
+            facts, own, both = facts[2:], "", ""
         return View(
             title="Funnel asymmetry",
             lead="The log odds ratio against 1/√(effective sample size); a slope is above 0 if "
             "small studies look better",
-            facts=[
-                Fact("slope", "Slope", self.slope, "binomial model; the solid line"),
-                Fact("p", "p", P(self.p)),
-                Fact("deeks_slope", "Deeks' slope", published.slope, "least squares; dashed"),
-                Fact("deeks_p", "Deeks' p", P(published.p)),
-            ],
-            data={"intercept": self.intercept, "deeks": self.deeks._asdict()},
+            facts=facts,
+            data={key: getattr(self, key) for key in ("intercept", "slope", "p")}
+            | {"deeks": self.deeks._asdict()},
             notes=self.notes,
             summary=(
                 "A trend of accuracy with study size could not be tested."
                 if math.isnan(self.p)
-                else f"The funnel's slope was {self.slope} in the binomial model "
-                f"({p_text(self.p)}), and {published.slope} by Deeks' least squares "
+                else f"The funnel's slope was {own}{published.slope} by Deeks' least squares "
                 f"({p_text(published.p)})."
             ),
             methods=[
                 Method(
                     "Funnel asymmetry was assessed by Deeks' regression of the log diagnostic odds "
-                    "ratio on the inverse root of the effective sample size, fitted both within "
-                    "the bivariate binomial model and by weighted least squares.",
+                    f"ratio on the inverse root of the effective sample size, fitted {both}by "
+                    "weighted least squares.",
                     [DEEKS_2005],
                 )
             ],
@@ -131,8 +138,12 @@ class FunnelTest(Result):
     @cached
     def _least_squares(self) -> _Trend:
         deeks = self.deeks
-        pivot = Wald(deeks.slope, deeks.se, method="least squares", df=deeks.df)
+        pivot = Wald(deeks.slope, deeks.se, method="t", df=deeks.df)
         return _Trend(deeks.intercept, pivot.estimate(self.level), deeks.p)
+
+    @property
+    def _trend(self) -> _Trend:
+        return self._least_squares if self.conventional else self._binomial
 
     @cached
     def _binomial(self) -> _Trend:
@@ -156,10 +167,9 @@ class FunnelTest(Result):
                 "Funnel asymmetry is undefined: every study has the same effective size.",
             )
         elif math.isnan(self.p):
-            yield Note(
-                "undefined-slope",
-                "The funnel's slope is undefined: the binomial model has no maximum with it.",
-            )
+            own = "slope is undefined: the binomial model has no maximum with it"
+            equal = "test is undefined: every study has the same odds ratio"
+            yield Note("undefined-slope", f"The funnel's {equal if self.conventional else own}.")
         elif len(self._studies) < 10:
             yield Note(
                 "few-studies",
@@ -174,7 +184,7 @@ class FunnelTest(Result):
 
     def _tidy_rows(self) -> Iterator[TidyRow]:
         title = self.view().title
-        for key, trend in (("slope", self._binomial), ("deeks_slope", self._least_squares)):
+        for key, trend in (("slope", self._trend), ("deeks_slope", self._least_squares)):
             yield TidyRow.of(title, key, trend.slope, trend.p)
 
     def _chart(self) -> Chart:
@@ -195,7 +205,7 @@ class FunnelTest(Result):
             Axis("1/√(effective sample size)", (1.08 * x.max(), 0)),
             [
                 Points(np.exp(self._log_odds_ratios), x, hollow=True, label="Study"),
-                *line("Binomial model", self._binomial, "solid", 1),
+                *([] if self.conventional else line("Binomial model", self._binomial, "solid", 1)),
                 *line("Deeks' least squares", self._least_squares, "dashed", 2),
             ],
             caption="Deeks' funnel plot, with larger studies higher up. A study with an empty cell "

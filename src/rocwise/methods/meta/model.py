@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.errors import InputError
 from ...core.messages import Given, Message, Setting
-from ...core.options import choice, fraction
+from ...core.options import Options, choice
 from ...kernels.arrays import Bools, Floats
 from .intervals import SamplingDistribution
 from .likelihoods import BinomialLikelihood, Likelihood, NormalLikelihood
@@ -26,6 +26,7 @@ class BivariateModel:
     correction: str | None
     interval: str
     level: float
+    conventional: bool = False
 
     def corrected(self, studies: Studies) -> Bools:
         """The studies that get 0.5 added to their cells."""
@@ -76,17 +77,16 @@ class BivariateModel:
 
 
 def checked_model(
-    method: str, estimator: str | None, correction: str | None, interval: str, level: float
+    method: str, estimator: str | None, correction: str | None, options: Options
 ) -> BivariateModel:
     """Check the options, and fill in those that the method decides."""
-    choice("interval", interval, ("t", "wald"))
-    level = fraction("level", level)
+    intervals = options.interval, options.level, options.conventional
     if choice("method", method, ("binomial", "normal")) == "normal":
         estimator = choice("estimator", estimator or "reml", ("reml", "ml"))
         correction = choice(
             "correction", correction or "zero-studies", ("zero-studies", "all-studies")
         )
-        return BivariateModel(method, estimator, correction, interval, level)
+        return BivariateModel(method, estimator, correction, *intervals)
     if correction is not None or estimator not in (None, "ml"):
         given = (
             Given("estimator", estimator) if correction is None else Given("correction", correction)
@@ -98,4 +98,4 @@ def checked_model(
             Setting("method", "normal"),
             ".",
         )
-    return BivariateModel(method, "ml", None, interval, level)
+    return BivariateModel(method, "ml", None, *intervals)

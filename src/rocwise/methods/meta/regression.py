@@ -126,7 +126,8 @@ class MetaRegression(Result):
 
     def view(self) -> View:
         name = self._covariate.name
-        scale = "chi-square" if self._model.interval == "wald" else "the F distribution of Wilks' Λ"
+        wilks = "the F distribution of Wilks' Λ, as implemented in rocwise"
+        scale = "chi-square" if self._model.interval == "wald" else wilks
         pooled = self.n_studies + self.n_dropped
         among = f" in the {self.n_studies:,} studies that report it" if self.n_dropped else ""
         return View(

@@ -1,10 +1,10 @@
 """The result of pooling two-by-two tables."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -94,7 +94,8 @@ class MetaAnalysis(Result):
     @cached
     def auc(self) -> Estimate:
         """The area under the whole summary curve, most of which may lie beyond any study."""
-        return sroc.area(self._fit, self._sampling)
+        area = sroc.delta_area if self._model.conventional else sroc.area
+        return area(self._fit, self._sampling)
 
     @property
     def logits(self) -> Floats:
@@ -140,7 +141,7 @@ class MetaAnalysis(Result):
     @cached
     def funnel(self) -> FunnelTest:
         """The tests of funnel asymmetry: do small studies report other accuracy?"""
-        return FunnelTest(self._studies, self._model.level)
+        return FunnelTest(self._studies, self._model.level, self._model.conventional)
 
     @cached
     def fpr(self) -> Floats:
@@ -232,6 +233,14 @@ class MetaAnalysis(Result):
 
     def _ratio(self, log: float, gradient: list[float]) -> Estimate:
         return self._sampling.ratio(log, math.sqrt(np.dot(gradient, self.covariance @ gradient)))
+
+    def _conventional(self) -> Self:
+        model = replace(self._model, interval="wald", conventional=True)
+        regression = self.regression and replace(self.regression, _model=model)
+        return replace(self, _model=model, regression=regression)
+
+    def _main_estimates(self) -> Mapping[str, Estimate]:
+        return {f"pooled {rate}": getattr(self, rate) for rate in RATES}
 
     def _notes(self) -> Iterator[Note]:
         yield from self._studies.notes()

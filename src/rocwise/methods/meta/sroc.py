@@ -15,6 +15,7 @@ _NODES = np.linspace(-30, 30, 81)
 _MASSES = 0.75 / (2 * np.cosh(_NODES / 2)) ** 2
 # Beyond this shape the curve is a horizontal or a vertical line, for every printed digit.
 _FLATTEST = 8.0
+_STEP = 1e-4
 
 
 class Hsroc(NamedTuple):
@@ -84,7 +85,19 @@ def area(fit: BivariateFit, sampling: SamplingDistribution) -> Estimate:
     low, high = (centres - widths).min(), (centres + widths).max()
     value = float(expit(centres[0]))
     se = value * (1 - value) * (high - low) * sampling.se_inflation / (2 * z)
-    return Estimate(value, expit(low), expit(high), se, sampling.level, sampling.method)
+    return Estimate(value, expit(low), expit(high), se, sampling.level, "ellipsoid")
+
+
+def delta_area(fit: BivariateFit, sampling: SamplingDistribution) -> Estimate:
+    """The same area, by the delta method on its logit. A shape that was set to 0 is held there."""
+    covariance, with_shape, shape_variance = _covariances(fit)
+    shapes = _shape(fit) + _STEP * np.array([0, -1, 1])
+    centres, gradients = _logit_areas(np.repeat(fit.coefficients[:, :1], 3, axis=1), shapes)
+    gradient, by_shape = gradients[:, 0], (centres[2] - centres[1]) / (2 * _STEP)
+    variance = gradient @ covariance @ gradient
+    if shape_variance < math.inf:
+        variance += 2 * by_shape * gradient @ with_shape + by_shape**2 * shape_variance
+    return sampling.rate(centres[0], math.sqrt(variance))
 
 
 def _shape(fit: BivariateFit) -> float:

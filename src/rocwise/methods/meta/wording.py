@@ -78,10 +78,16 @@ def methods(model: BivariateModel, studies: Studies, fit: BivariateFit) -> Itera
         inflated = ", with variances multiplied by k/(k − 1)" if model.estimator == "ml" else ""
         yield Method(
             "Confidence intervals used Student's t on k − 1 degrees of freedom for k studies, on "
-            f"the logit or log scale{inflated}. Prediction intervals also allowed for error in "
+            f"the logit or log scale{inflated}, and prediction intervals also allowed for error in "
             "the between-study variance, as implemented in rocwise."
         )
     shape = "" if fit.between.diagonal().all() else ", taken as symmetric"
     yield Method(
         f"The summary ROC curve was Rutter and Gatsonis'{shape}.", [RUTTER_2001, HARBORD_2007]
+    )
+    yield Method(
+        "Its area's interval came from the delta method, on the logit scale."
+        if model.conventional
+        else "Its area's limits were the extremes over the confidence ellipsoid of the two logits "
+        "and the shape, as implemented in rocwise."
     )

@@ -38,6 +38,7 @@ def reader_study(
     missing: str = "raise",
     level: float = 0.95,
     interval: str | None = None,
+    conventional: bool = False,
 ) -> ReaderStudy:
     """Compare the mean AUCs of readers who each scored the same cases in every modality.
 
@@ -62,8 +63,9 @@ def reader_study(
         margin: The largest difference in AUC that does not matter, above 0.
         missing: `"raise"`, or `"drop"` to leave out rows with a missing value. What is left must
             still have no gaps.
-        interval: Of each mean AUC: `"score"`, the default, or `"wald"` for the mean ± t·SE, which
-            is too narrow near 1 but is the one for fixed cases.
+        interval: Of each mean AUC: `"score"`, the default; `"logit"`, the default for fixed cases;
+            or `"wald"` for the mean ± t·SE, which is too narrow near 1.
+        conventional: Whether mean AUCs get the last of these, and each reader's AUC DeLong's.
 
     Raises:
         InputError: If the input cannot be used. For a design with gaps, the message names them.
@@ -78,8 +80,10 @@ def reader_study(
         0.219 (95% CI 0.179 to 0.259)
     """
     _check_design(covariance, readers, cases, interval)
-    interval = interval or ("score" if cases == "random" else "wald")
-    options = checked_options(level, interval, ("score", "wald"))
+    intervals = ("score", "logit", "wald") if cases == "random" else ("logit", "wald")
+    options = checked_options(
+        level, interval, intervals, conventional=conventional, textbook="wald"
+    )
     if modality is not None and algorithm is not None:
         raise InputError(
             either(map(Given, ("algorithm", "modality")), "and"),

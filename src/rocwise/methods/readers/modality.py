@@ -14,7 +14,7 @@ from ...core.messages import Note
 from ...core.options import Options
 from ...core.sample import Sample
 from ...inference.auc_interval import auc_interval
-from ...inference.pivots import Pivot, Wald
+from ...inference.pivots import ExplicitLimits, Pivot, TransformedWald, Wald
 from ...inference.protocols import JointEstimates
 from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats
@@ -67,7 +67,7 @@ class Modality(Result):
         """Each reader's own curve, as [`roc`][rocwise.roc] gives it."""
         names = [self.name] if self.is_algorithm else self._anova.readings.readers
         return {
-            name: Curve(replace(sample, name=name), Options(self.options.level))
+            name: Curve(replace(sample, name=name), self.options.of_curve())
             for name, sample in zip(names, self._samples, strict=False)
         }
 
@@ -93,7 +93,7 @@ class Modality(Result):
             title=f"Readings of {self.name}",
             lead=wording.lead(self._anova),
             facts=[
-                Fact("auc", label, self.auc, f"{self.options.interval} interval"),
+                Fact("auc", label, self.auc, f"{self.auc.method} interval"),
                 Fact("df", "Degrees of freedom", self.df),
             ],
             tables=[
@@ -174,12 +174,22 @@ class Modality(Result):
             m, n = self._anova.readings.cases.effective_sizes
             readers = self._anova.effective_readers(self._place)
             pivot = auc_interval(value, self._error.variance, readers * m, readers * n)
-            # Never a small sample: `compare` must not widen Obuchowski and Rockette's interval.
-            return replace(pivot, df=self.df, small_sample=False)
+            # Its limits without its guard, which `compare` would add to Obuchowski and Rockette's.
+            limit = replace(pivot, df=self.df).limit
+            return ExplicitLimits(
+                value, pivot.se, limit, method="newcombe-panel", bounds=UNIT, df=self.df
+            )
 
         def wald() -> Pivot:
             se = math.sqrt(self._error.variance)
-            return Wald(value, se, method="wald", bounds=UNIT, df=self.df)
+            method = "wald" if self.df == math.inf else "t"
+            return Wald(value, se, method=method, bounds=UNIT, df=self.df)
+
+        def logit() -> Pivot:
+            if not 0 < value < 1:
+                return wald()
+            method = "logit" if self.df == math.inf else "logit-t"
+            return TransformedWald(value, wald().se, method=method, bounds=UNIT, df=self.df)
 
         return Statistic(
             label="AUC" if self._anova.readings.has_algorithm else "mean AUC",
@@ -188,7 +198,7 @@ class Modality(Result):
             rows=None,
             bounds=UNIT,
             own=score,
-            others={"wald": wald},
+            others={"wald": wald, "logit": logit},
             test="obuchowski-rockette",
         )
 

@@ -1,9 +1,10 @@
 """The result of a reader study."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Self
 
 from ...core.caching import cached
 from ...core.estimate import Estimate
@@ -133,6 +134,15 @@ class ReaderStudy(Result):
     @property
     def _places(self) -> range:
         return range(len(self.modalities))
+
+    def _conventional(self) -> Self:
+        options = self.options.as_conventional()
+        each = {name: replace(x, options=options) for name, x in self.modalities.items()}
+        comparison = self.comparison and self.comparison._conventional()
+        return replace(self, options=options, modalities=each, comparison=comparison)  # type: ignore[arg-type]
+
+    def _main_estimates(self) -> Mapping[str, Estimate]:
+        return {f"{x._auc.label} of {name}": x.auc for name, x in self.modalities.items()}
 
     def _notes(self) -> Iterator[Note]:
         yield from wording.notes(self._anova, self._places)

@@ -45,6 +45,12 @@ def methods(anova: Anova, interval: str) -> Iterator[Method]:
             "scaled to this analysis's as implemented in rocwise.",
             [NEWCOMBE_2006],
         )
+    else:
+        scale = ", on the logit scale" * (interval == "logit")
+        quantile = "z" if anova.readers == "fixed" else "t"
+        yield Method(
+            f"Confidence intervals for mean AUCs were the mean ± {quantile} standard errors{scale}."
+        )
 
 
 def notes(anova: Anova, places: Sequence[int]) -> Iterator[Note]:

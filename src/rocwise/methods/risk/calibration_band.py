@@ -8,12 +8,12 @@ import numpy as np
 from ...core.caching import cached
 from ...core.distributions import critical_value
 from ...core.sample import Sample
+from ...inference.effective_size import design_df, variance_scale
 from ...kernels.arrays import Floats, Ints
 from .outcomes import Outcomes
 
 _DRAWS = 300
 _CANDIDATES = np.linspace(-1.5, 1.5, 9)
-_MOST_NUMBERS = 2**21
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,8 @@ class CalibrationBand:
         group: The group of each distinct risk, from the lowest up.
         rate: The observed rate in every group, smoothed or not.
         points: The groups at which the rates are read, one for each row of `kernel`.
+        flattening: What a less smooth curve adds to the rate at each point.
+        conventional: Whether the design effect is taken as observed, with normal quantiles.
     """
 
     sample: Sample
@@ -32,18 +34,28 @@ class CalibrationBand:
     rate: Floats
     points: Ints
     kernel: Floats
+    flattening: Floats | float
+    conventional: bool
 
     def limits(self, level: float) -> tuple[Floats, Floats]:
         """Pointwise score limits: each shift δ of the nearby rates with δ² ≤ z²·V(δ).
 
-        For the rate in one group of independent rows they are Wilson's.
+        The limit on the side of `flattening` moves out by that much. For the rate in one group of
+        independent rows they are Wilson's.
         """
-        rate, z2 = self._rate, critical_value(level) ** 2
+        rate, z2 = self._rate, critical_value(level, self._df) ** 2
         a = 1 + z2 * self._squares.sum(axis=1)
         b = z2 * self._squares @ (1 - 2 * rate) / 2
         root = np.sqrt(b**2 + a * z2 * self._variance(rate))
-        low, high = (np.clip(rate[self.points] + (b + side * root) / a, 0, 1) for side in (-1, 1))
-        return low, high
+        low = rate[self.points] + (b - root) / a + np.minimum(self.flattening, 0)
+        high = rate[self.points] + (b + root) / a + np.maximum(self.flattening, 0)
+        return np.clip(low, 0, 1), np.clip(high, 0, 1)
+
+    def wald_limits(self, level: float) -> tuple[Floats, Floats]:
+        """Each rate ± z standard errors."""
+        rate = self._rate
+        reach = critical_value(level) * np.sqrt(self._variance(rate))
+        return np.clip(rate[self.points] - reach, 0, 1), np.clip(rate[self.points] + reach, 0, 1)
 
     def size_limits(
         self, value: float, size: Callable[[Floats], Floats], level: float
@@ -52,14 +64,16 @@ class CalibrationBand:
 
         Noise adds to any such size, so that even a perfect model has one. The lower limit is the
         least true size of which `value` is a plausible outcome, for gaps of the observed shape
-        under simulated normal noise. That shape is noisy too, so both limits lie at least z of the
-        largest simulated standard errors away. `size` takes absolute gaps along the last axis.
+        under simulated normal noise. That shape is noisy too, so it lies at least z of the largest
+        simulated standard errors away. The upper limit lies z standard errors above the size, or
+        above that of the less smooth curve. `size` takes absolute gaps along the last axis.
         """
         if not self.sample.has_spread:
             return np.nan, np.nan, np.nan
-        risk, z = self.groups.risk, critical_value(level)
+        risk, z = self.groups.risk, critical_value(level, self._df)
         shape = self.rate - risk
         scale = float(size(np.abs(shape[self.points])))
+        lost = max(float(size(np.abs(shape[self.points] + self.flattening))) - scale, 0)
         shape = shape / scale if scale > 1e-9 else np.where(risk < 0.5, 1.0, -1.0)
         reach = z * float(size(np.sqrt(self._variance(self._floored(self.rate)))))
         candidates = np.unique(np.maximum(np.r_[0, value + reach * _CANDIDATES], 0))
@@ -69,9 +83,9 @@ class CalibrationBand:
         roots = np.sqrt(sizes)  # close to normal, even where the true size is 0
         plausible = np.maximum.accumulate(roots.mean(axis=1) + z * roots.std(axis=1))
         low, spreads = np.interp(np.sqrt(value), plausible, candidates), sizes.std(axis=1)
-        low, high = min(low, value - z * spreads.max()), min(value + z * spreads.max(), 1.0)
-        se = np.interp(value, candidates, spreads)
-        return max(float(low), 0.0), max(float(high), value), float(se)
+        se = float(np.interp(value, candidates, spreads))
+        low, high = min(low, value - z * spreads.max()), min(value + lost + z * se, 1.0)
+        return max(float(low), 0.0), max(high, value), se
 
     @cached
     def shares(self) -> Floats:
@@ -84,6 +98,11 @@ class CalibrationBand:
     @cached
     def _rate(self) -> Floats:
         return np.clip(self.rate, 0, 1)
+
+    @cached
+    def _df(self) -> float:
+        classes = [self.sample.positive, ~self.sample.positive]
+        return np.inf if self.conventional else design_df(self.sample.rows, classes)
 
     def _floored(self, rates: Floats) -> Floats:
         """Rates kept half an event from 0 and 1, where they would have no noise."""
@@ -102,21 +121,57 @@ class CalibrationBand:
         """Normal noise at the points, with their correlation and a variance of 1."""
         rate = self._floored((self._rate + self.groups.risk) / 2)
         loadings = self.kernel * np.sqrt(self.groups.mass * rate * (1 - rate))
+        if self.sample.rows.clustered:  # the model's covariance counts as that of one more cluster
+            covariance = self._covariance + loadings @ loadings.T / self.sample.rows.units()
+            lengths, axes = np.linalg.eigh(covariance)
+            loadings = axes * np.sqrt(np.maximum(lengths, 0)) @ axes.T
         loadings /= np.linalg.norm(loadings, axis=1, keepdims=True)
-        return np.random.default_rng(0).standard_normal((_DRAWS, len(rate))) @ loadings.T
+        return np.random.default_rng(0).standard_normal((_DRAWS, loadings.shape[1])) @ loadings.T
+
+    @cached
+    def _residuals(self) -> tuple[Ints, Floats]:
+        """Each row's group, and its outcome less the rate there."""
+        group = self.group[::-1][self.sample.level]
+        return group, self.sample.positive - self._rate[group]
+
+    @cached
+    def _covariance(self) -> Floats:
+        """That of the rates at the points, from the residuals under weights or clusters."""
+        from scipy.sparse import csr_array
+
+        rows, (group, residual), count = self.sample.rows, self._residuals, len(self.rate)
+        if rows.cluster is None:
+            weights = 1 if rows.weights is None else rows.weights
+            squares = np.bincount(group, rows.masses * weights * residual**2, count)
+            products = np.diag(squares).astype(float)
+        else:
+            shape = count, len(rows.cluster_labels)
+            totals = csr_array((rows.masses * residual, (group, rows.cluster)), shape)
+            products = (totals @ totals.T).toarray()
+        covariance: Floats = self.kernel @ products @ self.kernel.T
+        return covariance * rows.units() / (rows.units() - 1)
+
+    @cached
+    def _observed_effect(self) -> Floats:
+        """At each point, the variance under weights and clusters over that of plain counts."""
+        sample, rows = self.sample, self.sample.rows
+        if not sample.has_spread or rows.simple:
+            return np.full(len(self.points), 1.0 if sample.has_spread else np.nan)
+        group, residual = self._residuals
+        plain = self.kernel**2 @ np.bincount(group, rows.masses * residual**2, len(self.rate))
+        kish = np.full(len(plain), rows.count() / rows.effective_size())
+        actual = self._covariance.diagonal()
+        known = (plain > 1e-24) & (actual > 1e-6 * plain)
+        effect: Floats = np.divide(actual, plain, out=kish, where=known)
+        return effect
 
     @cached
     def _design_effect(self) -> Floats:
-        """At each point, the variance under weights and clusters over that of plain counts."""
-        sample, rows, rate = self.sample, self.sample.rows, self._rate
-        if not sample.has_spread or rows.simple:
-            return np.full(len(self.points), 1.0 if sample.has_spread else np.nan)
-        group = self.group[::-1][sample.level]
-        residual = sample.positive - rate[group]
-        parts = np.array_split(self.kernel, 1 + len(self.kernel) * rows.size // _MOST_NUMBERS)
-        actual = np.concatenate([np.diag(rows.products(k[:, group] * residual)) for k in parts])
-        plain = self.kernel**2 @ np.bincount(group, rows.masses * residual**2, len(rate))
-        kish = np.full(len(plain), rows.count() / rows.effective_size())
-        effect = np.divide(actual, plain, out=kish, where=(plain > 1e-24) & (actual > 1e-6 * plain))
-        corrected: Floats = effect * rows.units() / (rows.units() - 1)
-        return corrected
+        """The same, shrunken towards Kish's design effect where it is lower."""
+        if self.conventional:
+            return self._observed_effect
+        kish = self.sample.rows.count() / self.sample.rows.effective_size()
+        size = 1 / (self.kernel**2 @ self.groups.mass) / kish
+        informative = 4 * size * (self._rate * (1 - self._rate))[self.points]
+        effect: Floats = kish * variance_scale(self._observed_effect / kish, informative)
+        return effect

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.caching import cached
+from ...core.sample import Sample
 from ...kernels.arrays import Floats, Ints
 from .calibration_line import CalibrationLine
 from .loess import Loess
 from .outcomes import Outcomes, quantiles
 from .overall_measures import OVERALL_MEASURES, OverallMeasures
+from .span import chosen_span
 
 LINE = {"intercept": "calibration intercept", "slope": "calibration slope"}
 LINE |= {"joint_intercept": "joint intercept"}
@@ -19,9 +21,9 @@ GAPS = ("ici", *GAP_QUANTILES, "ece")
 
 @dataclass(frozen=True)
 class Smoothing:
-    """The options of the loess curve and of the bins."""
+    """The options of the loess curve and of the bins. A `span` of None is chosen from the data."""
 
-    span: float
+    span: float | None
     degree: int
     bins: int
     binning: str
@@ -33,6 +35,12 @@ class CalibrationFit:
 
     outcomes: Outcomes
     smoothing: Smoothing
+    sample: Sample
+
+    @cached
+    def span(self) -> float:
+        """The loess curve's span."""
+        return self.smoothing.span or chosen_span(self.sample, self.outcomes, self.smoothing.degree)
 
     @cached
     def line(self) -> CalibrationLine:
@@ -47,7 +55,7 @@ class CalibrationFit:
     @cached
     def smoothed(self) -> Floats:
         """The loess curve at each distinct risk."""
-        return Loess(self.outcomes, self.smoothing.span, self.smoothing.degree).fitted
+        return Loess(self.outcomes, self.span, self.smoothing.degree).fitted
 
     @cached
     def gaps(self) -> Floats:

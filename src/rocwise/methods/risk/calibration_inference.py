@@ -1,7 +1,7 @@
 """The calibration statistics with their intervals."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -14,7 +14,7 @@ from ...core.resampling import Resampler
 from ...core.sample import Sample
 from ...inference.pivots import BootstrapPercentile, ExplicitLimits, Pivot, Wald
 from ...inference.proportions import wilson
-from ...inference.skewed_mean import skew_corrected_interval
+from ...inference.skewed_mean import skew_corrected_interval, variance_inflation
 from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats
 from .calibration_band import CalibrationBand
@@ -23,11 +23,14 @@ from .loess import Loess
 from .outcomes import quantiles
 from .overall_measures import OVERALL_MEASURES
 
-# With this many in the smaller class, a variance that the line implies counts for a half.
-_PRIOR_SIZE = 100
 # The band is read at this many risks spread evenly over the rows, and as many over the axis.
 _NODES = 40
 _GROUPS = 150
+
+
+def smaller_class_df(sample: Sample) -> float:
+    """The smaller class's effective size less 1, since that class makes most of a variance."""
+    return max(min(sample.effective_sizes) - 1, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,20 +60,12 @@ class CalibrationInference:
             pivot = BootstrapPercentile.of(value, self._gap_replicates[GAPS.index(name)])
             return *pivot.limits(level), pivot.se
 
-        if self.options.interval == "bootstrap" and self.sample.has_spread:
-            return Estimate._deferred(value, resampled, level, "bootstrap")
-        return Estimate._deferred(value, partial(self._gap_limits, name, value), level, "score")
-
-    def paired_difference(self, other: "CalibrationInference", name: str) -> Pivot | None:
-        """A statistic minus another model's, by a paired t test; None without a variance."""
-        first, second = self.statistic(name), other.statistic(name)
-        assert first.influence is not None
-        assert second.influence is not None
-        gaps = first.influence().values - second.influence().values
-        se = math.sqrt(Influence(self.sample.rows, gaps).variance())
-        if not se > 1e-12 * abs(first.value):
-            return None
-        return Wald(first.value - second.value, se, method="influence", df=self._df)
+        if self.options.interval != "bootstrap" and not self.options.conventional:
+            limits = partial(self._gap_limits, name, value)
+            return Estimate._deferred(value, limits, level, "noise-inversion")
+        if not self.sample.has_spread:
+            return Estimate(value, level=level, method="bootstrap")
+        return Estimate._deferred(value, resampled, level, "bootstrap")
 
     @cached
     def curve_band(self) -> CalibrationBand:
@@ -89,16 +84,22 @@ class CalibrationInference:
         along = groups.risk.searchsorted(np.linspace(risk[0], risk[-1], _NODES))
         points = np.r_[np.cumsum(groups.mass).searchsorted(middles), along]
         points = np.minimum(points, len(groups.risk) - 1)
-        kernel = Loess(groups, smoothing.span, smoothing.degree).kernel(points)
+        spans = self.fit.span, self.fit.span / 2
+        kernel, finer = (Loess(groups, span, smoothing.degree).kernel(points) for span in spans)
         rate = np.interp(groups.risk, risk, self.fit.smoothed)
-        return CalibrationBand(self.sample, group, groups, rate, points, kernel)
+        textbook = self.options.conventional
+        flattening = (finer - kernel) @ groups.events
+        return CalibrationBand(
+            self.sample, group, groups, rate, points, kernel, flattening, textbook
+        )
 
     @cached
     def bin_band(self) -> CalibrationBand:
         """The sampling error of the bins' event rates."""
         group, bins = self.fit.binned
         rate, every = bins.events / bins.mass, np.arange(len(bins.risk))
-        return CalibrationBand(self.sample, group, bins, rate, every, np.diag(1 / bins.mass))
+        kernel, textbook = np.diag(1 / bins.mass), self.options.conventional
+        return CalibrationBand(self.sample, group, bins, rate, every, kernel, 0.0, textbook)
 
     @cached
     def spiegelhalter_z(self) -> float:
@@ -125,16 +126,16 @@ class CalibrationInference:
         def own() -> Pivot:
             found = gradients()
             influence, inflation = self._influence(found), self._inflation(found)
+            df = smaller_class_df(sample)
             if bounds == UNIT and influence.variance() < 1e-30:
                 # Every row adds the same. No mean of numbers from 0 to 1 varies more than a share.
                 return wilson(value, sample.rows.effective_size())
             if measure:
-                return skew_corrected_interval(value, influence, bounds, inflation, self._df)
+                return skew_corrected_interval(value, influence, bounds, inflation, df)
             # The logit scale has already taken the skewness out of a regression coefficient.
             se = math.sqrt(influence.variance())
-            return ExplicitLimits(
-                value, se, Wald(value, se * math.sqrt(inflation)).limit, method="score"
-            )
+            limit = Wald(value, se * math.sqrt(inflation)).limit
+            return ExplicitLimits(value, se, limit, method="shrunken-sandwich", df=df)
 
         def model_based() -> Pivot:
             return Wald(value, self.fit.line.model_se(name), method="wald")
@@ -150,13 +151,10 @@ class CalibrationInference:
             influence=lambda: self._influence(gradients()),
             replicates=lambda resampler: self._replicates(resampler, name)[:, 0],
             order=self._order,
+            groups=lambda: (sample.positive, ~sample.positive),
+            test="t",
             higher_is_better=measure.higher_is_better if measure else True,
         )
-
-    @property
-    def _df(self) -> float:
-        """The smaller class's effective size less 1, since that class makes most of a variance."""
-        return max(min(self.sample.effective_sizes) - 1, 1)
 
     def _order(self) -> tuple[Array, Array]:
         return self.sample.key, self.sample.positive
@@ -171,18 +169,11 @@ class CalibrationInference:
         )
 
     def _inflation(self, gradients: Floats) -> float:
-        """The factor, 1 or more, that draws a variance towards the calibration line's.
-
-        A small sample may lack the rare, confident errors that make most of the variance.
-        """
-        outcomes = self.fit.outcomes
-        observed = self._binomial_variance(gradients, outcomes.events / outcomes.mass)
-        if not observed > 0:
-            return 1.0
-        excess = max(
-            self._binomial_variance(gradients, self.fit.line.recalibrated) / observed - 1, 0
-        )
-        return 1 + excess * _PRIOR_SIZE / (_PRIOR_SIZE + min(self.sample.effective_sizes))
+        """The factor that draws a low variance towards the one that the line implies."""
+        outcomes, rate = self.fit.outcomes, self.fit.line.recalibrated
+        scale = self.sample.rows.effective_size() / outcomes.total
+        observed = scale * np.array([outcomes.events, outcomes.others])
+        return variance_inflation(gradients, observed, scale * outcomes.mass * [rate, 1 - rate])
 
     def _gap_limits(self, name: str, value: float) -> tuple[float, float, float]:
         band = self.bin_band if name == "ece" else self.curve_band
@@ -197,9 +188,13 @@ class CalibrationInference:
         return band.size_limits(value, size, self.options.level)
 
     def _replicates(self, resampler: Resampler, *names: str) -> Floats:
+        smoothing = self.fit.smoothing
+        if names == GAPS:
+            smoothing = replace(smoothing, span=self.fit.span)
+
         def statistics(positives: Floats, negatives: Floats) -> Floats:
             drawn = map(self.fit.outcomes.redrawn, positives, negatives)
-            fits = (CalibrationFit(outcomes, self.fit.smoothing) for outcomes in drawn)
+            fits = (CalibrationFit(outcomes, smoothing, self.sample) for outcomes in drawn)
             return np.array([[fit.value(name) for name in names] for fit in fits])
 
         return self.sample.resampled(resampler, statistics)

@@ -1,9 +1,8 @@
 """Calibration: whether, of those given a risk of 20%, one in five has the event."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from ...core.distributions import p_value
 from ...core.estimate import Estimate
 from ...core.messages import Note
 from ...core.options import RESAMPLES, choice, fraction, whole_number
-from ...inference.pivots import Pivot
 from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
 from ...view.content import Fact, Field, P, Table, TidyRow, View
@@ -25,6 +23,7 @@ from .calibration_inference import CalibrationInference
 from .outcomes import Outcomes
 from .overall_measures import OVERALL_MEASURES
 from .predicted_risks import require_risks, whole_row_options
+from .span import USUAL_SPAN
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,6 +35,11 @@ class Calibration(DerivedResult):
     """
 
     _smoothing: Smoothing
+
+    @property
+    def span(self) -> float:
+        """The share of the rows in each local fit of the curve, whether given or chosen."""
+        return self._fit.span
 
     @property
     def intercept(self) -> Estimate:
@@ -178,7 +182,7 @@ class Calibration(DerivedResult):
                 "joint_intercept": self.joint_intercept,
                 "eci": self.eci,
                 "spiegelhalter_z": self.spiegelhalter_z,
-                "smoothing": vars(self._smoothing),
+                "smoothing": vars(self._smoothing) | {"span": self.span},
                 "n_positive": self.curve.n_positive,
                 "n_negative": self.curve.n_negative,
                 "n_dropped": self.curve.n_dropped,
@@ -189,7 +193,7 @@ class Calibration(DerivedResult):
                 f"{self.intercept} and the slope {self.slope}. The integrated calibration index "
                 f"was {self.ici}, and the Brier score {self.brier}."
             ),
-            methods=wording.methods(self._smoothing, self.options, self.curve.sample.rows),
+            methods=wording.methods(self._fit, self.options, self.curve.sample.rows),
         )
 
     def charts(self) -> Charts:
@@ -205,8 +209,9 @@ class Calibration(DerivedResult):
     def _measure(self, metric: str) -> Statistic:
         return self._inference.statistic(metric)
 
-    def _difference_from(self, other: Self, metric: str, paired: bool) -> Pivot | None:
-        return self._inference.paired_difference(other._inference, metric) if paired else None
+    def _main_estimates(self) -> Mapping[str, Estimate]:
+        keys = ("oe_ratio", "intercept", "slope", "brier")
+        return {statistic.label: statistic.estimate for statistic in map(self._measure, keys)}
 
     def _notes(self) -> Iterator[Note]:
         yield from super()._notes()
@@ -224,7 +229,10 @@ class Calibration(DerivedResult):
 
     @cached
     def _fit(self) -> CalibrationFit:
-        return CalibrationFit(Outcomes.of(self.curve.sample), self._smoothing)
+        sample, smoothing = self.curve.sample, self._smoothing
+        if smoothing.span is None and self.options.conventional:
+            smoothing = replace(smoothing, span=USUAL_SPAN)
+        return CalibrationFit(Outcomes.of(sample), smoothing, sample)
 
     @cached
     def _inference(self) -> CalibrationInference:
@@ -234,7 +242,8 @@ class Calibration(DerivedResult):
     def _band(self) -> dict[str, Floats]:
         band = self._inference.curve_band
         points, first = np.unique(band.points, return_index=True)
-        low, high = (limit[first] for limit in band.limits(self.options.level))
+        limits = band.wald_limits if self.options.conventional else band.limits
+        low, high = (limit[first] for limit in limits(self.options.level))
         columns = {"risk": band.groups.risk[points], "observed": np.clip(band.rate[points], 0, 1)}
         return {key: read_only(x) for key, x in (columns | {"low": low, "high": high}).items()}
 
@@ -255,12 +264,13 @@ class Calibration(DerivedResult):
 def calibration(
     curve: Curve,
     *,
-    span: float = 0.75,
+    span: float | None = None,
     degree: int = 2,
     bins: int = 10,
     binning: str = "quantile",
     level: float | None = None,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
     stratified: bool | None = None,
@@ -274,15 +284,18 @@ def calibration(
 
     Args:
         curve: A result of [`roc`][rocwise.roc] whose scores are probabilities of the event.
-        span: The share of rows in each local fit of the smoother, which is R's loess.
+        span: The share of rows in each local fit of the smoother, which is R's loess. By default
+            it is R's 0.75, or less where the data show bends that this would flatten.
         degree: 2 for local parabolas, or 1 for local lines.
         bins: The number of bins for ECE.
         binning: `"quantile"` for bins of equal size, or `"width"` for bins of equal width. Tied
             risks share a bin, and by quantiles a tie that could fill a bin has one to itself.
         level: The confidence level; by default the curve's.
-        interval: `"score"`; `"wald"`, which gives the intercept and slope the standard errors of
-            a logistic regression, and leaves ICI, E50, E90 and ECE as they are; or `"bootstrap"`
-            of whole rows. The curve's band is always a score band.
+        interval: `"score"`, the default; `"wald"`, which gives the intercept and slope the standard
+            errors of a logistic regression, and leaves ICI, E50, E90 and ECE as they are; or
+            `"bootstrap"` of whole rows. None of them changes the curve's band.
+        conventional: Whether to take a span of 0.75, Wald's intervals and band, and for ICI, E50,
+            E90 and ECE the percentile bootstrap. By default it is as for the curve.
 
     Raises:
         InputError: If the scores are not probabilities, as percentages are not.
@@ -295,9 +308,10 @@ def calibration(
         (1.6, 0.15)
     """
     require_risks(curve, "calibration")
-    options = whole_row_options(curve, level, interval, resamples, seed, stratified)
+    drawing = resamples, seed, stratified
+    options = whole_row_options(curve, level, interval, conventional, *drawing, has_gaps=True)
     smoothing = Smoothing(
-        1.0 if span == 1 else fraction("span", span),
+        None if span is None else 1.0 if span == 1 else fraction("span", span),
         whole_number("degree", degree, 1, 2),
         whole_number("bins", bins, 1, 1000),
         choice("binning", binning, ("quantile", "width")),

@@ -1,6 +1,6 @@
 """One model's decision curve: whether acting on its risks beats treating everyone or nobody."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
@@ -20,11 +20,11 @@ from ...kernels.arrays import Bools, Floats, Ints
 from ...view.bibliography import VICKERS_2006, WILSON_1927, ZOU_2008
 from ...view.charts import Axis, Chart, Line, Mark, Points, Ribbon
 from ...view.content import Exact, Field, Method, Table, TidyRow, View
-from ...view.wording import design_methods, interval_method
+from ...view.wording import interval_method
 from ..curves.derived import DerivedResult
 from ..result import Charts
 from .net_benefit import MEASURES, NetBenefit
-from .wording import risk_line
+from .wording import design_sentences, risk_line
 
 LABELS = {
     "net_benefit": "Net benefit",
@@ -33,7 +33,9 @@ LABELS = {
     "interventions_avoided": "Net interventions avoided per subject",
 }
 _SCORE = Method(
-    "Confidence intervals for net benefit combined the Wilson intervals of its parts (MOVER).",
+    "Confidence intervals for net benefit combined the Wilson intervals of its parts (MOVER). "
+    "Those for standardized net benefit inverted these by Fieller's method, as implemented in "
+    "rocwise.",
     [WILSON_1927, ZOU_2008],
 )
 _MOST_PRINTED = 12
@@ -116,7 +118,7 @@ class DecisionCurve(DerivedResult):
             methods=[
                 Method("Clinical utility was assessed by decision curve analysis.", [VICKERS_2006]),
                 interval_method("net benefit", self.options, {"score": _SCORE}),
-                *design_methods(self.curve.sample.rows),
+                *design_sentences(self.curve.sample.rows, self.options),
             ],
         )
 
@@ -161,6 +163,7 @@ class DecisionCurve(DerivedResult):
             influence=influence,
             replicates=lambda resampler: benefit.replicates(metric, resampler)[:, 0],
             order=lambda: (sample.level < benefit.points[0], sample.positive),
+            groups=lambda: (sample.positive, ~sample.positive),
             test="mover",
         )
 
@@ -168,7 +171,14 @@ class DecisionCurve(DerivedResult):
         if not (paired and np.array_equal(self.curve.sample.positive, other.curve.sample.positive)):
             return None
         shares, weights = self._benefit.moves(other._benefit)
-        return replace(shares.pivot(weights), method="mover")
+        return replace(shares.pivot(weights), df=self._measure(metric).df)
+
+    def _main_estimates(self) -> Mapping[str, Estimate]:
+        """Net benefit at up to four thresholds that the caller gave. A whole curve has none."""
+        if len(self.thresholds) > 4:
+            return {}
+        labels = (f"net benefit at a threshold of {t:g}" for t in self.thresholds)
+        return dict(zip(labels, self.estimates(), strict=True))
 
     def _notes(self) -> Iterator[Note]:
         yield from super()._notes()

@@ -94,13 +94,15 @@ class DecisionCurveSet(Findings):
         curves: Sequence[Curve],
         thresholds: Any,
         level: float | None = None,
-        interval: str = "score",
+        interval: str | None = None,
+        conventional: bool | None = None,
         resamples: int = RESAMPLES,
         seed: int = 0,
         stratified: bool | None = None,
     ) -> Self:
         shared, remarks = on_same_subjects(curves, "decision_curve")
-        options = whole_row_options(shared[0], level, interval, resamples, seed, stratified)
+        drawing = resamples, seed, stratified
+        options = whole_row_options(shared[0], level, interval, conventional, *drawing)
         if thresholds is None:
             thresholds = _usual_thresholds(shared[0])
         grid = checked_grid("thresholds", thresholds, from_zero=True)
@@ -141,6 +143,19 @@ class DecisionCurveSet(Findings):
         """For each later model, the first one's net benefit minus its own, at each threshold."""
         return self.sections[0].differences
 
+    def _conventional(self) -> Self:
+        (section,) = self.sections
+        curves = {name: curve._conventional() for name, curve in self.curves.items()}
+        pairs = {name: [x._conventional() for x in pair] for name, pair in section.pairs.items()}
+        return replace(self, sections=[replace(section, results=curves, pairs=pairs)])  # type: ignore[arg-type]
+
+    def _main_estimates(self) -> Mapping[str, Estimate]:
+        return {
+            f"{label} for {name}" if len(self.curves) > 1 else label: estimate
+            for name, curve in self.curves.items()
+            for label, estimate in curve._main_estimates().items()
+        }
+
     def frame(self) -> Table:
         frames = {name: curve.frame() for name, curve in self.curves.items()}
         labels = {"model": "Model"} | {f.key: f.label for f in next(iter(frames.values())).fields}
@@ -156,7 +171,8 @@ def decision_curve(  # type: ignore[misc]
     *curves: Curve,
     thresholds: float | Sequence[float] | Floats | None = None,
     level: float | None = None,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
     stratified: bool | None = None,
@@ -175,7 +191,8 @@ def decision_curve(  # type: ignore[misc]
             have the event, and so on. [`risk_threshold`][rocwise.risk_threshold] turns costs into
             one.
         level: The confidence level; by default the first curve's.
-        interval: `"score"`, `"wald"`, or `"bootstrap"` of whole rows.
+        interval: `"score"`, the default; `"wald"`; or `"bootstrap"` of whole rows.
+        conventional: Whether the intervals are Wald's. By default it is as for the first curve.
 
     Raises:
         InputError: If the scores are not probabilities, as percentages are not.
@@ -190,7 +207,7 @@ def decision_curve(  # type: ignore[misc]
     """
     if not curves or isinstance(curves[0], list | tuple):
         raise InputError("decision_curve takes curves one by one. For a list, write *curves.")
-    options = level, interval, resamples, seed, stratified
+    options = level, interval, conventional, resamples, seed, stratified
     found = DecisionCurveSet._of_curves(curves, thresholds, *options)
     return found if len(curves) > 1 else next(iter(found.curves.values()))
 

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...core.caching import cached
 from ...core.cells import Cells
 from ...core.estimate import UNBOUNDED
 from ...core.rows import Rows
 from ...inference.effective_size import effective_size
+from ...inference.mover import mover_distance
 from ...inference.pivots import ExplicitLimits, Pivot
 from ...inference.proportions import wilson_limit
 from ...kernels.arrays import Floats, Ints
@@ -35,7 +37,10 @@ class CellProportions:
 
     @classmethod
     def of(cls, tables: Sequence[Cells], totals: int = 1) -> "CellProportions":
-        """Each cell's share of its table, or of its own part of `totals` equal parts of it."""
+        """Each cell's share of its table, or of its own part of `totals` equal parts of it.
+
+        The tables are of the same rows, and so are their parts.
+        """
         mass = np.array([table.mass for table in tables])
         products = np.array([np.diag(t.mass) if t.products is None else t.products for t in tables])
         cells = mass.shape[1]
@@ -46,8 +51,9 @@ class CellProportions:
         covariance = jacobian @ products @ jacobian.transpose(0, 2, 1)
         if tables[0].plain:
             return cls(share, covariance, total)
-        kish = total**2 / _diagonal(together @ products @ together)
-        size = effective_size(kish, share * (1 - share), _diagonal(covariance))
+        units, rows = np.array([tables[0].kish_sizes(marked) for marked in together]).T
+        variance = _diagonal(covariance) / (1 - 1 / np.maximum(units, 2))
+        size = effective_size(rows, share * (1 - share), variance)
         return cls(share, covariance * tables[0].units / max(tables[0].units - 1, 1), size)
 
     def value(self, weights: Floats) -> Floats:
@@ -56,18 +62,13 @@ class CellProportions:
 
     def se(self, weights: Floats) -> Floats:
         """Its standard error."""
-        return _quadratic_root(weights, self.covariance)
+        variance = np.einsum("ti,tij,tj->t", weights, self.covariance, weights)
+        return np.sqrt(np.maximum(variance, 0))  # type: ignore[no-any-return]
 
     def limit(self, weights: Floats, deviate: float) -> Floats:
         """Its confidence limit, from each share's own Wilson limit (MOVER; Zou and Donner 2008)."""
         own = wilson_limit(self.share, self.size, deviate * np.sign(weights))
-        se = np.sqrt(_diagonal(self.covariance))
-        scale = se[..., None] * se[:, None]
-        unit = np.broadcast_to(np.eye(se.shape[1]), scale.shape).copy()
-        varies = (self.share > 0) & (self.share < 1 - 1e-12) & (se > 0)
-        known = varies[..., None] & varies[:, None]
-        correlation = np.divide(self.covariance, scale, out=unit, where=known)
-        half_width = _quadratic_root(weights * np.abs(own - self.share), correlation)
+        half_width = mover_distance(weights * np.abs(own - self.share), self._correlation)
         return self.value(weights) + np.copysign(half_width, deviate)
 
     def pivot(
@@ -81,14 +82,20 @@ class CellProportions:
             return centre + (float(self.limit(weights, deviate)[0]) - own)
 
         return ExplicitLimits(
-            centre, float(self.se(weights)[0]), limit, method="score", bounds=bounds
+            centre, float(self.se(weights)[0]), limit, method="mover", bounds=bounds
         )
+
+    @cached
+    def _correlation(self) -> Floats:
+        """Between the shares. An empty or a full cell is taken as independent of the others."""
+        se = np.sqrt(_diagonal(self.covariance))
+        scale = se[..., None] * se[:, None]
+        unit = np.broadcast_to(np.eye(se.shape[1]), scale.shape).copy()
+        varies = (self.share > 0) & (self.share < 1 - 1e-12) & (se > 0)
+        known = varies[..., None] & varies[:, None]
+        correlation: Floats = np.divide(self.covariance, scale, out=unit, where=known)
+        return correlation
 
 
 def _diagonal(matrices: Floats) -> Floats:
     return np.maximum(np.diagonal(matrices, axis1=1, axis2=2), 0)
-
-
-def _quadratic_root(vectors: Floats, matrices: Floats) -> Floats:
-    squares = np.sum(vectors[..., None] * matrices * vectors[..., None, :], axis=(1, 2))
-    return np.sqrt(np.maximum(squares, 0))  # type: ignore[no-any-return]

@@ -1,5 +1,6 @@
 """Net benefit at each threshold, as weighted sums of the cells of its table."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,9 +10,10 @@ import numpy as np
 from ...core.caching import cached
 from ...core.distributions import critical_value
 from ...core.estimate import Estimate
-from ...core.options import Options
+from ...core.options import OWN_INTERVAL, Options
 from ...core.resampling import Resampler
 from ...core.sample import Sample
+from ...inference.effective_size import design_df
 from ...inference.pivots import BootstrapPercentile
 from ...kernels.arrays import Floats, Ints
 from ...kernels.ordering import cumulative_totals
@@ -63,13 +65,13 @@ class NetBenefit:
         values, sample = self.values(measure), self.sample
         resampler = Resampler(sample.rows, options, order=sample.order())
         weights, divisor = self.weights(measure), 1.0
-        limit = partial(self.shares.limit, weights)
+        limit, name = partial(self.shares.limit, weights), "mover"
         if measure == "standardized":
             weights, divisor = weights - values[:, None] * _EVENTS, self.shares.value(_EVENTS)  # type: ignore[assignment]
-            limit = partial(self._standardized_limit, values)
+            limit, name = partial(self._standardized_limit, values), "fieller-mover"
         se = self.shares.se(weights) / divisor
         replicates = partial(self.replicates, measure, resampler)
-        return _estimates(sample, values, se, limit, replicates, options)
+        return _estimates(sample, values, se, limit, name, replicates, options)
 
     def moves(self, other: "NetBenefit") -> tuple[CellProportions, Floats]:
         """The rows that only one of two models treats, and their weights in its net benefit's lead.
@@ -97,7 +99,7 @@ class NetBenefit:
 
         limit = partial(shares.limit, weights)
         values = shares.value(weights)
-        return _estimates(sample, values, shares.se(weights), limit, replicates, options)
+        return _estimates(sample, values, shares.se(weights), limit, "mover", replicates, options)
 
     @cached
     def shares(self) -> CellProportions:
@@ -130,11 +132,15 @@ def _estimates(
     values: Floats,
     se: Floats,
     limit: Callable[[float], Floats],
+    name: str,
     replicates: Callable[[], Floats],
     options: Options,
 ) -> tuple[Estimate, ...]:
-    """Values with the intervals that the options name."""
-    level, method, z = options.level, options.interval, critical_value(options.level)
+    """Values with the intervals that the options name. `limit` is the default, called `name`."""
+    level, method, df = options.level, options.interval, math.inf
+    if method == OWN_INTERVAL:
+        method, df = name, design_df(sample.rows, [sample.positive, ~sample.positive])
+    z = critical_value(level, df)
     if not sample.has_spread:
         return tuple(Estimate(value, level=level, method=method) for value in values)
     if method == "bootstrap":

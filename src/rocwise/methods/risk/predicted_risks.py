@@ -1,6 +1,7 @@
 """Checks of curves whose scores are predicted risks."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from ...core.column_metadata import refuse_limits
 from ...core.errors import InputError
 from ...core.messages import Given, Note, Setting
-from ...core.options import Options, checked_options
+from ...core.options import RESAMPLED, Options, checked_options
 from ...core.resampling import refuse_stratified
 from ...view.wording import shared_rows_note
 from ..comparison.pairing import in_one_order, on_shared_rows
@@ -69,10 +70,28 @@ def on_same_subjects(
 
 
 def whole_row_options(
-    curve: Curve, level: float | None, interval: str, *resampling: Any
+    curve: Curve,
+    level: float | None,
+    interval: str | None,
+    conventional: bool | None,
+    *drawing: Any,
+    has_gaps: bool = False,
 ) -> Options:
-    """Check the options of statistics that depend on prevalence."""
-    level = curve.options.level if level is None else level
-    options = checked_options(level, interval, ("score", "wald", "bootstrap"), *resampling)
+    """Check the options of statistics that depend on prevalence.
+
+    `drawing` is the resamples, the seed and `stratified`. A result that `has_gaps`, such as the
+    ICI, draws resamples for those whenever it is conventional.
+    """
+    check = partial(
+        checked_options,
+        level,
+        interval,
+        ("score", "wald", "bootstrap"),
+        conventional=conventional,
+        textbook="wald",
+        parent=curve.options,
+    )
+    draws = has_gaps and check().conventional
+    options = check(*drawing, resampled=("wald", "bootstrap") if draws else RESAMPLED)
     refuse_stratified(options)  # now, and not at first use
     return options

@@ -1,7 +1,7 @@
 """Reclassification: how a new model moves the risks of events and of non-events."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -17,23 +17,26 @@ from ...core.options import RESAMPLES, Options, checked_options
 from ...core.resampling import Resampler
 from ...core.sample import Sample
 from ...inference.pivots import Pivot, Wald
-from ...inference.skewed_mean import skew_corrected_interval
+from ...inference.skewed_mean import skew_corrected_interval, variance_inflation
 from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats, Ints
 from ...view.bibliography import PENCINA_2008, WILSON_1927, ZOU_2008
 from ...view.charts import Axis, Chart, Line, Mark, Points, Rule
 from ...view.content import Fact, Field, Method, Table, View
-from ...view.wording import design_methods, interval_method
+from ...view.wording import interval_method
 from ..curves.result import Curve
 from ..curves.wording import size_notes
 from ..result import Charts, Result
+from .calibration_inference import smaller_class_df
+from .calibration_line import CalibrationLine
 from .multinomial import CellProportions, cells_of
+from .outcomes import Outcomes
 from .predicted_risks import on_same_subjects
-from .wording import risk_line
+from .wording import design_sentences, risk_line
 
 _SCORE = Method(
     "Confidence intervals for the NRI combined the Wilson intervals of its parts (MOVER), and "
-    "those for the IDI were score intervals, as implemented in rocwise.",
+    "those for the IDI were score intervals that allow for skewness, as implemented in rocwise.",
     [WILSON_1927, ZOU_2008],
 )
 _DRAWN_ROWS = 1500
@@ -99,12 +102,16 @@ class Reclassification(Result):
                     [PENCINA_2008],
                 ),
                 interval_method("the NRI and IDI", self.options, {"score": _SCORE}),
-                *design_methods(self.old.rows),
+                *design_sentences(self.old.rows, self.options),
             ],
         )
 
     def charts(self) -> Charts:
         return {"risks": self._chart}
+
+    def _main_estimates(self) -> Mapping[str, Estimate]:
+        parts = {"NRI of events": self.nri_events, "NRI of non-events": self.nri_nonevents}
+        return {**parts, "IDI": self.idi}
 
     def _notes(self) -> Iterator[Note]:
         yield from (*self.old.rows.notes(), *self.remarks, *size_notes(self.old))
@@ -165,10 +172,13 @@ class Reclassification(Result):
             if cells is not None and sample.has_spread:
                 return self._shares.pivot(cells, value, (-span, span))
             if not moves.any():
-                return Wald(value, math.sqrt(influence().variance()), method="score")
-            # Differences of risks have long tails, so each row is worth half a degree of freedom.
-            df = max((min(sample.effective_sizes) - 1) / 2, 1)
-            return skew_corrected_interval(value, influence(), (-span, span), df=df)
+                return Wald(value, math.sqrt(influence().variance()), method="wald")
+            terms = (signs / totals)[:, None] * (moves - means[:, None])
+            mass = rows.masses * rows.effective_size() / rows.masses.sum()
+            rate = np.mean([_recalibrated(each) for each in (self.old, self.new)], axis=0)
+            inflation = variance_inflation(terms, mass * members, mass * [rate, 1 - rate])
+            df = smaller_class_df(sample)
+            return skew_corrected_interval(value, influence(), (-span, span), inflation, df)
 
         def replicates(resampler: Resampler) -> Floats:
             return resampler.run(lambda m: ((m * moves) @ members.T / (m @ members.T)) @ signs)
@@ -221,13 +231,19 @@ class Reclassification(Result):
         return Chart(x, y, marks, square=True, caption=caption)
 
 
+def _recalibrated(sample: Sample) -> Floats:
+    """Each row's risk as the calibration line corrects it."""
+    return CalibrationLine(Outcomes.of(sample)).recalibrated[::-1][sample.level]
+
+
 def reclassification(
     old: Curve,
     new: Curve,
     *,
     categories: float | Sequence[float] | Floats | None = None,
     level: float | None = None,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
     stratified: bool | None = None,
@@ -244,7 +260,8 @@ def reclassification(
         categories: The limits between categories of risk, such as (0.05, 0.2). A risk on a limit is
             in the higher category. Without them, any move counts.
         level: The confidence level; by default the old curve's.
-        interval: `"score"`, `"wald"`, `"bootstrap"` or `"bca"`.
+        interval: `"score"`, the default; `"wald"`, `"bootstrap"` or `"bca"`.
+        conventional: Whether the intervals are Wald's. By default it is as for the old curve.
 
     Examples:
         >>> import rocwise as rw
@@ -255,9 +272,17 @@ def reclassification(
         0.667
     """
     (old, new), remarks = on_same_subjects([old, new], "reclassification")
-    level = old.options.level if level is None else level
-    intervals = ("score", "wald", "bootstrap", "bca")
-    options = checked_options(level, interval, intervals, resamples, seed, stratified)
+    options = checked_options(
+        level,
+        interval,
+        ("score", "wald", "bootstrap", "bca"),
+        resamples,
+        seed,
+        stratified,
+        conventional=conventional,
+        textbook="wald",
+        parent=old.options,
+    )
     limits = None if categories is None else np.unique(checked_grid("categories", categories))
     if limits is not None and len(limits) > 20:
         raise InputError(

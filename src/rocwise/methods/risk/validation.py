@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ...core.options import RESAMPLED
 from ..comparison.api import compare
 from ..curves.result import Curve
 from ..findings import ONLY, AbsentSection, Section
@@ -22,6 +23,11 @@ def validation_sections(
     """The sections of a report on these models. `intervals` go to every analysis."""
     found = {curve.name: calibration(curve, **smoothing, **intervals) for curve in curves}
     brier = compare(*found.values(), paired=True) if len(found) > 1 else None
+    options = next(iter(found.values())).options
+    if options.interval not in RESAMPLED:  # any resamples were for the calibration gaps alone
+        intervals = {
+            x: intervals[x] for x in intervals.keys() - {"resamples", "seed", "stratified"}
+        }
     decisions = DecisionCurveSet._of_curves(curves, thresholds, **intervals)
     moves: Section = AbsentSection("", "reclassification", {})
     if len(curves) == 2:

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...core.errors import plural
 from ...core.messages import Note
-from ...core.options import Options
+from ...core.options import OWN_INTERVAL, Options
 from ...core.rows import Rows
 from ...core.sample import Sample
-from ...view.bibliography import AUSTIN_2019
+from ...view.bibliography import AUSTIN_2019, KORN_1998, SPIEGELHALTER_1986
 from ...view.content import Method
 from ...view.wording import design_methods, interval_method
-from .calibration_fit import CalibrationFit, Smoothing
+from .calibration_fit import CalibrationFit
 
 # Each statistic's key, its label, and what to hold it against.
 FACTS = (
@@ -34,17 +35,24 @@ FACTS = (
 )
 _ENOUGH = 100
 _SCORE = Method(
-    "Confidence intervals used robust standard errors for the calibration intercept and slope, and "
-    "were score intervals that allow for skewness for O:E and the overall measures, as implemented "
-    "in rocwise."
+    "Confidence intervals used sandwich standard errors for the calibration intercept and slope, "
+    "and were score intervals that allow for skewness for O:E and the overall measures, with low "
+    "variances shrunken towards those that the calibration line implies, as implemented in rocwise."
 )
 _WALD = Method(
     "Confidence intervals for calibration and overall measures were Wald intervals, with "
     "model-based standard errors for the intercept and slope."
 )
-_GAPS = Method(
-    "Intervals for the ICI, E50, E90 and ECE inverted a test under simulated normal noise, as "
+_BAND = Method(
+    "The curve's band was a pointwise score band, extended towards a curve of half the span, as "
     "implemented in rocwise."
+)
+_GAPS = Method(
+    "Intervals for the ICI, E50, E90 and ECE allowed for the size that noise alone gives them, by "
+    "simulation, as implemented in rocwise."
+)
+_EFFECTIVE = Method(
+    "Intervals were made at the design's effective sample size and degrees of freedom.", [KORN_1998]
 )
 
 
@@ -54,9 +62,21 @@ def risk_line(sample: Sample) -> str:
     return f"{plural(sample.n_positive, 'event')}{event} in {plural(sample.rows.count(), 'row')}"
 
 
-def methods(smoothing: Smoothing, options: Options, rows: Rows) -> list[Method]:
+def design_sentences(rows: Rows, options: Options) -> tuple[Method, ...]:
+    """The Methods sentences on weights and clusters."""
+    effective = options.interval == OWN_INTERVAL and not rows.simple
+    return *design_methods(rows), *[_EFFECTIVE] * effective
+
+
+def methods(fit: CalibrationFit, options: Options, rows: Rows) -> list[Method]:
     """The Methods sentences on the estimates and their intervals."""
+    smoothing = fit.smoothing
     own = {"score": _SCORE, "wald": _WALD} if rows.simple else {"score": _SCORE}
+    how = ", chosen by Mallows' Cp as implemented in rocwise" * (smoothing.span is None)
+    gaps = _GAPS
+    if options.conventional or options.interval == "bootstrap":
+        resampled = replace(options, interval="bootstrap")
+        gaps = interval_method("the ICI, E50, E90 and ECE, at that span,", resampled, {})
     equal = "size, as far as tied risks allowed" if smoothing.binning == "quantile" else "width"
     return [
         Method(
@@ -66,14 +86,16 @@ def methods(smoothing: Smoothing, options: Options, rows: Rows) -> list[Method]:
         ),
         Method(
             f"The calibration curve was estimated by loess (degree {smoothing.degree}, span "
-            f"{smoothing.span:.3g}) with a pointwise score band, and summarised by the integrated "
+            f"{fit.span:.3g}{how}), and summarised by the integrated "
             "calibration index (ICI), E50 and E90. The expected calibration error (ECE) used "
             f"{plural(smoothing.bins, 'bin')} of equal {equal}.",
             [AUSTIN_2019],
         ),
         interval_method("calibration and overall measures", options, own),
-        *([] if options.interval == "bootstrap" else [_GAPS]),
-        *design_methods(rows),
+        Method("The curve's band was a pointwise Wald band.") if options.conventional else _BAND,
+        gaps,
+        Method("Perfect calibration was tested by Spiegelhalter's z.", [SPIEGELHALTER_1986]),
+        *design_sentences(rows, options),
     ]
 
 
