@@ -16,7 +16,7 @@ def pooled(case, **options):
     if "normal" in inputs["quantity"]:
         correction = inputs["correction_applies_to"].replace("_", "-")
         options |= {"method": "normal", "estimator": inputs["estimator"], "correction": correction}
-    return rw.meta_analysis(**CELLS, data=frame(case["data"]), interval="wald", **options)
+    return rw.meta_analysis(**CELLS, data=frame(case["data"]), conventional=True, **options)
 
 
 def spreads(between):
@@ -83,7 +83,8 @@ def test_pooled_aucs_match(case):
         se="se",
         data=frame(case["data"]),
         estimator=estimator.replace("_", "-"),
-        interval={"normal": "wald", "hartung_knapp": "hartung-knapp"}[interval],
+        interval={"normal": None, "hartung_knapp": "hartung-knapp"}[interval],
+        conventional=True,
     )
     auc = result.auc
     found = {key: getattr(result, key) for key in ("tau2", "q", "i2")}

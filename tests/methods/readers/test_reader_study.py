@@ -59,7 +59,7 @@ def unbiased(rows):
 @cases("readers", "obuchowski_rockette")
 def test_reference_values_match(case):
     design = {k: v for k, v in case["inputs"].items() if k in ("covariance", "readers", "cases")}
-    result = study(frame(case["data"]), interval="wald", **design)
+    result = study(frame(case["data"]), conventional=True, **design)
     each, differences = result.modalities.values(), [pair.difference for pair in result.pairs]
     df = len(each) - 1
     f = result.statistic if df > 1 else result.statistic**2
@@ -276,3 +276,41 @@ def test_the_tidy_frame_gives_each_pair_its_own_p_and_the_joint_one_to_the_stati
         assert (row.value, row.p) == (pair.difference.value, pair.p)
     assert tidy.p["", "statistic"] == found.p
     assert tidy.value["2", "auc"] == found.modalities["2"].auc.value
+
+
+def test_a_mean_auc_has_the_aucs_interval_at_the_panels_size():
+    rows = simulated(size=150)
+    modality = study(rows).modalities["a"]
+    error, _, cov2, _ = study(rows[rows.modality == "a"]).components
+    readers = 4 / (1 + 3 * cov2 / error)
+    found, m, n = modality.auc, 50 * readers, 100 * readers
+
+    def model(t):
+        return t * (1 - t) / (m * n) * (1 + ((m + n) / 2 - 1) * ((1 - t) / (2 - t) + t / (1 + t)))
+
+    r, informative = found.se**2 / model(found.value), 4 * m * found.value * (1 - found.value)
+    k = max(r, (informative * r + 10) / (informative + 10))
+    for limit in (found.low, found.high):
+        reach = stats.t.ppf(0.975, modality.df) * math.sqrt(k * model(limit))
+        assert abs(limit - found.value) == pytest.approx(reach)
+    assert found.method == "newcombe-panel"
+
+
+def test_fixed_cases_get_students_interval_on_the_logit_scale():
+    rows = simulated()
+    aucs, found = wins(rows).mean(axis=(1, 2))[:4], study(rows, cases="fixed").modalities["a"].auc
+    mean = aucs.mean()
+    odds = np.exp(stats.t.interval(0.95, 3, 0, stats.sem(aucs) / (mean * (1 - mean))))
+    assert (found.low, found.high) == pytest.approx(1 / (1 + (1 - mean) / mean / odds))
+    assert found.method == "logit-t"
+
+
+@pytest.mark.parametrize("modalities", [2, 3])
+def test_the_switch_reaches_each_readers_curve_and_leaves_the_test_alone(modalities):
+    rows = simulated(modalities)
+    own, textbook = study(rows), study(rows, conventional=True)
+    assert {x.auc.method for x in textbook.modalities["a"].curves.values()} == {"delong"}
+    assert own._conventional()._main_estimates() == textbook._main_estimates()
+    assert own.p == textbook.p == own._conventional().p
+    assert limits(own.difference) == limits(textbook.difference)
+    assert not any("rocwise" in method.text for method in textbook.view().methods)

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -57,3 +59,9 @@ def test_percentages_and_limits_of_detection_are_refused(risk):
     assert "divide them by 100" in risk(data=DATA.assign(old=DATA.old * 100)).err
     censored = DATA.assign(old=DATA.old.astype(str).where(DATA.old > 0.1, "<0.1"))
     assert "needs measured values" in risk(data=censored).err
+
+
+def test_the_switch_reaches_every_figure(risk):
+    shown = risk("--score", "new", "--conventional", "--resamples", 40, "--cost-fn", 3, "--json")
+    methods = set(re.findall(r'"method": "([^"]+)"', shown.out))
+    assert methods == {"delong", "wald", "bootstrap", "influence"}

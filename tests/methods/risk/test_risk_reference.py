@@ -37,7 +37,7 @@ def test_overall_measures(case):
 
 @cases("risk", "calibration_line")
 def test_intercept_and_slope(case):
-    found = rw.calibration(curve_of(case), interval="wald", level=case["inputs"]["level"])
+    found = rw.calibration(curve_of(case), conventional=True, level=case["inputs"]["level"])
     parts = {"": "value", "_se": "se", "_lower": "low", "_upper": "high"}
     keys = ("intercept", "slope", "joint_intercept")
     check(case, {k + end: getattr(getattr(found, k), x) for k in keys for end, x in parts.items()})
@@ -48,6 +48,9 @@ def test_smoothed_curve(case):
     given = case["inputs"]
     found = rw.calibration(curve_of(case), span=given["span"], degree=given["degree"])
     check(case, values(found, *case["expected"]))
+    if (given["span"], given["degree"]) == (0.75, 2):
+        textbook = rw.calibration(curve_of(case), conventional=True)
+        check(case, values(textbook, *case["expected"]))
 
 
 @cases("risk", "ece")

@@ -138,8 +138,7 @@ class ReaderStudy(Result):
     def _conventional(self) -> Self:
         options = self.options.as_conventional()
         each = {name: replace(x, options=options) for name, x in self.modalities.items()}
-        comparison = self.comparison and self.comparison._conventional()
-        return replace(self, options=options, modalities=each, comparison=comparison)  # type: ignore[arg-type]
+        return replace(self, options=options, modalities=each)
 
     def _main_estimates(self) -> Mapping[str, Estimate]:
         return {f"{x._auc.label} of {name}": x.auc for name, x in self.modalities.items()}

@@ -168,7 +168,8 @@ class DecisionCurve(DerivedResult):
         )
 
     def _difference_from(self, other: Self, metric: str, paired: bool) -> Pivot | None:
-        if not (paired and np.array_equal(self.curve.sample.positive, other.curve.sample.positive)):
+        same_truth = np.array_equal(self.curve.sample.positive, other.curve.sample.positive)
+        if self.options.conventional or not (paired and same_truth):
             return None
         shares, weights = self._benefit.moves(other._benefit)
         return replace(shares.pivot(weights), df=self._measure(metric).df)
