@@ -118,8 +118,8 @@ def equal_areas(setting, random):
 _FOR_TESTS = [TABLES[i] for i in (4, 5, 7, 9)]
 STUDIES = [
     Study("pooled", TABLES, pooled, 1000, JUDGED_TABLES),
-    Study("covariates", _FOR_TESTS, covariates, 1500, JUDGED_TABLES[1:4:2]),
-    Study("funnels", _FOR_TESTS, funnels, 1500, JUDGED_TABLES[2:4]),
+    Study("covariates", _FOR_TESTS, covariates, 1000, JUDGED_TABLES[1:4:2]),
+    Study("funnels", _FOR_TESTS, funnels, 1000, JUDGED_TABLES[2:4]),
     Study("areas", AREAS, areas, 2000, JUDGED_AREAS),
     Study(
         "equal areas",

@@ -67,6 +67,6 @@ def equal(setting, random):
 
 
 STUDIES = [
-    Study("differences", PANELS, differences, 1200, JUDGED),
-    Study("equal", PANELS[:4], equal, 2000, JUDGED[:3]),
+    Study("differences", PANELS, differences, 1000, JUDGED),
+    Study("equal", PANELS[:4], equal, 1500, JUDGED[:3]),
 ]

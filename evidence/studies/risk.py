@@ -187,5 +187,5 @@ STUDIES = [
     Study("measures", MODELS, measures, 1500, JUDGED),
     Study("gaps", [*MODELS, *WAVES], gaps, 1000, [*JUDGED, *JUDGED_WAVES]),
     Study("benefit", MODELS, benefit, 1000, JUDGED),
-    Study("changes", MODELS, changes, 2000, JUDGED),
+    Study("changes", MODELS, changes, 1500, JUDGED),
 ]

@@ -1,6 +1,7 @@
 """`rocwise risk`."""
 
 from dataclasses import replace
+from typing import Any
 
 import rocwise as rw
 
@@ -44,6 +45,9 @@ class RiskSpec(Resampling, Intervals, SmoothingOptions, ScoreAnalysis, topic="Ut
             costs = Given("cost_fp"), " means something only against ", Given("cost_fn")
             raise InputError(*costs, ". Give both.")
 
+    def request(self) -> dict[str, Any]:
+        return super().request() | {"with_unused": not self.given("cluster", "counts", "id")}
+
     def run(self, data: Dataset) -> Findings:
         if len(self.score) != 2:
             self.refuse("unless there are two models for the NRI, old and new", "categories")
@@ -61,5 +65,5 @@ class RiskSpec(Resampling, Intervals, SmoothingOptions, ScoreAnalysis, topic="Ut
             **self.intervals | self.resampling,
         )
         own = replace(calibration, key="calibration"), replace(utility, key="decision_curve"), moves
-        whole = assembled_study(roc, sections)
+        whole = assembled_study(roc, sections, data)
         return Findings(f"Validation of {listing(roc.curves)}", own, _reported=[whole])

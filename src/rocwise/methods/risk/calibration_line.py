@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.caching import cached
+from ...inference.logistic import fit_logistic
 from ...kernels.arrays import Bools, Floats
 from .outcomes import Outcomes
 
@@ -70,10 +71,10 @@ class CalibrationLine:
 
     @cached
     def _offset(self) -> LogisticFit | None:
-        logit, events, others = self._data
+        _, events, others = self._data
         if not (events.any() and others.any()):
             return None
-        return _logistic(np.ones((1, len(logit))), logit, events, others, np.zeros(1))
+        return self._fit([0.0, 1.0], np.array([[True, False]]))
 
     @cached
     def _free(self) -> LogisticFit | None:
@@ -81,31 +82,13 @@ class CalibrationLine:
         event, other = logit[events > 0], logit[others > 0]
         if not (len(event) and len(other) and event[0] < other[-1] and other[0] < event[-1]):
             return None  # without overlap the likelihood has no maximum
-        start = np.array([math.log(events.sum() / others.sum()), 0])
-        return _logistic(np.array([np.ones(len(logit)), logit]), 0.0, events, others, start)
+        return self._fit([math.log(events.sum() / others.sum()), 0.0])
 
-
-def _logistic(
-    terms: Floats, offset: Floats | float, events: Floats, others: Floats, start: Floats
-) -> LogisticFit | None:
-    """Newton's method, which halves any step that lowers the likelihood."""
-    mass, best, step = events + others, -math.inf, np.zeros(len(start))
-    for _ in range(200):
-        logit = offset + (start + step) @ terms
-        tail = np.exp(-np.abs(logit))
-        likelihood = events @ logit - mass @ (np.maximum(logit, 0) + np.log1p(tail))
-        if not likelihood >= best - 1e-10 * abs(best):
-            step /= 2
-            continue
-        start, best = start + step, likelihood
-        fitted = np.where(logit > 0, 1, tail) / (1 + tail)
-        information = (terms * (mass * tail / (1 + tail) ** 2)) @ terms.T
-        if not np.linalg.cond(information) < 1e14:
+    def _fit(self, start: list[float], free: Bools | None = None) -> LogisticFit | None:
+        logit, events, others = self._data
+        terms = np.array([np.ones(len(logit)), logit])
+        fits = fit_logistic(terms, events, others, np.array([start]), free=free)
+        if np.isnan(coefficients := fits.coefficients[0]).any():
             return None
-        covariance = np.linalg.inv(information)
-        step = covariance @ (terms @ (events - mass * fitted))
-        size = float(np.max(np.abs(step) / (1 + np.abs(start))))
-        if size < 1e-9:
-            return LogisticFit(terms, start + step, covariance, fitted)
-        step /= max(size / 10, 1)
-    return None
+        fitted = np.exp(-np.logaddexp(0, -coefficients @ terms))
+        return LogisticFit(terms, coefficients, fits.covariance[0], fitted)

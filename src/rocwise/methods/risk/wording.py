@@ -26,7 +26,7 @@ FACTS = (
     ("ece", "ECE", "mean gap in bins"),
     ("brier", "Brier score", ""),
     ("scaled_brier", "Scaled Brier score", "0 for giving everyone the event rate"),
-    ("log_loss", "Log loss", "mean over rows"),
+    ("log_loss", "Log loss", "mean over observations"),
     ("mcfadden_r2", "McFadden R²", ""),
     ("cox_snell_r2", "Cox-Snell R²", ""),
     ("nagelkerke_r2", "Nagelkerke R²", ""),
