@@ -10,7 +10,7 @@ HORIZON = 1.0
 _SCORES = np.linspace(-6, 6, 601)
 _SHARES = np.exp(-(_SCORES**2) / 2) / np.exp(-(_SCORES**2) / 2).sum()
 _EDGES = np.linspace(0, 1, 401) ** 3 * HORIZON
-_FORESEEN = 0.8
+FORESEEN = 0.8
 # The log of the factor on the hazard of being lost, by the score.
 _LEAVERS = {
     "": lambda x: 0 * x,
@@ -89,8 +89,9 @@ class Cohort:
             x = np.abs(x) * np.where(random.random(self.n) < 0.75, 1, -1)
             more["weights"] = np.where(x < 0, 3.0, 1.0)
 
-        def copy(foreseen=_FORESEEN):
-            return self._graded(_blurred(x, foreseen, random))
+        def copy(foreseen=FORESEEN, graded=True):
+            blurred = _blurred(x, foreseen, random)
+            return self._graded(blurred) if graded else blurred
 
         score = self._graded(x)
         lost, other = random.exponential(size=(2, self.n))
@@ -113,6 +114,22 @@ class Cohort:
         risk = self.risk(self._x, time)
         wins, pairs = self._contest(risk, 1 - risk)
         return wins / pairs
+
+    @cached_property
+    def like_a_sign(self):
+        """The correlation at which a copy has the AUC of the sign of a `FORESEEN` copy."""
+        from scipy.optimize import brentq
+        from scipy.special import ndtr
+
+        risk = self.risk(self._x)
+        cases, controls = (_SHARES * x / (_SHARES @ x) for x in (risk, 1 - risk))
+
+        def slope(correlation):
+            return correlation / np.sqrt(1 - correlation**2)
+
+        of_sign = (1 + (cases - controls) @ ndtr(slope(FORESEEN) * _SCORES)) / 2
+        gaps = (_SCORES[:, None] - _SCORES) / np.sqrt(2)
+        return brentq(lambda r: cases @ ndtr(slope(r) * gaps) @ controls - of_sign, 0, FORESEEN)
 
     @cached_property
     def truths(self):
@@ -190,7 +207,7 @@ class Fading:
         x, luck = random.normal(size=(2, self.n))
         ends = [random.exponential(2.5, self.n), np.exp(-0.7 * x + np.sqrt(0.51) * luck)]
 
-        def copy(foreseen=_FORESEEN):
+        def copy(foreseen=FORESEEN):
             return np.exp(_blurred(x, foreseen, random))
 
         return np.min(ends, axis=0), np.argmin(ends, axis=0), np.exp(x), copy, {}

@@ -1,117 +1,153 @@
 """Concordance, time-dependent curves and their cut-offs, the Brier score, and comparisons."""
 
 from contextlib import suppress
-from functools import wraps
+from functools import cache, partial
 
 import numpy as np
 
 import rocwise as rw
 
-from ..cohort import COHORTS, FADING, HORIZON
-from ..simulation import Outcome, Study, covers, rejects
+from ..cohort import COHORTS, FADING, FORESEEN, HORIZON, JUDGED, JUDGED_FADING
+from ..simulation import COVERAGE, Outcome, Study, covers, rejects
+
+_RATES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
+# Power needs less precision than the size of a test, so only this share of runs measures it.
+_WITH_POWER = 0.25
 
 
-def drawn(cohort, random):
-    time, event, score, copy, more = cohort.draw(random)
-    return time, event, score, [copy(), copy()], more
+def _analyses(cohort, time, event, more):
+    """Each kind of result as a function of a score."""
 
+    def brier(score, **options):
+        return rw.time_brier(time, event, cohort.risk(score), horizon=HORIZON, **more, **options)
 
-def redrawn(trial):
-    """Draw again where a sample is refused, as for a horizon before its first event."""
-
-    @wraps(trial)
-    def run(cohort, random):
-        for _ in range(20):
-            with suppress(rw.InputError):
-                return trial(cohort, *drawn(cohort, random))
-        return trial(cohort, *drawn(cohort, random))
-
-    return run
-
-
-@redrawn
-def concordances(cohort, time, event, score, copies, more):
-    def c(score, **options):
-        return rw.concordance(time, event, score, tau=HORIZON, **more, **options)
-
-    true = cohort.truths
     return {
-        "Harrell's C": covers(c(score).c, true["harrell"]),
-        "Uno's C": covers(c(score, method="uno").c, true["uno"]),
-        "Two Harrell's Cs": rejects(rw.compare(*map(c, copies)).p),
-        "Two Uno's Cs": rejects(rw.compare(*(c(x, method="uno") for x in copies)).p),
+        "harrell": partial(rw.concordance, time, event, tau=HORIZON, **more),
+        "uno": partial(rw.concordance, time, event, tau=HORIZON, method="uno", **more),
+        "auc": partial(rw.time_roc, time, event, horizon=HORIZON, **more),
+        "brier": brier,
+        "incident": partial(rw.incident_roc, time, event, horizon=0.5, tau=HORIZON, **more),
     }
 
 
-@redrawn
-def curves(cohort, time, event, score, copies, more):
-    def roc(score, horizon=HORIZON, **options):
-        return rw.time_roc(time, event, score, horizon=horizon, **more, **options)
+def _beside_conventional(name, result, attribute, truth):
+    return {
+        name: covers(getattr(result, attribute), truth),
+        f"({name}: conventional)": covers(getattr(result._conventional(), attribute), truth),
+    }
 
+
+def _tested(name, test, null, alternative=None):
+    """A test and its conventional rival, from results where the null is true and where false."""
+    both = [null] if alternative is None else [null, alternative]
+    twin = cache(lambda result: result._conventional())
+    return {
+        name: rejects(*(test(*results).p for results in both)),
+        f"({name}: conventional)": rejects(*(test(*map(twin, results)).p for results in both)),
+    }
+
+
+def _step(cohort):
+    """A change of a score's correlation that a test finds about half of the time."""
+    return min(3 / np.sqrt(cohort.per_class), FORESEEN)
+
+
+def concordances(cohort, random):
+    time, event, score, _, more = cohort.draw(random)
+    of, true = _analyses(cohort, time, event, more), cohort.truths
+    return {
+        "Harrell's C": covers(of["harrell"](score).c, true["harrell"]),
+        **_beside_conventional("Uno's C", of["uno"](score), "c", true["uno"]),
+    }
+
+
+def curves(cohort, random):
+    time, event, score, _, more = cohort.draw(random)
     true = cohort.truths
-    over_time, aucs = roc(score, list(true["aucs"])), np.array(list(true["aucs"].values()))
+    over_time = rw.time_roc(time, event, score, horizon=list(true["aucs"]), **more)
+    aucs = np.array(list(true["aucs"].values()))
     low, high, curve = over_time.low, over_time.high, over_time.curves[HORIZON]
     held = None if np.isnan(low).any() else bool(np.all((low <= aucs) & (aucs <= high)))
     table = rw.at_threshold(curve, 0.5)
-    names = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
     return {
-        "AUC at a horizon": covers(curve.auc, aucs[-1]),
-        "(AUC at a horizon, Wald)": covers(roc(score, interval="wald").auc, aucs[-1]),
-        "Band over horizons": Outcome("coverage", held, np.mean(high - low)),
-        "Two AUCs at a horizon": rejects(rw.compare(*map(roc, copies)).p),
-        **{f"{x} at a horizon": covers(getattr(table, k), true[k]) for k, x in names.items()},
+        **_beside_conventional("AUC at a horizon", curve, "auc", aucs[-1]),
+        "Band over horizons": Outcome(COVERAGE, held, np.mean(high - low)),
+        **{f"{x} at a horizon": covers(getattr(table, k), true[k]) for k, x in _RATES.items()},
     }
 
 
-@redrawn
-def brier_scores(cohort, time, event, score, copies, more):
-    found, *others = (
-        rw.time_brier(time, event, cohort.risk(x), horizon=HORIZON, **more)
-        for x in (score, *copies)
-    )
-    true = cohort.truths
+def brier_scores(cohort, random):
+    time, event, score, _, more = cohort.draw(random)
+    found, true = _analyses(cohort, time, event, more)["brier"](score), cohort.truths
     return {
-        "Brier score at a horizon": covers(found.brier, true["brier"]),
+        **_beside_conventional("Brier score at a horizon", found, "brier", true["brier"]),
         "Scaled Brier score at a horizon": covers(found.scaled_brier, true["scaled_brier"]),
         "Risk at a horizon": covers(found.risk, true["risk"]),
-        "Two Brier scores at a horizon": rejects(rw.compare(*others).p),
     }
 
 
-@redrawn
-def incident(cohort, time, event, score, copies, more):
-    found, *others = (
-        rw.incident_roc(time, event, x, horizon=0.5, tau=HORIZON, **more) for x in (score, *copies)
-    )
-    true = cohort.truths
-    outcomes = {
-        "Incident AUC": covers(found.auc, true["incident"]),
-        "Incident concordance": covers(found.concordance, true["uno"]),
-        "Two incident AUCs": rejects(rw.compare(*others).p),
-        "(Incident AUC, Cox weights)": Outcome("coverage", None),
-    }
+def incident(cohort, random):
+    time, event, score, _, more = cohort.draw(random)
+    analyse, true = _analyses(cohort, time, event, more)["incident"], cohort.truths["incident"]
+    by_cox = Outcome(COVERAGE, None)
     with suppress(rw.InputError):
-        cox = rw.incident_roc(time, event, score, horizon=0.5, method="cox", **more)
-        outcomes["(Incident AUC, Cox weights)"] = covers(cox.auc, true["incident"])
-    return outcomes
-
-
-@redrawn
-def noise(cohort, time, event, score, copies, more):
-    # Rows are in random order, so another row's score says nothing. Clusters move whole.
-    useless = np.roll(copies[0], 4)
+        by_cox = covers(analyse(score, method="cox").auc, true)
     return {
-        "C against 0.5": rejects(rw.concordance(time, event, useless, **more).p),
-        "AUC at a horizon against 0.5": rejects(
-            rw.time_roc(time, event, useless, horizon=HORIZON, **more).p
-        ),
+        **_beside_conventional("Incident AUC", analyse(score), "auc", true),
+        "(Incident AUC: Cox weights)": by_cox,
     }
+
+
+def paired(name, kind, cohort, random):
+    time, event, _, copy, more = cohort.draw(random)
+    analyse = _analyses(cohort, time, event, more)[kind]
+    first, second = analyse(copy()), analyse(copy())
+    worse = None
+    if random.random() < _WITH_POWER:
+        worse = first, analyse(copy(FORESEEN - _step(cohort)))
+    return _tested(name, rw.compare, (first, second), worse)
+
+
+def shapes(cohort, random):
+    time, event, _, copy, more = cohort.draw(random)
+    analyse = _analyses(cohort, time, event, more)["auc"]
+    scores = copy(graded=False) > 0, copy(cohort.like_a_sign, graded=False)
+    return _tested(
+        "Two AUCs at a horizon, of different shapes", rw.compare, [*map(analyse, scores)]
+    )
+
+
+def chance(name, kind, cohort, random):
+    time, event, _, copy, more = cohort.draw(random)
+    analyse = _analyses(cohort, time, event, more)[kind]
+    # Another cohort's score says nothing, though it is clustered alike.
+    useless = analyse(cohort.draw(random)[3]())
+    weak = [analyse(copy(_step(cohort) / 2))] if random.random() < _WITH_POWER else None
+    return _tested(name, lambda result: result, [useless], weak)
+
+
+_SINGLE_CAUSE = [
+    [*(x for x in cohorts if not x.competing), *fading]
+    for cohorts, fading in ((COHORTS, FADING), (JUDGED, JUDGED_FADING))
+]
+
+
+def _test_study(trial, name, kind):
+    design, judged = _SINGLE_CAUSE if kind == "incident" else (COHORTS, JUDGED)
+    return Study(name, design, partial(trial, name, kind), 1000, judged)
 
 
 STUDIES = [
-    Study("concordances", COHORTS, concordances, 700),
-    Study("curves", COHORTS, curves, 700),
-    Study("Brier scores", COHORTS, brier_scores),
-    Study("incident", [*(x for x in COHORTS if not x.competing), *FADING], incident, 1000),
-    Study("noise", COHORTS, noise, 700),
+    Study("concordances", COHORTS, concordances, 1000, JUDGED),
+    Study("curves", COHORTS, curves, 1000, JUDGED),
+    Study("Brier scores", COHORTS, brier_scores, 1000, JUDGED),
+    Study("incident", _SINGLE_CAUSE[0], incident, 1000, _SINGLE_CAUSE[1]),
+    _test_study(paired, "Two Harrell's Cs", "harrell"),
+    _test_study(paired, "Two Uno's Cs", "uno"),
+    _test_study(paired, "Two AUCs at a horizon", "auc"),
+    _test_study(paired, "Two Brier scores at a horizon", "brier"),
+    _test_study(paired, "Two incident AUCs", "incident"),
+    Study("shapes", COHORTS, shapes, 1000, JUDGED),
+    _test_study(chance, "C against 0.5", "harrell"),
+    _test_study(chance, "AUC at a horizon against 0.5", "auc"),
 ]

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import special, stats
 
 import rocwise as rw
 from tests.methods.survival.cohorts import as_risk, cohort
@@ -14,7 +15,7 @@ def test_scores_that_are_no_risks_raise(factor, remedy):
 
 def test_the_observed_risk_for_everybody_scales_to_zero():
     data = cohort(competing=True) | {"cause": 1}
-    risk = rw.time_brier(**as_risk(**data), horizon=3).risk.value
+    risk = rw.time_brier(**as_risk(**data), horizon=3, censoring="marginal").risk.value
     found = rw.time_brier(**(data | {"score": np.full(36, risk)}), horizon=3)
     assert found.brier.value == pytest.approx(found.null_brier)
     assert found.scaled_brier.value == pytest.approx(0)
@@ -37,3 +38,30 @@ def test_faultless_certainty_has_no_interval_and_says_why():
 def test_a_risk_of_one_half_for_all_scores_a_quarter_whatever_happens():
     found = rw.time_brier(**(cohort() | {"score": np.full(36, 0.5)}), horizon=3).brier
     assert found.low == found.value == found.high == pytest.approx(0.25)
+
+
+def test_the_default_intervals_follow_their_formulas():
+    random = np.random.default_rng(0)
+    risk = random.random(40)
+    case = random.random(40) < risk
+    found = rw.time_brier(np.where(case, 1, 3), np.ones(40), risk, horizon=2)
+    errors, sides = (case - risk) ** 2, np.array([-1, 1])
+    reach = sides * stats.t.ppf(0.975, min(case.sum(), 40 - case.sum()) - 1)
+    brier, scaled = errors.mean(), found.scaled_brier
+    logits = special.logit(brier) + reach * stats.sem(errors) / (brier * (1 - brier))
+    assert [found.brier.low, found.brier.high] == pytest.approx(special.expit(logits))
+    left = brier / case.var()
+    assert [scaled.high, scaled.low] == pytest.approx(1 - left * np.exp(reach * scaled.se / left))
+    # Without censoring, the variance over 39 is worth 39 rows.
+    share, z = case.mean(), stats.norm.ppf(0.975)
+    for limit in (found.risk.low, found.risk.high):
+        assert (share - limit) ** 2 == pytest.approx(z**2 * limit * (1 - limit) / 39)
+    methods = found.brier.method, scaled.method, found.risk.method
+    assert methods == ("logit-t", "log-t", "effective-wilson")
+
+
+def test_logit_limits_by_name_take_the_normal_quantile():
+    found = rw.time_brier(**as_risk(**cohort()), horizon=3, interval="logit").brier
+    reach = stats.norm.ppf(0.975) * found.se / (found.value * (1 - found.value))
+    assert found.high == pytest.approx(special.expit(special.logit(found.value) + reach))
+    assert found.method == "logit"

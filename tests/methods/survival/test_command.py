@@ -66,6 +66,7 @@ def test_words_for_events_and_gaps_are_read_and_the_figure_is_saved(cli, tmp_pat
         ([*RISK, "--incident", "cox"], "no --cause"),
         ([*RISK, "--margin", 0.1], "--score twice"),
         ([*RISK, "--seed", 3], "cannot apply"),
+        ([*RISK, "--censoring", "marginal"], "nothing has censoring weights"),
         ([*RISK, "--stratified"], "cannot apply"),
     ],
 )
@@ -91,3 +92,31 @@ def test_an_increasing_transform_changes_nothing_but_the_thresholds(cli, tmp_pat
     assert found[0]["incident_roc"]["risk"]["auc"]["value"] > 0.5
     assert len(statistics(found[0])) > 40
     assert statistics(found[0]) == statistics(found[1])
+
+
+@pytest.mark.parametrize("switch", [["--censoring", "marginal"], ["--conventional"]])
+def test_marginal_weights_reach_every_figure_that_has_weights(cli, switch):
+    labels = ["--positive", 1, "--negative", 0, "--negative", 2, "--score", "risk"]
+    more = ["--method", "uno", "--horizon", 5, "--brier", "--incident", "smoothed", "--json"]
+    found, default = (cli(*START, *labels, *more, *x).json for x in (switch, []))
+    for key in ("concordance", "time_roc", "time_brier", "incident_roc"):
+        assert (found[key]["risk"]["censoring"], default[key]["risk"]["censoring"]) == (
+            "marginal",
+            "score",
+        )
+
+
+def test_conventional_reaches_every_interval_and_comparison(cli):
+    more = ["--score", "marker_b", "--horizon", 5, "--threshold", 0.4, "--conventional", "--json"]
+    found = cli(*RISK, *more).json
+    assert found["concordance"]["risk"]["c"]["method"] == "wald"
+    assert found["time_roc"]["risk"]["auc"]["method"] == "wald"
+    assert found["cutoffs"]["risk"]["lr_positive"]["method"] == "log"
+    assert {x["difference"]["method"] for x in found["comparisons"].values()} == {"influence"}
+
+
+def test_the_unit_of_time_reaches_the_text(cli):
+    more = ["--horizon", 1, "--tau", 5, "--threshold", 0.4, "--time-unit", "years"]
+    out = cli(*RISK, *more).out
+    assert all(x in out for x in ("AUC at 1 year ", "C up to 5 years", "event by 1 year"))
+    assert " time " not in out

@@ -41,7 +41,7 @@ def test_c_and_its_influence_values_match_a_count_of_every_pair(method, controls
         return by_every_pair(**data, weights=weights, g=g, tau=5, non_cases=controls == "non_cases")
 
     found = rw.concordance(
-        **data, method=method, tau=5, cause=1, controls=controls, weights=weights
+        **data, method=method, tau=5, cause=1, controls=controls, weights=weights, conventional=True
     )._measure("c")
     assert found.value == pytest.approx(slow(weights), abs=1e-12)
     slopes = [(slow(weights + step) - slow(weights - step)) / 2e-5 for step in 1e-5 * np.eye(36)]
@@ -108,5 +108,5 @@ def test_scores_are_compared_exactly(score, expected):
 
 def test_unos_c_warns_where_few_rows_stand_for_many():
     event = np.r_[1, np.zeros(37), 1, 0]
-    found = rw.concordance(np.arange(40), event, -np.arange(40), method="uno")
+    found = rw.concordance(np.arange(40), event, -np.arange(40), method="uno", censoring="marginal")
     assert any("An earlier tau" in note for note in found.notes)

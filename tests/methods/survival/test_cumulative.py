@@ -38,7 +38,7 @@ def test_the_positive_predictive_value_does_not_depend_on_who_is_a_control():
 
 def test_each_resample_estimates_its_own_censoring_weights():
     data = cohort(n=80)
-    scored = rw.time_roc(**data, horizon=3)._scored()
+    scored = rw.time_roc(**data, horizon=3, censoring="marginal")._scored()
     resampler = Resampler(scored.rows, Options(resamples=20))
     cases = scored.resampled(resampler, lambda positives, _: positives.sum(axis=1))
     for counts, total in zip(resampler.run(lambda masses: masses), cases, strict=True):
@@ -100,10 +100,16 @@ def test_a_comparison_uses_the_rows_that_both_kept():
 
 def test_few_cases_are_compared_by_students_t_and_the_normal_stays_an_option():
     data = cohort(n=60) | {"event": np.ones(60)}
-    a, b = (rw.time_roc(**(data | {"score": x}), horizon=1) for x in (data["score"], np.arange(60)))
+    scores = data["score"], np.arange(60) % 7
+    a, b = (rw.time_roc(**(data | {"score": x}), horizon=1) for x in scores)
     default, normal = rw.compare(a, b), rw.compare(a, b, method="influence")
     assert default.statistic == pytest.approx(normal.statistic)
-    assert default.p == pytest.approx(2 * stats.t.sf(abs(normal.statistic), a.n_cases - 1))
+    case = data["time"] <= 1
+    wins = [(x[case, None] > x[~case]) + (x[case, None] == x[~case]) / 2 for x in scores]
+    gaps = [(wins[0] - wins[1]).mean(axis=axis) for axis in (0, 1)]
+    parts = np.array([x.var() / len(x) for x in gaps])
+    df = parts.sum() ** 2 / (parts**2 / [len(x) - 1 for x in gaps]).sum()
+    assert default.p == pytest.approx(2 * stats.t.sf(abs(normal.statistic), df))
     assert normal.p == pytest.approx(2 * stats.norm.sf(abs(normal.statistic)))
 
 
@@ -112,7 +118,7 @@ def test_separate_cohorts_add_their_variances():
     found = rw.compare(a, b)
     assert not found.paired
     assert found.difference.se == pytest.approx(np.hypot(a.auc.se, b.auc.se))
-    assert found.df < a.n_cases + b.n_cases
+    assert found.df < a.n + b.n - 4
 
 
 def test_a_perfect_ppv_allows_for_the_heavy_survivor_who_may_have_been_missed():

@@ -63,7 +63,8 @@ def test_ranks_give_a_curve_only_at_an_event_time():
     time, event, score = data.values()
     at_risk = time >= 2
     expected = rw.auc(((time == 2) & (event == 1))[at_risk], score[at_risk])
-    assert rw.incident_roc(**data, method="ranks", horizon=2).auc.value == pytest.approx(expected)
+    found = rw.incident_roc(**data, method="ranks", horizon=2, censoring="marginal")
+    assert found.auc.value == pytest.approx(expected)
     with pytest.raises(rw.InputError, match="No event falls"):
         rw.incident_roc(**data, method="ranks", horizon=2.5)
 
@@ -112,7 +113,7 @@ def test_the_smoothed_curve_is_the_mean_of_the_nearest_events_own(data, horizon)
     own = [
         rw.roc(np.r_[1, 0 * score[controls[i]]], np.r_[score[i], score[controls[i]]]) for i in near
     ]
-    found = rw.incident_roc(**data, horizon=horizon)
+    found = rw.incident_roc(**data, horizon=horizon, censoring="marginal")
     assert found.window == (time[near].min(), time[near].max())
     assert found.auc.value == pytest.approx(np.mean([curve.auc.value for curve in own]))
     grid = np.random.default_rng(0).random(200)

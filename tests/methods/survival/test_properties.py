@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from rocwise.methods.survival.follow_up import FollowUp
 from tests.methods.survival.cohorts import BY_RANK, STATISTICS, data_for
 
 every_statistic = pytest.mark.parametrize("name", STATISTICS)
@@ -22,9 +23,10 @@ def same(found, expected):
     np.testing.assert_allclose(found, expected, rtol=0, atol=1e-9)
 
 
-# Uno's errors hold the censoring weights fixed: test_pairs.py checks them so.
-@pytest.mark.parametrize("name", [name for name in STATISTICS if "uno" not in name])
-def test_influence_values_are_the_derivatives_by_each_weight(name):
+# Uno's errors hold marginal weights fixed: test_comparable_pairs.py checks them so.
+@pytest.mark.parametrize("name", [name for name in STATISTICS if name != "uno marginal"])
+def test_influence_values_are_the_derivatives_by_each_weight(name, monkeypatch):
+    monkeypatch.setattr(FollowUp, "inflation", lambda *_: 1.0)  # test_strata.py has that factor
     data = data_for(name)
     weights = np.random.default_rng(1).uniform(0.5, 2, len(data["time"]))
     weights /= weights.mean()

@@ -1,4 +1,4 @@
-"""Values from survival, timeROC, riskRegression and risksetROC."""
+"""Values from survival, timeROC, riskRegression and risksetROC, by `conventional` alone."""
 
 import numpy as np
 
@@ -14,7 +14,8 @@ def analyse(function, case, score="score", **options):
     if function is not rw.time_brier:
         options["direction"] = inputs["direction"]
     options |= {key: inputs[key] for key in ("tau", "controls") if key in inputs}
-    return function(inputs["time"], inputs["status"], inputs[score], data=data, **options)
+    columns = inputs["time"], inputs["status"], inputs[score]
+    return function(*columns, data=data, conventional=True, **options)
 
 
 def next_score(case, cutoff):

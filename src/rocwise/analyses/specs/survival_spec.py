@@ -9,6 +9,7 @@ from ...core.messages import Given, Message, Setting
 from ...core.options import choice
 from ...files import Dataset
 from ...methods.findings import Findings, Section
+from ...methods.survival.follow_up import CENSORING
 from ...methods.survival.sections import SurvivalSection
 from ...methods.survival.weighted_roc import INTERVALS
 from ..analysis import Analysis, Design, Hypothesis, Intervals, Resampling, by_name, intervals
@@ -26,6 +27,7 @@ _TITLES = {
 
 class _Outcome(Spec):
     time: str | None = column("numbers", "The time to the event or to censoring.", required=True)
+    time_unit: str | None = option("Its unit in sentences, such as years.")
     event: str | None = column("labels", "How follow-up ended.", required=True)
     positive: tuple[str, ...] = label("event", "The event's label, or labels.")
     negative: tuple[str, ...] = label("event", "Those of censoring.")
@@ -42,6 +44,9 @@ class SurvivalSpec(Hypothesis, Resampling, Intervals, Design, Scores, _Outcome, 
     tau: float | None = option("Concordances count events to here.")
     horizon: tuple[float, ...] = option("A time to give the AUC at.", ())
     controls: str | None = option("Under competing risks.", choices=("non_cases", "event_free"))
+    censoring: str | None = option(
+        "Whether censoring weights allow for the score; they do by default.", choices=CENSORING
+    )
     incident: str | None = option("Add the incident/dynamic AUC.", choices=_INCIDENT)
     brier: bool = option("Scores are risks by the horizon: add Brier's.", False)
     threshold: str | None = option(
@@ -58,7 +63,10 @@ class SurvivalSpec(Hypothesis, Resampling, Intervals, Design, Scores, _Outcome, 
             self.refuse("but at one horizon", "brier", "threshold", "cutpoint", instead=once)
         if self.cutpoint:
             self.refuse(Message("where ", Given("cutpoint"), " chooses the threshold"), "threshold")
-        if "lower" in self.direction:
+        if not (self.horizon or self.method == "uno" or self.incident in ("smoothed", "ranks")):
+            instead = Message("give ", Setting("horizon"))
+            self.refuse("where nothing has censoring weights", "censoring", instead=instead)
+        if "lower" in self.directions.values():
             self.refuse("to scores that fall as the risk rises", "brier", instead="give risks")
         if self.incident and choice("incident", self.incident, _INCIDENT) and self.cause:
             raise InputError(
@@ -77,7 +85,12 @@ class SurvivalSpec(Hypothesis, Resampling, Intervals, Design, Scores, _Outcome, 
         unseen = bool(self.cause) and self.negative == ("0",)
         shared = self.labels(data, "positive", "cause", *(() if unseen else ["negative"]))
         shared |= self.design | self.intervals | ({"negative": 0} if unseen else {})
-        shared |= {"time": self.time, "event": self.event, "data": data}
+        shared |= {
+            "time": self.time,
+            "time_unit": self.time_unit,
+            "event": self.event,
+            "data": data,
+        }
         each = [self._results(shared | {"score": x}, way) for x, way in self.directions.items()]
         sections: list[Section] = []
         for key in each[0]:
@@ -98,25 +111,27 @@ class SurvivalSpec(Hypothesis, Resampling, Intervals, Design, Scores, _Outcome, 
         """One score's results, by the name of their function."""
         resampling = self.resampling_for(self.resampled, others_draw=bool(self.cutpoint))
         ranked: dict[str, Any] = shared | {"direction": direction}
-        weighted: dict[str, Any] = ranked | resampling | {"controls": self.controls}
+        paired: dict[str, Any] = ranked | resampling | {"controls": self.controls}
+        of_uno = self.censoring if self.method == "uno" else None
         one: Any = self.horizon[0] if len(self.horizon) == 1 else None
         found: dict[str, Any] = {
-            "concordance": rw.concordance(method=self.method, tau=self.tau, **weighted)
+            "concordance": rw.concordance(
+                method=self.method, tau=self.tau, censoring=of_uno, **paired
+            )
         }
         if self.horizon:
             found["time_roc"] = rw.time_roc(
-                horizon=self.horizon if one is None else one, **weighted
+                horizon=self.horizon if one is None else one, censoring=self.censoring, **paired
             )
         if self.brier:
-            # The Brier score has no score interval, so that choice means its own default.
-            own = {
-                key: x for key, x in shared.items() if (key, self.interval) != ("interval", "score")
-            }
-            found["time_brier"] = rw.time_brier(horizon=one, **own, **resampling)
+            found["time_brier"] = rw.time_brier(
+                horizon=one, censoring=self.censoring, **shared, **resampling
+            )
         if self.incident:
             at = None if self.incident == "ranks" else one
+            of_ranks = None if self.incident == "cox" else self.censoring
             found["incident_roc"] = rw.incident_roc(
-                method=self.incident, tau=self.tau, horizon=at, **ranked
+                method=self.incident, tau=self.tau, horizon=at, censoring=of_ranks, **ranked
             )
         return found
 

@@ -18,23 +18,25 @@ from ...core.messages import Note
 from ...core.options import RESAMPLES, checked_options
 from ...core.resampling import Resampler
 from ...inference.pivots import ExplicitLimits, Pivot, TransformedWald, Wald
+from ...inference.proportions import effective_wilson
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
-from ...view.bibliography import GRAF_1999
+from ...view.bibliography import GERDS_2006, GRAF_1999, KORN_1998
 from ...view.charts import Chart, forest
 from ...view.content import Fact, Method, TidyRow, View
 from ...view.wording import interval_method
 from ..result import Charts
 from . import wording
-from .censoring import Censoring
 from .follow_up import read_follow_up
 from .horizon import Horizon
 from .result import SurvivalResult
-from .small_sample import MANY, CaseControlStatistic
+from .weighted_roc import INTERVALS
 
-INTERVALS = ("logit", "wald", "bootstrap", "bca")
-_LOGIT = Method(
-    "Confidence intervals for the Brier score were made on the logit scale from influence values, "
-    f"with Student's t for under {MANY} effective cases or controls."
+_SCORE = Method(
+    "Confidence intervals for the Brier score were made on the logit scale with Student's t, and "
+    "those for the observed risk were Wilson's at its effective sample size, from influence values "
+    "as implemented in rocwise.",
+    [KORN_1998],
 )
 _LABELS = {"brier": "Brier score", "risk": "risk", "scaled_brier": "scaled Brier score"}
 
@@ -69,17 +71,18 @@ class TimeBrier(SurvivalResult):
         return f"the horizon {label_text(self.horizon)}"
 
     def view(self) -> View:
-        when = wording.at_time(self.horizon)
+        when = wording.at_time(self.sample, self.horizon)
         estimate = Method(
-            "Prediction error was measured by the Brier score, with "
-            f"{wording.CENSORING_WEIGHTS}, and scaled against predicting the observed risk for "
-            "all. Standard errors allowed for estimating the weights.",
-            [GRAF_1999],
+            "Prediction error was measured by the Brier score, with weights for censoring, and "
+            "scaled against predicting the observed risk for all. Standard errors allowed for "
+            "estimating the weights.",
+            [GRAF_1999, *[GERDS_2006] * self.sample.by_score],
         )
+        interval = interval_method("the Brier score", self.options, {"score": _SCORE})
         return self._view(
             title=f"Brier score of {self.name} {when}",
             facts=[
-                Fact("brier", "Brier score", self.brier, f"{self.options.interval} interval"),
+                Fact("brier", "Brier score", self.brier, f"{self.brier.method} interval"),
                 Fact("null_brier", "With one risk for all", self.null_brier),
                 Fact("scaled_brier", "Scaled Brier score", self.scaled_brier),
                 Fact("risk", "Observed risk", self.risk),
@@ -89,7 +92,7 @@ class TimeBrier(SurvivalResult):
                 f"The Brier score of {self.name} {when} was {self.brier}, and the scaled Brier "
                 f"score {self.scaled_brier}."
             ),
-            methods=[estimate, interval_method("the Brier score", self.options, {"logit": _LOGIT})],
+            methods=[estimate, wording.weights_method(self.sample), interval],
         )
 
     def charts(self) -> Charts:
@@ -118,7 +121,7 @@ class TimeBrier(SurvivalResult):
     def _tidy_rows(self) -> Iterator[TidyRow]:
         return self._tidy_rows_at(self.horizon)
 
-    def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
+    def _compared_statistics(self) -> Mapping[str, Statistic]:
         return {key: self._statistics[key] for key in ("brier", "scaled_brier")}
 
     @cached
@@ -131,34 +134,61 @@ class TimeBrier(SurvivalResult):
         return np.array([(self._at.case - self.sample.key.astype(float)) ** 2, self._at.case])
 
     @cached
-    def _statistics(self) -> dict[str, CaseControlStatistic]:
+    def _statistics(self) -> dict[str, Statistic]:
         return {key: self._statistic(place, key) for place, key in enumerate(_LABELS)}
 
-    def _statistic(self, place: int, key: str) -> CaseControlStatistic:
+    def _statistic(self, place: int, key: str) -> Statistic:
         sample = self.sample
-        statistic = CaseControlStatistic(
-            label=f"{_LABELS[key]} {wording.at_time(self.horizon)}",
-            value=float(self._values(sample.censoring)[place]),
+        return Statistic(
+            label=f"{_LABELS[key]} {wording.at_time(self.sample, self.horizon)}",
+            value=float(self._estimates[place]),
             options=self.options,
             rows=sample.rows,
             bounds=(-math.inf, 1) if key == "scaled_brier" else UNIT,
-            others={"logit": lambda: _transformed_wald(statistic)},
+            own=lambda: self._own_interval(key),
+            others={"logit": lambda: self._transformed(key)},
             influence=partial(self._influence, place),
             replicates=partial(self._replicates, place),
             order=lambda: (sample.key, *sample.order()),
             higher_is_better=key != "brier",
-            roles=self._at.weighted_roc.roles,
+            groups=self._at.weighted_roc.roles,
+            test="t",
         )
-        return statistic
 
-    def _values(self, censoring: Censoring) -> Floats:
+    def _own_interval(self, key: str) -> Pivot:
+        statistic, rows = self._statistics[key], self.sample.rows
+        if key == "risk":
+            size = rows.effective_size(self._at.weight)
+            return effective_wilson(statistic.value, self._se(key) ** 2, size)
+        df = max(min(map(rows.effective_units, statistic.members)) - 1, 1)
+        return self._transformed(key, df)
+
+    def _transformed(self, key: str, df: float = math.inf) -> Pivot:
+        """Wald's interval on the logit scale; for the scaled score, on that of log(1 − value)."""
+        statistic, se = self._statistics[key], self._se(key)
+        value, (low, high) = statistic.value, statistic.bounds
+        method = ("logit" if low == 0 else "log") + "-t" * (df < math.inf)
+        if se < 1e-12 and low < value < high:  # as for a risk of 1/2 for all
+            return Wald(value, 0.0, method=method)
+        if low == 0:
+            return TransformedWald(value, se, method=method, bounds=UNIT, df=df)
+        ratio = TransformedWald(1 - value, se, bounds=(0, math.inf))
+        return ExplicitLimits(value, se, lambda z: 1 - ratio.limit(-z), method=method, df=df)
+
+    def _se(self, key: str) -> float:
+        return math.sqrt(self._influence(list(_LABELS).index(key)).variance())
+
+    @cached
+    def _estimates(self) -> Floats:
+        return self._values(self.sample.rows.masses, self._at.weight)
+
+    def _values(self, mass: Floats, weight: Floats) -> Floats:
         """The Brier score, the risk and the scaled score."""
-        mass = censoring.mass
-        brier, risk = self._terms @ (mass * self._at.weight_under(censoring)) / mass.sum()
+        brier, risk = self._terms @ (mass * weight) / mass.sum()
         return np.array([brier, risk, 1 - brier / (risk * (1 - risk)) if 0 < risk < 1 else np.nan])
 
     def _influence(self, place: int) -> Influence:
-        rows, (brier, risk, scaled) = self.sample.rows, self._values(self.sample.censoring)
+        rows, (brier, risk, scaled) = self.sample.rows, self._estimates
         of_brier, of_risk = self._terms[0] - brier, self._terms[1] - risk
         with np.errstate(divide="ignore", invalid="ignore"):
             of_scaled = ((1 - scaled) * (1 - 2 * risk) * of_risk - of_brier) / (risk * (1 - risk))
@@ -168,21 +198,9 @@ class TimeBrier(SurvivalResult):
 
     def _replicates(self, place: int, resampler: Resampler) -> Floats:
         def statistic(mass: Floats) -> float:
-            return float(self._values(Censoring(self.sample.stage, mass))[place])
+            return float(self._values(mass, self._at.weight_under(mass))[place])
 
         return resampler.run(lambda batch: np.array([*map(statistic, batch)]))
-
-
-def _transformed_wald(statistic: CaseControlStatistic) -> Pivot:
-    """Student's t on the logit scale; for the scaled score, on that of log(1 − value)."""
-    value, se, df = statistic.value, math.sqrt(statistic.variance), statistic.df
-    low, high = statistic.bounds
-    if se < 1e-12 and low < value < high:  # as for a risk of 1/2 for all
-        return Wald(value, 0.0, method="logit")
-    if statistic.bounds == UNIT:
-        return TransformedWald(value, se, method="logit", bounds=UNIT, df=df)
-    ratio = TransformedWald(1 - value, se, bounds=(0, math.inf))
-    return ExplicitLimits(value, se, lambda z: 1 - ratio.limit(-z), method="logit", df=df)
 
 
 def time_brier(
@@ -195,14 +213,17 @@ def time_brier(
     positive: Any = None,
     negative: Any = None,
     cause: Any = None,
+    censoring: str | None = None,
     counts: Any = None,
     weights: Any = None,
     cluster: Any = None,
     missing: str = "raise",
     level: float = 0.95,
-    interval: str = "logit",
+    interval: str | None = None,
+    conventional: bool = False,
     resamples: int = RESAMPLES,
     seed: int = 0,
+    time_unit: str | None = None,
     name: str | None = None,
 ) -> TimeBrier:
     """The mean squared error of risks predicted for a horizon, under censoring (Graf 1999).
@@ -215,7 +236,6 @@ def time_brier(
         score: Each row's predicted risk of the event by `horizon`, from 0 to 1. For a predicted
             chance of survival, give 1 minus it.
         horizon: The time that the risks are for.
-        interval: `"logit"`, `"wald"`, `"bootstrap"` or `"bca"`.
 
     Examples:
         >>> import rocwise as rw
@@ -224,7 +244,9 @@ def time_brier(
         >>> round(rw.time_brier(time, died, risk, horizon=6).brier.value, 3)
         0.134
     """
-    options = checked_options(level, interval, INTERVALS, resamples, seed)
+    options = checked_options(
+        level, interval, INTERVALS, resamples, seed, conventional=conventional, textbook="wald"
+    )
     sample = read_follow_up(
         time,
         event,
@@ -233,10 +255,13 @@ def time_brier(
         positive=positive,
         negative=negative,
         cause=cause,
+        censoring=censoring,
+        conventional=options.conventional,
         counts=counts,
         weights=weights,
         cluster=cluster,
         missing=missing,
+        time_unit=time_unit,
         name=name,
     )
     refuse_limits(sample.scale.limits, f"For {sample.name!r}, the Brier score")

@@ -11,16 +11,16 @@ from ...core.errors import plural
 from ...core.estimate import Estimate
 from ...core.messages import Note
 from ...core.options import RESAMPLES, checked_options, choice
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Ints
-from ...view.bibliography import HARRELL_1982, UNO_2011, WOLBERS_2014
+from ...view.bibliography import GERDS_2013, HARRELL_1982, UNO_2011, WOLBERS_2014
 from ...view.charts import forest
 from ...view.content import Fact, Method, P, View
 from ..result import Charts
 from . import wording
 from .comparable_pairs import ComparablePairs
-from .follow_up import read_follow_up
+from .follow_up import read_follow_up, refuse_censoring
 from .result import SurvivalResult
-from .small_sample import CaseControlStatistic
 from .weighted_roc import INTERVALS
 
 METHODS = {"harrell": "Harrell's C", "uno": "Uno's C"}
@@ -66,11 +66,11 @@ class Concordance(SurvivalResult):
         return self._c.label + wording.controls_text(self.sample)
 
     def view(self) -> View:
-        label, span = METHODS[self.method], wording.up_to(self.tau)
+        label, span = METHODS[self.method], wording.up_to(self.sample, self.tau)
         return self._view(
             title=f"Concordance of {self.name}{span}",
             facts=[
-                Fact("c", label, self.c, f"{self.options.interval} interval"),
+                Fact("c", label, self.c, f"{self.c.method} interval"),
                 Fact("somers_d", "Somers' D", self.somers_d),
                 Fact("p", "p against C 0.5", P(self.p)),
             ],
@@ -79,7 +79,7 @@ class Concordance(SurvivalResult):
                 f"{label} of {self.name}{span} was {self.c}, in {plural(self.n, 'observation')} "
                 f"with {plural(self.sample.rows.count(self._pairs.counted), 'event')}."
             ),
-            methods=[self._method(), wording.interval_sentence(self._c, "C")],
+            methods=[*self._methods(), wording.interval_sentence(self._c, "C")],
         )
 
     def charts(self) -> Charts:
@@ -90,23 +90,29 @@ class Concordance(SurvivalResult):
         yield from super()._notes()
         yield from wording.pair_notes(self._pairs)
 
-    def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
+    def _compared_statistics(self) -> Mapping[str, Statistic]:
         return {"c": self._c}
 
-    def _method(self) -> Method:
-        uno = self.method == "uno"
-        weights = f", with {wording.CENSORING_WEIGHTS}" if uno else ""
-        sources = [UNO_2011 if uno else HARRELL_1982]
-        sources += [WOLBERS_2014] * (self.sample.controls == "non_cases")
-        return Method(f"Discrimination was measured by {self._settings()}{weights}.", sources)
+    @property
+    def _censoring(self) -> str | None:
+        return super()._censoring if self.method == "uno" else None
+
+    def _methods(self) -> list[Method]:
+        sample, uno = self.sample, self.method == "uno"
+        sources = [UNO_2011, *[GERDS_2013] * sample.by_score] if uno else [HARRELL_1982]
+        sources += [WOLBERS_2014] * (sample.controls == "non_cases")
+        estimate = Method(f"Discrimination was measured by {self._settings()}.", sources)
+        return [estimate, wording.weights_method(sample)] if uno else [estimate]
 
     @cached
     def _pairs(self) -> ComparablePairs:
         return ComparablePairs(self.sample, self.sample.rows.masses, self.tau, self.method == "uno")
 
     @cached
-    def _c(self) -> CaseControlStatistic:
-        return self._pairs.statistic(self.options, METHODS[self.method] + wording.up_to(self.tau))
+    def _c(self) -> Statistic:
+        return self._pairs.statistic(
+            self.options, METHODS[self.method] + wording.up_to(self.sample, self.tau)
+        )
 
     @cached
     def _counts(self) -> dict[str, int]:
@@ -144,14 +150,17 @@ def concordance(
     cause: Any = None,
     controls: str | None = None,
     direction: str = "higher",
+    censoring: str | None = None,
     counts: Any = None,
     weights: Any = None,
     cluster: Any = None,
     missing: str = "raise",
     level: float = 0.95,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool = False,
     resamples: int = RESAMPLES,
     seed: int = 0,
+    time_unit: str | None = None,
     name: str | None = None,
 ) -> Concordance:
     """The C index: how often, of two rows, the one with the earlier event has the higher risk.
@@ -161,8 +170,8 @@ def concordance(
     still followed. Neither judges a prediction for one horizon: [`time_roc`][rocwise.time_roc]
     does. Tied scores earn one half, and two events at one time are no pair.
 
-    The standard error is the infinitesimal jackknife, with Uno's weights held fixed. The other
-    arguments are those of [`roc`][rocwise.roc].
+    The standard error is the infinitesimal jackknife. The other arguments are those of
+    [`roc`][rocwise.roc].
 
     Args:
         time: Each row's time to its event or to censoring: values, or a column's name in `data`.
@@ -176,7 +185,12 @@ def concordance(
             Every label but that and censoring's is a competing event.
         controls: With `cause`, who a case is held against: `"non_cases"` (the default) includes
             those who had a competing event before it (Wolbers 2014), `"event_free"` does not.
-        interval: `"score"`, `"wald"`, `"logit"`, `"bootstrap"` or `"bca"`.
+        censoring: For Uno's C, `"score"` (the default) estimates censoring within groups of the
+            score. `"marginal"` takes one curve for all rows, and holds it fixed in the error.
+        interval: `"score"` (the default), `"wald"`, `"logit"`, `"bootstrap"` or `"bca"`.
+        conventional: Whether `interval` is `"wald"` and `censoring` is `"marginal"` unless they are
+            given, as in R's survival and timeROC.
+        time_unit: The unit of the times, such as `"years"`, for sentences and axes.
 
     Examples:
         >>> import rocwise as rw
@@ -184,8 +198,11 @@ def concordance(
         >>> round(rw.concordance(time, died, [9, 5, 4, 6, 2, 1]).c.value, 3)
         0.917
     """
-    options = checked_options(level, interval, INTERVALS, resamples, seed)
-    choice("method", method, METHODS)
+    options = checked_options(
+        level, interval, INTERVALS, resamples, seed, conventional=conventional, textbook="wald"
+    )
+    if choice("method", method, METHODS) == "harrell":
+        refuse_censoring(censoring, "Harrell's C", "uno")
     sample = read_follow_up(
         time,
         event,
@@ -196,10 +213,13 @@ def concordance(
         cause=cause,
         controls=controls,
         direction=direction,
+        censoring=censoring,
+        conventional=options.conventional,
         counts=counts,
         weights=weights,
         cluster=cluster,
         missing=missing,
+        time_unit=time_unit,
         name=name,
     )
     last = None if tau is None else sample.checked_time("tau", tau, outlived=False)

@@ -6,50 +6,75 @@ import numpy as np
 
 from ...core.caching import cached
 from ...kernels.arrays import Floats, Ints
+from .strata import Strata
 
 
 @dataclass(frozen=True, eq=False)
 class Censoring:
-    """G, the Kaplan-Meier curve of censoring, for rows of the given stages and masses.
+    """G, the Kaplan-Meier curve of censoring in each of the strata, for rows of the given masses.
 
     Events leave the risk set before those who are censored at the same time.
     """
 
-    stage: Ints
+    strata: Strata
     mass: Floats
 
     @cached
     def weights(self) -> Floats:
-        """1/G after each number of steps, from none to all."""
-        return np.append(1.0, np.cumprod(1 + self._odds))
+        """1/G at each place: just before its step."""
+        # A group's last place has odds of 0, so the next group starts from 1.
+        return self._accumulated(np.multiply, np.append(1.0, 1 + self._odds[:-1]))
 
-    def influence(self, steps: Ints, terms: Floats) -> Floats:
-        """The derivative of Σ mass × `terms` by each row's mass, through G alone.
+    def reaching(self, end: int) -> "Censoring":
+        """The same in strata that are each followed until step `end`, unless all have an event."""
+        strata = self.strata.reaching(end, self.mass > 0)
+        return self if strata is self.strata else Censoring(strata, self.mass)
 
-        Each row's term holds the factor `weights[steps]`.
+    def derivative(self, places: Ints, terms: Floats) -> Floats:
+        """The derivative of Σ mass × `terms` by each row's mass. Terms hold these weights."""
+        totals = np.bincount(places, self.mass * terms, self.strata.size)
+        return terms + self.influence(totals.astype(float, copy=False))
+
+    def influence(self, totals: Floats) -> Floats:
+        """The derivative of Σ `totals` by each row's mass, through G alone.
+
+        Each place's total holds its weight as a factor.
         """
-        size = len(self._odds)
-        affected = reverse_cumsum(np.bincount(steps, self.mass * terms, size + 1)[1:].astype(float))
-        if_lost = ratio(affected, self._remaining[1::2])
+        affected = self._accumulated(np.add, totals, backwards=True) - totals
+        if_lost = ratio(affected, self._at_risk)
         if_outlived = if_lost * self._odds
-        by_stage = np.empty(2 * size)
-        by_stage[::2] = if_outlived - np.cumsum(if_outlived)
-        by_stage[1::2] = by_stage[::2] + if_lost
-        return by_stage[self.stage]
+        by_slot = np.empty(2 * len(totals))
+        by_slot[::2] = if_outlived - self._accumulated(np.add, if_outlived)
+        by_slot[1::2] = by_slot[::2] + if_lost
+        return by_slot[self.strata.slot]
+
+    @cached
+    def remaining(self) -> Floats:
+        """At each slot, the mass of its group that leaves there or later."""
+        return self._accumulated(np.add, self._leaving, backwards=True)
 
     @cached
     def _leaving(self) -> Floats:
-        """The mass at each stage, and a last 0 for those beyond all."""
-        return np.bincount(self.stage, self.mass, (int(self.stage.max()) | 1) + 2).astype(float)
+        return np.bincount(self.strata.slot, self.mass, 2 * self.strata.size).astype(float)
 
-    @cached
-    def _remaining(self) -> Floats:
-        return reverse_cumsum(self._leaving)
+    @property
+    def _at_risk(self) -> Floats:
+        """At each place, the mass that can be censored there."""
+        return self.remaining[1::2]
 
     @cached
     def _odds(self) -> Floats:
-        """At each step, the mass that is censored over that which is followed further."""
-        return ratio(self._leaving[1::2], self._remaining[2::2])
+        """At each place, the mass that is censored over that which is followed further."""
+        return ratio(self._leaving[1::2], np.append(self.remaining[2::2], 0.0))
+
+    def _accumulated(self, operation: np.ufunc, values: Floats, backwards: bool = False) -> Floats:
+        """Running sums or products within each group, of values by place or by slot."""
+        found, width = np.empty(len(values)), len(values) // self.strata.size
+        order = slice(None, None, -1 if backwards else 1)
+        for start, stop in self.strata.spans:
+            span = slice(width * start, width * stop)
+            operation.accumulate(values[span][order], out=found[span][order])
+        return found
 
 
 def reverse_cumsum(amounts: Floats) -> Floats:

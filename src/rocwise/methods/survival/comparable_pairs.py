@@ -2,27 +2,18 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from ...core.caching import cached
 from ...core.options import Options
 from ...core.resampling import Resampler
-from ...kernels.arrays import Bools, Floats, Ints
+from ...inference.statistic import Statistic
+from ...kernels.arrays import Bools, Floats
 from ...kernels.risk_sets import RiskSetRanks, risk_set_ranks
-from .censoring import Censoring
 from .follow_up import FollowUp
-from .small_sample import CaseControlStatistic
+from .weighted_risk_sets import WeightedRiskSets
 from .weighted_roc import ranking_statistic
-
-
-class _PairSet(NamedTuple):
-    """Pairs of a case with a control of a higher stage. A pair weighs the product of both."""
-
-    stage: Ints
-    case: Floats
-    control: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,24 +38,21 @@ class ComparablePairs:
         return sample.event if self.tau is None else sample.event & (sample.time <= self.tau)
 
     @cached
+    def risk_sets(self) -> WeightedRiskSets:
+        """Those events against the rows that outlive them."""
+        return WeightedRiskSets(self.sample, self.mass, self.counted, self.weighted, self.large)
+
+    @cached
     def of_cases(self) -> RiskSetRanks:
         """For each row, the weight of its pairs as the case, by how the control ranks."""
-        parts = []
-        for stage, case, control in self._pair_sets:
-            # A row that is no case asks for a stage that nobody has, which costs nothing.
-            least = np.where(self.counted, stage, stage.max()) + 1
-            found = risk_set_ranks(self.sample.level, self.mass * control, stage, least, self.large)
-            parts.append(case * np.array(found))
-        return RiskSetRanks(*np.sum(parts, axis=0))
+        controls = np.array(self.risk_sets.of_cases) + self._competing_pairs(of_cases=True)
+        return RiskSetRanks(*self._case_weight * controls)
 
     @cached
     def of_controls(self) -> RiskSetRanks:
         """For each row, the weight of its pairs as the control, by how the case ranks."""
-        level, parts = self.sample.level, []
-        for stage, case, control in self._pair_sets:
-            found = risk_set_ranks(level, self.mass * case, -stage, 1 - stage, self.large)
-            parts.append(control * np.array(found))
-        return RiskSetRanks(*np.sum(parts, axis=0))
+        outlived = self.risk_sets.of_controls(self.mass * self._case_weight)
+        return RiskSetRanks(*np.array(outlived) + self._of_competing)
 
     @cached
     def total(self) -> float:
@@ -80,8 +68,8 @@ class ComparablePairs:
         """The weight of each row's pairs as the case, and as the control."""
         return self.of_cases.total, self.of_controls.total
 
-    def statistic(self, options: Options, label: str) -> CaseControlStatistic:
-        """C with the infinitesimal jackknife, which holds the censoring weights fixed."""
+    def statistic(self, options: Options, label: str) -> Statistic:
+        """C with the infinitesimal jackknife, which holds marginal censoring weights fixed."""
         return ranking_statistic(
             self.sample,
             options,
@@ -93,16 +81,17 @@ class ComparablePairs:
             corrected=False,
         )
 
-    @cached
-    def censoring_weight(self) -> Floats:
-        """1/G just before each row's time, or 1 where pairs are not weighted."""
-        if not self.weighted:
-            return np.ones(len(self.mass))
-        return Censoring(self.sample.stage, self.mass).weights[self.sample.step]
-
     def _derivative(self) -> Floats:
-        cases, controls = self.of_cases, self.of_controls
-        return (cases.wins + controls.losses - self.c * (cases.total + controls.total)) / self.total
+        c, cases, controls = self.c, self.of_cases, self.of_controls
+        as_case = cases.wins - c * cases.total
+        found = as_case + controls.losses - c * controls.total
+        if self.weighted and self.sample.by_score:
+            competing = RiskSetRanks(*self._of_competing)
+            own = self.mass * (as_case + competing.losses - c * competing.total)
+            amounts = self.mass * self._case_weight
+            found += self.risk_sets.through_weights(amounts, np.full(len(own), c), own)
+            found *= self.sample.inflation(self.sample.steps_to(self.tau))
+        return found / self.total
 
     def _replicates(self, resampler: Resampler) -> Floats:
         def c(mass: Floats) -> float:
@@ -111,11 +100,25 @@ class ComparablePairs:
         return resampler.run(lambda batch: np.array([*map(c, batch)]))
 
     @cached
-    def _pair_sets(self) -> list[_PairSet]:
-        sample, weight = self.sample, self.censoring_weight
-        sets = [_PairSet(sample.stage, self.counted * weight**2, np.ones(len(weight)))]
-        if sample.controls == "non_cases":
-            # Wolbers' further pairs: a competing event at or before the case's time.
-            stage = sample.competing - 2 * sample.step
-            sets.append(_PairSet(stage, self.counted * weight, sample.competing * weight))
-        return sets
+    def _case_weight(self) -> Floats:
+        return self.counted * self.risk_sets.own_weight
+
+    @cached
+    def _of_competing(self) -> Floats:
+        """The part of `of_controls` that comes from a competing event."""
+        return self.risk_sets.own_weight * self._competing_pairs(of_cases=False)
+
+    def _competing_pairs(self, *, of_cases: bool) -> Floats:
+        """Wolbers' further pairs, of a case with a competing event at or before its time.
+
+        For the rows on one side, they give the weighted mass of the other side by how it ranks.
+        """
+        sample = self.sample
+        if sample.controls != "non_cases":
+            return np.zeros((3, 1))
+        stage, own, other = sample.competing - 2 * sample.step, self.counted, sample.competing
+        if not of_cases:
+            stage, own, other = -stage, other, own
+        mass = self.mass * self.risk_sets.own_weight * other
+        least = np.where(own, stage, stage.max()) + 1
+        return np.array(risk_set_ranks(sample.level, mass, stage, least, self.large))

@@ -14,6 +14,7 @@ from ...core.influence import covariance
 from ...core.labels import label_text
 from ...core.messages import Note
 from ...core.options import RESAMPLES, checked_options
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
 from ...view.charts import Axis, Chart, Line, Points, Ribbon, Rule, overlay
 from ...view.content import Exact, Field, Method, Table, TidyRow, View
@@ -21,7 +22,6 @@ from ..result import Charts
 from . import wording
 from .follow_up import read_follow_up
 from .result import SurvivalResult
-from .small_sample import CaseControlStatistic
 from .time_curve import TimeCurve
 from .weighted_roc import INTERVALS
 
@@ -72,9 +72,11 @@ class TimeCurves(SurvivalResult):
     def view(self) -> View:
         curves = self._curves
         told = curves if len(curves) <= _MOST_IN_A_SENTENCE else (curves[0], curves[-1])
-        found = listing(f"{curve.auc} {wording.at_time(curve.horizon)}" for curve in told)
+        found = listing(
+            f"{curve.auc} {wording.at_time(self.sample, curve.horizon)}" for curve in told
+        )
         fields = [
-            Field("horizon", "Horizon", [*map(Exact, self.horizons)]),
+            Field("horizon", wording.in_unit(self.sample, "Horizon"), [*map(Exact, self.horizons)]),
             Field("auc", "AUC", self.auc),
             Field("band_low", "Band from", self.low),
             Field("band_high", "to", self.high),
@@ -107,7 +109,7 @@ class TimeCurves(SurvivalResult):
         for curve in self._curves:
             yield from curve._tidy_rows()
 
-    def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
+    def _compared_statistics(self) -> Mapping[str, Statistic]:
         return {f"auc_{label_text(curve.horizon)}": curve._auc for curve in self._curves}
 
     @cached
@@ -151,7 +153,12 @@ class TimeCurves(SurvivalResult):
             f"shaded band holds for all the horizons at once with {level} confidence."
         )
         bottom = float(np.nanmin([0.45, *self.low, *value]))
-        return Chart(Axis("Horizon"), Axis("AUC", (bottom, 1)), marks, caption=caption)
+        return Chart(
+            Axis(wording.in_unit(self.sample, "Horizon")),
+            Axis("AUC", (bottom, 1)),
+            marks,
+            caption=caption,
+        )
 
 
 @overload
@@ -172,22 +179,25 @@ def time_roc(  # type: ignore[misc]
     cause: Any = None,
     controls: str | None = None,
     direction: str = "higher",
+    censoring: str | None = None,
     counts: Any = None,
     weights: Any = None,
     cluster: Any = None,
     missing: str = "raise",
     level: float = 0.95,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool = False,
     resamples: int = RESAMPLES,
     seed: int = 0,
+    time_unit: str | None = None,
     name: str | None = None,
 ) -> TimeCurve | TimeCurves:
     """How well a score tells who has the event by a horizon: the cumulative/dynamic ROC curve.
 
     Cases have the event by the horizon, or at it. Controls are followed beyond it. Both are
-    weighted to stand in for those censored earlier, and the standard error allows for estimating
-    those weights (Blanche 2013). It is biased where censoring depends on the score or the risk, and
-    unstable where few rows are still followed.
+    weighted to stand in for those with like scores who were censored earlier, and the standard
+    error allows for estimating those weights (Blanche 2013). It is biased where censoring depends
+    on risk that the score misses, and unstable where few rows are still followed.
 
     The other arguments are those of [`concordance`][rocwise.concordance].
 
@@ -196,6 +206,8 @@ def time_roc(  # type: ignore[misc]
             gives the AUC against time, with a band.
         controls: With `cause`, `"non_cases"` (the default) counts those with a competing event by
             the horizon as controls, and `"event_free"` does not.
+        censoring: `"score"` (the default) estimates censoring within groups of the score.
+            `"marginal"` takes one curve for all rows, as timeROC and `conventional=True` do.
 
     Examples:
         >>> import rocwise as rw
@@ -203,7 +215,9 @@ def time_roc(  # type: ignore[misc]
         >>> round(rw.time_roc(time, died, [9, 5, 4, 6, 2, 1], horizon=6).auc.value, 3)
         0.833
     """
-    options = checked_options(level, interval, INTERVALS, resamples, seed)
+    options = checked_options(
+        level, interval, INTERVALS, resamples, seed, conventional=conventional, textbook="wald"
+    )
     sample = read_follow_up(
         time,
         event,
@@ -214,10 +228,13 @@ def time_roc(  # type: ignore[misc]
         cause=cause,
         controls=controls,
         direction=direction,
+        censoring=censoring,
+        conventional=options.conventional,
         counts=counts,
         weights=weights,
         cluster=cluster,
         missing=missing,
+        time_unit=time_unit,
         name=name,
     )
     given = np.asarray(horizon, getattr(horizon, "dtype", object))

@@ -12,16 +12,18 @@ from ...core.caching import Record, cached
 from ...core.columns import Column, as_printed, column
 from ...core.errors import InputError, bad_value, listing
 from ...core.labels import Labels, classes, label_text, named_labels
-from ...core.messages import Setting
+from ...core.messages import Given, Setting
 from ...core.options import choice
 from ...core.rows import Rows, select_rows
 from ...core.scores import Scale, sort_keys
 from ...kernels.arrays import Array, Bools, Floats, Ints
 from ...kernels.ordering import descending, level_of_rows
 from .censoring import Censoring
+from .strata import Strata, score_groups
 
 CENSORED, EVENT, COMPETING = 0, 1, 2
 CONTROLS = ("non_cases", "event_free")
+CENSORING = ("score", "marginal")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,9 @@ class FollowUp(Record):
         status: `CENSORED`, `EVENT` or `COMPETING`.
         labels: The event's labels as the positive ones, and censoring's as the negative.
         controls: Who is a control under competing risks; None without them.
+        unit: The unit of the times, as a sentence has it; None if it is not known.
+        by_score: Whether censoring weights allow for the score.
+        chosen: Whether the caller said so, which `conventional` then leaves as it is.
     """
 
     rows: Rows
@@ -44,6 +49,9 @@ class FollowUp(Record):
     labels: Labels
     name: str
     controls: str | None
+    unit: str | None
+    by_score: bool
+    chosen: bool
 
     @cached
     def event(self) -> Bools:
@@ -90,9 +98,33 @@ class FollowUp(Record):
         return keys
 
     @cached
+    def strata(self) -> Strata:
+        """The groups in which censoring is estimated: of the score, or one of all rows."""
+        if not self.by_score:
+            return Strata(np.zeros(self.rows.size, np.int64), self.stage)
+        return Strata(score_groups(self.level, self.rows), self.stage)
+
+    @cached
     def censoring(self) -> Censoring:
-        """The curve of censoring, which all horizons share."""
-        return Censoring(self.stage, self.rows.masses)
+        """The curves of censoring, which all horizons share."""
+        return Censoring(self.strata, self.rows.masses)
+
+    def steps_to(self, time: float | None) -> int:
+        """The number of steps up to and at a time; all for None."""
+        return int(self.times.searchsorted(math.inf if time is None else time, "right"))
+
+    def inflation(self, end: int, censoring: Censoring | None = None) -> Floats | float:
+        """The factor on each row's derivative in a variance, for follow-up until step `end`.
+
+        A row that stands in for others is partly held against itself where few of its group are
+        left, which hides variance. With Y of them left, the factor is (Y + 1)/(Y + G).
+        """
+        if not self.by_score:
+            return 1.0
+        censoring = censoring or self.censoring
+        places = censoring.strata.places_until(end)
+        left = censoring.remaining[2 * places] * (self.rows.effective_size() / self.rows.count())
+        return (left + 1) / (left + 1 / censoring.weights[places])
 
     def order(self) -> Sequence[Array]:
         """The sort keys of the resampler: score, time and status."""
@@ -136,6 +168,9 @@ def read_follow_up(
     positive: Any,
     negative: Any,
     name: str | None,
+    time_unit: str | None,
+    censoring: str | None,
+    conventional: bool,
     cause: Any = None,
     controls: str | None = None,
     direction: str = "higher",
@@ -151,6 +186,11 @@ def read_follow_up(
         )
     if cause is not None:
         controls = choice("controls", CONTROLS[0] if controls is None else controls, CONTROLS)
+    if time_unit is not None and not (isinstance(time_unit, str) and time_unit.strip()):
+        raise bad_value("time_unit", time_unit, "Give a word, such as 'years'.")
+    by_score = not conventional
+    if censoring is not None:
+        by_score = choice("censoring", censoring, CENSORING) == "score"
     durations, ends = column(time, "time", data), column(event, "event", data)
     scores = column(score, "score", data)
     times, (key, scale) = _times(durations), sort_keys(scores, direction)
@@ -172,7 +212,10 @@ def read_follow_up(
     )
     title = name or scores.name or "score"
     kept = rows.take(times), rows.take(status), rows.take(key)
-    sample = FollowUp(rows, *kept, scale, labels, title, controls)
+    rows = rows.with_scores(kept[2], kept[1] == EVENT)
+    sample = FollowUp(
+        rows, *kept, scale, labels, title, controls, time_unit, by_score, censoring is not None
+    )
     if not sample.event.any():
         after = f", after {rows.n_dropped:,} were left out" if rows.n_dropped else ""
         raise InputError(
@@ -182,6 +225,18 @@ def read_follow_up(
             ".",
         )
     return sample
+
+
+def refuse_censoring(censoring: str | None, estimator: str, instead: str) -> None:
+    """Raise if `censoring` was given for an estimator that has no censoring weights."""
+    if censoring is not None:
+        raise InputError(
+            Given("censoring", censoring),
+            f" cannot apply to {estimator}, which has no censoring weights. Leave it out, or give ",
+            Setting("method", instead),
+            ".",
+            argument="censoring",
+        )
 
 
 def _times(given: Column) -> Floats:

@@ -57,12 +57,21 @@ class Horizon:
     @cached
     def weight(self) -> Floats:
         """Each row's censoring weight."""
-        return self.weight_under(self.sample.censoring)
+        return self._censoring.weights[self._places] * self.known
 
     @property
     def followed(self) -> float:
-        """The chance of escaping censoring until the horizon."""
+        """The least chance, in any group of scores, of escaping censoring until the horizon."""
         return 1 / float(self.weight.max(initial=1))
+
+    @property
+    def stranded(self) -> float:
+        """The share of rows for whom only those of a neighbouring group can stand in."""
+        own, masses = self.sample.censoring, self.rows.masses
+        if self._censoring is own:
+            return 0.0
+        weight = own.weights[own.strata.places_until(self._end)] * self.known
+        return 1 - float(masses @ weight / masses.sum())
 
     @cached
     def weighted_roc(self) -> WeightedRoc:
@@ -78,14 +87,18 @@ class Horizon:
         """The sort keys of the resampler."""
         return self.sample.order()
 
-    def weight_under(self, censoring: Censoring) -> Floats:
-        """Each row's weight under another estimate of G, such as a resample's."""
-        return censoring.weights[self._steps] * self.known
+    def weight_under(self, mass: Floats) -> Floats:
+        """Each row's weight where G is estimated from other masses, such as a resample's."""
+        own = self._censoring.strata
+        censoring = Censoring(own, mass).reaching(self._end)
+        places = (
+            self._places if censoring.strata is own else censoring.strata.places_until(self._end)
+        )
+        return censoring.weights[places] * self.known
 
     def derivative(self, values: Array) -> Floats:
-        """The derivative of Σ mass × weight × `values` by each row's mass, with G estimated."""
-        terms: Floats = self.weight * values
-        return terms + self.sample.censoring.influence(self._steps, terms)
+        """The influence values of Σ mass × weight × `values`, with G estimated."""
+        return self._censoring.derivative(self._places, self.weight * values) * self._inflation
 
     def auc_influence(self) -> Floats:
         """The AUC's derivative by each row's mass."""
@@ -118,7 +131,7 @@ class Horizon:
         )
 
         def counted(mass: Floats) -> Array:
-            weighted = mass * self.weight_under(Censoring(self.sample.stage, mass))
+            weighted = mass * self.weight_under(mass)
             return np.bincount(bins + 1, weighted, 2 * levels + 1)[1:]
 
         return resampler.run(
@@ -133,12 +146,26 @@ class Horizon:
         rows, weight = self.rows, self.weight
         products = rows.products(np.array([*map(self.derivative, members)]))
         # A cell of a few heavy survivors may hold none by chance, so that the rows seen look light.
-        # Kish's size, which small tables lean on, therefore takes the heaviest weight for all.
-        fixed = rows.products(members * np.sqrt(weight * weight.max()))
-        return Cells(members @ (weight * rows.masses), products, rows.units(), fixed=fixed)
+        # Kish's size, which small tables lean on, therefore takes a survivor's weight for all.
+        survivor = np.average(weight, weights=rows.masses * self.event_free)
+        sized: Floats = np.sqrt(members * weight * survivor)
+        by_row = rows.model_products(sized) if rows.clustered else None
+        mass = members @ (weight * rows.masses)
+        return Cells(mass, products, rows.units(), fixed=rows.products(sized), by_row=by_row)
 
-    @property
-    def _steps(self) -> Ints:
-        """The steps of G in each row's weight: those before its own time, or to the horizon."""
-        passed = self.sample.times.searchsorted(self.time, "right")
-        return np.minimum(self.sample.step, passed)
+    @cached
+    def _end(self) -> int:
+        """The first step beyond the horizon."""
+        return self.sample.steps_to(self.time)
+
+    @cached
+    def _censoring(self) -> Censoring:
+        return self.sample.censoring.reaching(self._end)
+
+    @cached
+    def _places(self) -> Ints:
+        return self._censoring.strata.places_until(self._end)
+
+    @cached
+    def _inflation(self) -> Floats | float:
+        return self.sample.inflation(self._end, self._censoring)

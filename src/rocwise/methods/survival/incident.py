@@ -10,10 +10,14 @@ import numpy as np
 from ...core.caching import cached
 from ...core.errors import InputError
 from ...core.estimate import Estimate
+from ...core.influence import Influence
 from ...core.labels import label_text
 from ...core.messages import Given, Note
 from ...core.options import checked_options, choice
 from ...core.tally import Tally
+from ...inference.differences import difference_df
+from ...inference.pivots import Wald
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats, Ints
 from ...view.bibliography import HEAGERTY_2005, SAHA_CHAUDHURI_2013
 from ...view.charts import Axis, Chart, Line, Mark, Points, Rule, roc_space
@@ -21,11 +25,10 @@ from ...view.content import Exact, Fact, Field, Method, Table, TidyRow, View
 from ..curves.plots import roc_line
 from ..result import Charts
 from . import wording
-from .follow_up import read_follow_up
+from .follow_up import read_follow_up, refuse_censoring
 from .incident_estimators import CoxEstimator, RankEstimator
 from .mean_rank import MeanRankEstimator
 from .result import POINTS_IN_JSON, CurvePoints, SurvivalResult
-from .small_sample import CaseControlStatistic
 
 METHODS = {"smoothed": "smoothed ranks", "ranks": "ranks", "cox": "Cox weights"}
 _ESTIMATORS: dict[str, type[RankEstimator | CoxEstimator]] = {
@@ -73,7 +76,7 @@ class IncidentAuc(SurvivalResult):
         return self._estimator.cox.slope / self._estimator.cox.span
 
     def _settings(self) -> str:
-        return f"the incident AUC by {METHODS[self.method]}{wording.up_to(self.tau)}"
+        return f"the incident AUC by {METHODS[self.method]}{wording.up_to(self.sample, self.tau)}"
 
     def view(self) -> View:
         return self._incident_view(f"Incident/dynamic AUC of {self.name}")
@@ -85,7 +88,7 @@ class IncidentAuc(SurvivalResult):
         return {"time": self._time_chart}
 
     def _incident_view(self, title: str, *first: Fact, points: Table | None = None) -> View:
-        span, how = wording.up_to(self.tau), f"by {METHODS[self.method]}"
+        span, how = wording.up_to(self.sample, self.tau), f"by {METHODS[self.method]}"
         source = how if self.method == "cox" else "by ranks"
         facts = [*first, Fact("concordance", f"Concordance{span}", self.concordance, source)]
         if self.coefficient is not None:
@@ -106,13 +109,15 @@ class IncidentAuc(SurvivalResult):
         found = " and the ".join(
             f"{x.label} was {x.estimate}" for x in self._compared_statistics().values()
         )
+        weights = [wording.weights_method(self.sample)] if self._censoring else []
+        interval = wording.interval_sentence(self._concordance, "those estimates")
         return self._view(
             title=title,
             facts=facts,
             tables=[self._over_time(self._thinned), *([points] if points else [])],
             data={"method": self.method, "tau": self.tau},
             summary=f"For {self.name}, the {found}, {how}.",
-            methods=[estimate, wording.interval_sentence(self._concordance, "those estimates")],
+            methods=[estimate, *weights, interval],
         )
 
     def _notes(self) -> Iterator[Note]:
@@ -124,15 +129,24 @@ class IncidentAuc(SurvivalResult):
     def _misfit_notes(self) -> Iterator[Note]:
         """Both methods estimate one concordance if the Cox model holds, so a gap shows misfit."""
         by_ranks = self._estimator.pairs.statistic(self.options, "")
-        gap = self._concordance.minus(by_ranks, paired=True)
-        if gap is not None and abs(gap.value) > _MISFIT and gap.p(0) < 0.01:
+        by_cox = self._concordance
+        assert by_cox.influence is not None
+        assert by_ranks.influence is not None
+        gaps = Influence(self.sample.rows, by_cox.influence().values - by_ranks.influence().values)
+        df = difference_df(by_cox, by_ranks, paired=True)
+        gap = Wald(by_cox.value - by_ranks.value, math.sqrt(gaps.variance()), df=df)
+        if abs(gap.value) > _MISFIT and gap.p(0) < 0.01:
             yield Note(
                 "cox-misfit",
-                f"By ranks, which assume nothing, the concordance is {by_ranks.value:.3f}. So Cox "
+                f"By ranks, which need no model, the concordance is {by_ranks.value:.3f}. So Cox "
                 "weights mislead here, as they do for a skewed score or coarse times. Use ranks.",
             )
 
-    def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
+    @property
+    def _censoring(self) -> str | None:
+        return None if self.method == "cox" else super()._censoring
+
+    def _compared_statistics(self) -> Mapping[str, Statistic]:
         return {"concordance": self._concordance}
 
     @cached
@@ -140,8 +154,8 @@ class IncidentAuc(SurvivalResult):
         return _ESTIMATORS[self.method](self.sample, self.tau)
 
     @cached
-    def _concordance(self) -> CaseControlStatistic:
-        label = f"incident/dynamic concordance{wording.up_to(self.tau)}"
+    def _concordance(self) -> Statistic:
+        label = f"incident/dynamic concordance{wording.up_to(self.sample, self.tau)}"
         return self._estimator.concordance(self.options, label)
 
     @cached
@@ -171,7 +185,11 @@ class IncidentAuc(SurvivalResult):
             caption += " The line joins the means of equally many times."
         marks.append(Line(x, y, label=label))
         return Chart(
-            Axis("Time"), Axis("Incident AUC", (0, 1)), marks, legend="lower left", caption=caption
+            Axis(wording.in_unit(self.sample, "Time")),
+            Axis("Incident AUC", (0, 1)),
+            marks,
+            legend="lower left",
+            caption=caption,
         )
 
 
@@ -201,7 +219,7 @@ class IncidentCurve(CurvePoints, IncidentAuc):
         return f"{super()._settings()} with the horizon {label_text(self.horizon)}"
 
     def view(self) -> View:
-        when = wording.at_time(self.horizon)
+        when = wording.at_time(self.sample, self.horizon)
         title = f"Incident/dynamic ROC curve of {self.name} {when}"
         facts = [Fact("auc", f"AUC {when}", self.auc)]
         if self.window:
@@ -215,31 +233,33 @@ class IncidentCurve(CurvePoints, IncidentAuc):
         return {"curve": self._curve_chart, **super().charts()}
 
     def _curve_chart(self) -> Chart:
-        label = f"{self.name} {wording.at_time(self.horizon)}: AUC {self.auc}"
+        label = f"{self.name} {wording.at_time(self.sample, self.horizon)}: AUC {self.auc}"
         caption = "Incident/dynamic ROC curve: who fails at that time, against who outlives it."
         return roc_space([roc_line(self._tally(), label)], caption)
 
     def _notes(self) -> Iterator[Note]:
         yield from super()._notes()
         followed = self.sample.rows.count(self.sample.time > self.horizon)
-        yield from wording.few_notes(followed, f"rows followed {wording.at_time(self.horizon)}")
+        yield from wording.few_notes(
+            followed, f"rows followed {wording.at_time(self.sample, self.horizon)}"
+        )
 
     def _tidy_rows(self) -> Iterator[TidyRow]:
         return self._tidy_rows_at(self.horizon, "concordance", "coefficient")
 
-    def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
+    def _compared_statistics(self) -> Mapping[str, Statistic]:
         return {"auc": self._auc, **super()._compared_statistics()}
 
     def _tally(self) -> Tally:
         return self._at[0]
 
     @property
-    def _auc(self) -> CaseControlStatistic:
+    def _auc(self) -> Statistic:
         return self._at[1]
 
     @cached
-    def _at(self) -> tuple[Tally, CaseControlStatistic]:
-        label = f"incident AUC {wording.at_time(self.horizon)}"
+    def _at(self) -> tuple[Tally, Statistic]:
+        label = f"incident AUC {wording.at_time(self.sample, self.horizon)}"
         return self._estimator.curve(self.horizon, self.options, label)
 
 
@@ -255,12 +275,15 @@ def incident_roc(
     positive: Any = None,
     negative: Any = None,
     direction: str = "higher",
+    censoring: str | None = None,
     counts: Any = None,
     weights: Any = None,
     cluster: Any = None,
     missing: str = "raise",
     level: float = 0.95,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool = False,
+    time_unit: str | None = None,
     name: str | None = None,
 ) -> IncidentAuc | IncidentCurve:
     """How well a score tells, among those still at risk, who fails next (Heagerty and Zheng 2005).
@@ -282,7 +305,9 @@ def incident_roc(
         method: `"smoothed"`; `"ranks"`, which does not smooth, so that events must fall exactly on
             the horizon; or `"cox"`, as in R's risksetROC.
         tau: Give the AUCs, and average them, up to and at this time.
-        interval: `"score"`, `"wald"` or `"logit"`.
+        censoring: For the ranks, `"score"` (the default) weighs those at risk by censoring within
+            groups of the score. With `"marginal"` they all weigh the same.
+        interval: `"score"` (the default), `"wald"` or `"logit"`.
 
     Examples:
         >>> import rocwise as rw
@@ -292,8 +317,11 @@ def incident_roc(
         >>> rw.incident_roc(time, died, [9, 5, 4, 6, 2, 1], method="ranks").aucs.tolist()
         [1.0, 0.75, 1.0, 1.0]
     """
-    options = checked_options(level, interval, INTERVALS)
-    choice("method", method, METHODS)
+    options = checked_options(
+        level, interval, INTERVALS, conventional=conventional, textbook="wald"
+    )
+    if choice("method", method, METHODS) == "cox":
+        refuse_censoring(censoring, "the incident AUC by a Cox model", "smoothed")
     sample = read_follow_up(
         time,
         event,
@@ -302,10 +330,13 @@ def incident_roc(
         positive=positive,
         negative=negative,
         direction=direction,
+        censoring=censoring,
+        conventional=options.conventional,
         counts=counts,
         weights=weights,
         cluster=cluster,
         missing=missing,
+        time_unit=time_unit,
         name=name,
     )
     last = None if tau is None else sample.checked_time("tau", tau, outlived=False)

@@ -8,13 +8,13 @@ import numpy as np
 from ...core.caching import cached
 from ...core.options import Options
 from ...core.tally import Tally
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Bools, Floats, Ints
 from ...kernels.risk_sets import risk_set_ranks
 from .censoring import ratio, reverse_cumsum
 from .comparable_pairs import ComparablePairs
 from .cox import Cox
 from .follow_up import FollowUp
-from .small_sample import CaseControlStatistic
 from .weighted_roc import WeightedRoc, ranking_statistic
 
 
@@ -55,7 +55,7 @@ class RiskSets:
 
     @cached
     def pairs(self) -> ComparablePairs:
-        """Uno's pairs, whose weights at each step are in proportion to `weights`."""
+        """Uno's pairs. Under marginal censoring, those of a step weigh as much as `weights`."""
         return ComparablePairs(self.sample, self.sample.rows.masses, self.tau, weighted=True)
 
     def controls_at(self, time: float) -> Floats:
@@ -94,21 +94,24 @@ class RankEstimator(RiskSets):
         )
         return np.clip(1 - ratio(losses, total), 0, 1)
 
-    def concordance(self, options: Options, label: str) -> CaseControlStatistic:
+    def places_at(self, time: float) -> Ints:
+        """The place of the censoring weight of each row that is at risk at a time."""
+        return self.sample.strata.places_until(int(self.sample.times.searchsorted(time)))
+
+    def concordance(self, options: Options, label: str) -> Statistic:
         """The weighted mean of the AUCs, which is Uno's C."""
         return self.pairs.statistic(options, label)
 
-    def curve(
-        self, time: float, options: Options, label: str
-    ) -> tuple[Tally, CaseControlStatistic]:
+    def curve(self, time: float, options: Options, label: str) -> tuple[Tally, Statistic]:
         """The curve at an event time, and its area."""
-        sample = self.sample
-        cases = (sample.event & (sample.time == time)).astype(float)
-        roc = WeightedRoc(sample, cases, self.controls_at(time))
+        sample, censoring, places = self.sample, self.sample.censoring, self.places_at(time)
+        cases, weight = sample.event & (sample.time == time), censoring.weights[places]
+        roc = WeightedRoc(sample, weight * cases, weight * self.controls_at(time))
 
         def derivative() -> Floats:
             as_case, as_control = roc.gradients()
-            return as_case * roc.as_case + as_control * roc.as_control
+            terms = as_case * roc.as_case + as_control * roc.as_control
+            return censoring.derivative(places, terms) * sample.inflation(sample.steps_to(time) - 1)
 
         return roc.tally, ranking_statistic(
             sample, options, label, roc.tally.auc, derivative=derivative, roles=roc.roles
@@ -136,7 +139,7 @@ class CoxEstimator(RiskSets):
         wins += self.while_control(sample.rows.masses * self._losses)
         return np.clip(ratio(wins / self._cases, self.controls), 0, 1)
 
-    def concordance(self, options: Options, label: str) -> CaseControlStatistic:
+    def concordance(self, options: Options, label: str) -> Statistic:
         """The weighted mean of the AUCs."""
         c = float(self.weights @ self.aucs) if self.used.any() else math.nan
         roles = self._roles(np.ones(self.sample.rows.size))
@@ -144,9 +147,7 @@ class CoxEstimator(RiskSets):
             self.sample, options, label, c, derivative=self._derivative, roles=lambda: roles
         )
 
-    def curve(
-        self, time: float, options: Options, label: str
-    ) -> tuple[Tally, CaseControlStatistic]:
+    def curve(self, time: float, options: Options, label: str) -> tuple[Tally, Statistic]:
         """The curve at a time, and its area."""
         sample, cox = self.sample, self.cox
         at_risk, controls = sample.time >= time, self.controls_at(time)

@@ -7,11 +7,11 @@ import numpy as np
 from ...core.caching import cached
 from ...core.options import Options
 from ...core.tally import Tally
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Bools, Floats, Ints
-from ...kernels.risk_sets import RiskSetRanks, risk_set_ranks
 from .censoring import ratio
 from .incident_estimators import RankEstimator
-from .small_sample import CaseControlStatistic
+from .weighted_risk_sets import WeightedRiskSets
 from .weighted_roc import ranking_statistic
 
 # Of d events, a window reaches d to this power each way. The least squared error would take 4/5,
@@ -29,7 +29,7 @@ class MeanRankEstimator(RankEstimator):
     @cached
     def aucs(self) -> Floats:
         """The AUC at each step; 0 where no event has a control."""
-        mass = self.sample.rows.masses * self._ranked
+        mass = self.sample.rows.masses * self._case_weight
         sums = (
             np.append(0.0, np.cumsum(self.sample.by_step(x)[self._steps]))
             for x in (mass * self._placements, mass)
@@ -44,22 +44,25 @@ class MeanRankEstimator(RankEstimator):
         found: Bools = self._ranked & (step >= self._steps[start]) & (step <= self._steps[end - 1])
         return found
 
-    def curve(
-        self, time: float, options: Options, label: str
-    ) -> tuple[Tally, CaseControlStatistic]:
+    def curve(self, time: float, options: Options, label: str) -> tuple[Tally, Statistic]:
         """The mean of those events' own curves at each false-positive rate, and its area."""
         sample, cases, placements = self.sample, self.cases_at(time), self._placements
-        case = cases / float(sample.rows.masses @ cases)
-        auc = float(sample.rows.masses @ (case * placements))
-        per_pair = ratio(sample.rows.masses * case, self._ranks.total)
-        controls = risk_set_ranks(sample.level, per_pair, -sample.step, -self.last)
+        mass, risk_sets = sample.rows.masses, self._risk_sets
+        case = cases * self._case_weight
+        case /= mass @ case
+        auc = float(mass @ (case * placements))
+        per_pair = ratio(mass * case, risk_sets.of_cases.total)
+        controls = risk_sets.of_controls(per_pair)
 
         def derivative() -> Floats:
-            dilution = np.append(0.0, np.cumsum(sample.by_step(per_pair * placements)))[
-                self.last + 1
-            ]
-            found: Floats = case * (placements - auc) + controls.losses - dilution
-            return found
+            # A control's weight dilutes both a case's placement and that case's own weight.
+            as_case, share = case * (placements - auc), 2 * placements - auc
+            at_risk = ratio(mass * as_case, risk_sets.unweighted.total)
+            found: Floats = as_case + controls.losses
+            found -= risk_sets.of_controls(per_pair * share).total
+            found += np.append(0.0, np.cumsum(sample.by_step(at_risk)))[self.last + 1]
+            found += risk_sets.through_weights(per_pair, share, mass * as_case)
+            return found * sample.inflation(int(sample.step[cases].max()))
 
         return self._mean_curve(cases, time), ranking_statistic(
             sample, options, label, auc, derivative=derivative, roles=lambda: (case, controls.total)
@@ -70,8 +73,8 @@ class MeanRankEstimator(RankEstimator):
 
         A point's threshold is the highest score that reaches its false-positive rate at `time`.
         """
-        sample, mass = self.sample, self.sample.rows.masses[cases]
-        above, tied, total = (x[cases] for x in self._ranks)
+        sample, mass = self.sample, (self.sample.rows.masses * self._case_weight)[cases]
+        above, tied, total = (x[cases] for x in self._risk_sets.of_cases)
         low, high = (np.clip(x / total, 0, 1).round(12) for x in (above, above + tied))
         fpr = np.union1d([0, 1], [low, high])
         start, end, widths = fpr.searchsorted(low), fpr.searchsorted(high), np.diff(fpr)
@@ -80,7 +83,8 @@ class MeanRankEstimator(RankEstimator):
         positives, negatives = np.zeros((2, 2 * len(fpr) - 1))
         positives[::2] = np.bincount(start, mass * (low == high), len(fpr))
         positives[1::2], negatives[1::2] = np.maximum(slopes[:-1], 0) * widths, widths
-        reached = np.cumsum(np.bincount(sample.level, sample.rows.masses * self.controls_at(time)))
+        controls = self.controls_at(time) * sample.censoring.weights[self.places_at(time)]
+        reached = np.cumsum(np.bincount(sample.level, sample.rows.masses * controls))
         levels = reached.searchsorted((np.repeat(fpr, 2)[1:] - 1e-11) * reached[-1])
         used = positives + negatives > 0
         return Tally(sample.keys[levels[used]], positives[used], negatives[used], sample.scale)
@@ -109,12 +113,17 @@ class MeanRankEstimator(RankEstimator):
         return found
 
     @cached
-    def _ranks(self) -> RiskSetRanks:
-        """Each row against the controls at its own time."""
-        sample = self.sample
-        return risk_set_ranks(sample.level, sample.rows.masses, self.last, sample.step)
+    def _risk_sets(self) -> WeightedRiskSets:
+        """Each event against the controls at its own time."""
+        return WeightedRiskSets(self.sample, self.sample.rows.masses, self._ranked, weighted=True)
 
     @cached
     def _placements(self) -> Floats:
-        """The share of those controls that each row outranks."""
-        return ratio(self._ranks.wins, self._ranks.total)
+        """The share of those controls that each event outranks."""
+        return ratio(self._risk_sets.of_cases.wins, self._risk_sets.of_cases.total)
+
+    @cached
+    def _case_weight(self) -> Floats:
+        """Each event's censoring weight, over the mean of its controls'; 0 for other rows."""
+        risk_sets = self._risk_sets
+        return ratio(risk_sets.own_weight * risk_sets.unweighted.total, risk_sets.of_cases.total)

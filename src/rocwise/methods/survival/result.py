@@ -6,18 +6,18 @@ from typing import Any, Self
 
 import numpy as np
 
+from ...core.estimate import Estimate
 from ...core.labels import label_text
 from ...core.messages import Note
 from ...core.options import Options
 from ...core.tally import Tally
-from ...inference.pivots import Pivot
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats, Ints
 from ...view.content import Field, Method, Table, TidyRow, View
 from ...view.wording import design_methods, threshold_field
 from ..result import Result
 from . import wording
 from .follow_up import FollowUp
-from .small_sample import CaseControlStatistic
 
 POINTS_IN_JSON = 2000
 
@@ -57,15 +57,29 @@ class SurvivalResult(Result):
     def _metrics(self) -> Sequence[str]:
         return list(self._compared_statistics())
 
-    def _measure(self, metric: str) -> CaseControlStatistic:
+    def _measure(self, metric: str) -> Statistic:
         return self._compared_statistics()[metric]
 
     def _restricted(self, keep: Array) -> Self:
         return replace(self, sample=self.sample.where(keep))
 
-    def _difference_from(self, other: Self, metric: str, paired: bool) -> Pivot | None:
-        first, second = self._measure(metric), other._measure(metric)
-        return first.minus(second, paired) if min(first.df, second.df) < np.inf else None
+    def _conventional(self) -> Self | None:
+        sample = self.sample
+        if self.options.conventional:
+            return None
+        if sample.by_score and not sample.chosen:
+            sample = replace(sample, by_score=False)
+        return replace(self, sample=sample, options=self.options.as_conventional())
+
+    def _main_estimates(self) -> Mapping[str, Estimate]:
+        statistics = list(self._compared_statistics().values())
+        shown = statistics if len(statistics) <= 4 else (statistics[0], statistics[-1])
+        return {statistic.label: statistic.estimate for statistic in shown}
+
+    @property
+    def _censoring(self) -> str | None:
+        """The `censoring` that the weights follow; None where there are none."""
+        return "score" if self.sample.by_score else "marginal"
 
     def _remedy(self, function: str) -> str:
         """The remedy in the error of a function that takes only a curve of `roc`."""
@@ -77,7 +91,7 @@ class SurvivalResult(Result):
             "risk, which over the mean predicted risk is O:E."
         )
 
-    def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
+    def _compared_statistics(self) -> Mapping[str, Statistic]:
         """The statistics that can be compared, the default first."""
         raise NotImplementedError
 
@@ -93,6 +107,8 @@ class SurvivalResult(Result):
             "positive": sample.labels.positive,
             "negative": sample.labels.negative,
             "controls": sample.controls,
+            "censoring": self._censoring,
+            "time_unit": sample.unit,
             "direction": sample.scale.direction,
             "n": self.n,
             "n_events": self.n_events,

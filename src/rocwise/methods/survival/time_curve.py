@@ -14,6 +14,7 @@ from ...core.resampling import Resampler
 from ...core.rows import Rows
 from ...core.scores import Scale
 from ...core.tally import Tally
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
 from ...kernels.ordering import areas
 from ...view.bibliography import BLANCHE_2013
@@ -24,7 +25,6 @@ from ..result import Charts
 from . import wording
 from .horizon import Horizon
 from .result import CurvePoints, SurvivalResult
-from .small_sample import CaseControlStatistic
 from .weighted_roc import ranking_statistic
 
 
@@ -64,11 +64,11 @@ class TimeCurve(CurvePoints, SurvivalResult):
         return self.sample.rows.count(~self._at.known)
 
     def view(self) -> View:
-        when = wording.at_time(self.horizon)
+        when = wording.at_time(self.sample, self.horizon)
         return self._view(
             title=f"ROC curve of {self.name} {when}",
             facts=[
-                Fact("auc", "AUC", self.auc, f"{self.options.interval} interval"),
+                Fact("auc", "AUC", self.auc, f"{self.auc.method} interval"),
                 Fact("p", "p against AUC 0.5", P(self.p)),
                 Fact("n_cases", "Cases by then", self.n_cases),
                 Fact("n_controls", "Controls", self.n_controls),
@@ -87,11 +87,12 @@ class TimeCurve(CurvePoints, SurvivalResult):
         """The Methods sentences on the AUC and its interval."""
         estimate = Method(
             "Discrimination at a horizon was measured by the area under the cumulative/dynamic "
-            f"ROC curve (AUC){wording.controls_text(self.sample)}, with "
-            f"{wording.CENSORING_WEIGHTS}. Standard errors allowed for estimating the weights.",
+            f"ROC curve (AUC){wording.controls_text(self.sample)}, with weights for censoring. "
+            "Standard errors allowed for estimating the weights.",
             [BLANCHE_2013],
         )
-        return [estimate, wording.interval_sentence(self._auc, "the time-dependent AUC")]
+        interval = wording.interval_sentence(self._auc, "the time-dependent AUC")
+        return [estimate, wording.weights_method(self.sample), interval]
 
     def charts(self) -> Charts:
         return {
@@ -101,7 +102,7 @@ class TimeCurve(CurvePoints, SurvivalResult):
 
     def _roc_chart(self) -> Chart:
         """The curve, with its AUC in the legend."""
-        label = f"{self.name} {wording.at_time(self.horizon)}: AUC {self.auc}"
+        label = f"{self.name} {wording.at_time(self.sample, self.horizon)}: AUC {self.auc}"
         caption = "Time-dependent ROC curve. The dotted diagonal is a score that guesses."
         return roc_space([roc_line(self._tally(), label)], caption)
 
@@ -123,7 +124,7 @@ class TimeCurve(CurvePoints, SurvivalResult):
         return self._at.cells(threshold)
 
     def _class_names(self) -> tuple[str, str]:
-        by = f"by time {label_text(self.horizon)}"
+        by = f"by {wording.moment(self.sample, self.horizon)}"
         none = "no event of any kind" if self.sample.controls == "event_free" else "no event"
         return f"event {by}", f"{none} {by}"
 
@@ -134,7 +135,7 @@ class TimeCurve(CurvePoints, SurvivalResult):
     def _tidy_rows(self) -> Iterator[TidyRow]:
         return self._tidy_rows_at(self.horizon)
 
-    def _compared_statistics(self) -> Mapping[str, CaseControlStatistic]:
+    def _compared_statistics(self) -> Mapping[str, Statistic]:
         return {"auc": self._auc}
 
     def _tally(self) -> Tally:
@@ -145,7 +146,7 @@ class TimeCurve(CurvePoints, SurvivalResult):
         return Horizon(self.sample, self.horizon)
 
     @cached
-    def _auc(self) -> CaseControlStatistic:
+    def _auc(self) -> Statistic:
         at = self._at
 
         def replicates(resampler: Resampler) -> Floats:
@@ -154,7 +155,7 @@ class TimeCurve(CurvePoints, SurvivalResult):
         return ranking_statistic(
             self.sample,
             self.options,
-            f"AUC {wording.at_time(self.horizon)}",
+            f"AUC {wording.at_time(self.sample, self.horizon)}",
             at.tally.auc,
             derivative=at.auc_influence,
             roles=at.weighted_roc.roles,

@@ -15,9 +15,9 @@ from ...core.resampling import Resampler
 from ...core.tally import Tally
 from ...inference.auc_interval import auc_interval
 from ...inference.pivots import Pivot
+from ...inference.statistic import Statistic
 from ...kernels.arrays import Bools, Floats, Ints
 from .follow_up import FollowUp
-from .small_sample import CaseControlStatistic
 
 INTERVALS = ("score", "wald", "logit", "bootstrap", "bca")
 _ROUNDING = 1e-13
@@ -75,7 +75,7 @@ def ranking_statistic(
     roles: Callable[[], tuple[Floats, Floats]],
     replicates: Callable[[Resampler], Floats] | None = None,
     corrected: bool = True,
-) -> CaseControlStatistic:
+) -> Statistic:
     """A concordance or an AUC, with every interval that its parts allow.
 
     Args:
@@ -101,13 +101,14 @@ def ranking_statistic(
         return Influence(rows, values, corrected=corrected or rows.cluster is not None)
 
     def score() -> Pivot:
-        return auc_interval(value, statistic.variance, *statistic.sizes)
+        cases, controls = map(rows.effective_size, statistic.members)
+        return auc_interval(value, influence().variance(), cases, controls)
 
     def resampled(resampler: Resampler) -> Floats:
         assert replicates is not None
         return replicates(resampler) if defined() else np.full(resampler.options.resamples, np.nan)
 
-    statistic = CaseControlStatistic(
+    statistic = Statistic(
         label=label,
         value=value,
         options=options,
@@ -117,6 +118,7 @@ def ranking_statistic(
         influence=influence,
         replicates=resampled if replicates else None,
         order=sample.order,
-        roles=roles,
+        groups=roles,
+        test="t",
     )
     return statistic

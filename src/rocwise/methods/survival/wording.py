@@ -6,20 +6,18 @@ from collections.abc import Iterator
 from ...core.errors import plural
 from ...core.labels import label_text
 from ...core.messages import Note
-from ...view.bibliography import NEWCOMBE_2006
+from ...inference.statistic import Statistic
+from ...view.bibliography import BLANCHE_REVIEW_2013, NEWCOMBE_2006
 from ...view.content import Method
 from ...view.wording import NO_OVERLAP, capitalized, coarse_notes, interval_method, reversed_notes
 from .comparable_pairs import ComparablePairs
 from .follow_up import FollowUp
 from .horizon import Horizon
-from .small_sample import CaseControlStatistic
 
-CENSORING_WEIGHTS = (
-    "inverse probability of censoring weights from the Kaplan-Meier estimator, which assume that "
-    "censoring is independent of the outcome and the score"
-)
+_PLURAL_UNITS = ("minutes", "hours", "days", "weeks", "months", "years")
 _FEW = 10
 _SELDOM_FOLLOWED = 0.1
+_MANY_STRANDED = 0.05
 
 
 def design_line(sample: FollowUp) -> str:
@@ -34,14 +32,27 @@ def design_line(sample: FollowUp) -> str:
     )
 
 
-def at_time(time: float) -> str:
+def moment(sample: FollowUp, time: float) -> str:
+    """A time in a sentence: "time 5", or with a unit "5 years"."""
+    if sample.unit is None:
+        return f"time {label_text(time)}"
+    singular = time == 1 and sample.unit in _PLURAL_UNITS
+    return f"{label_text(time)} {sample.unit[:-1] if singular else sample.unit}"
+
+
+def at_time(sample: FollowUp, time: float) -> str:
     """A horizon as a phrase."""
-    return f"at time {label_text(time)}"
+    return f"at {moment(sample, time)}"
 
 
-def up_to(tau: float | None) -> str:
+def up_to(sample: FollowUp, tau: float | None) -> str:
     """The span of the events that count, as a phrase to append."""
-    return "" if tau is None else f" up to time {label_text(tau)}"
+    return "" if tau is None else f" up to {moment(sample, tau)}"
+
+
+def in_unit(sample: FollowUp, label: str) -> str:
+    """A label of times, with their unit."""
+    return label if sample.unit is None else f"{label} ({sample.unit})"
 
 
 def controls_text(sample: FollowUp) -> str:
@@ -52,17 +63,32 @@ def controls_text(sample: FollowUp) -> str:
     return f", where those with a competing event {verb} controls"
 
 
-def interval_sentence(statistic: CaseControlStatistic, label: str) -> Method:
+def weights_method(sample: FollowUp) -> Method:
+    """The Methods sentence on the censoring weights."""
+    start = "Inverse probability of censoring weights came from the Kaplan-Meier estimator"
+    if not sample.by_score:
+        return Method(
+            f"{start}, which assumes that censoring is independent of the outcome and the score."
+        )
+    return Method(
+        f"{start} within quantile groups of the score, as implemented in rocwise, so that "
+        "censoring could depend on the score.",
+        [BLANCHE_REVIEW_2013],
+    )
+
+
+def interval_sentence(statistic: Statistic, label: str) -> Method:
     """The Methods sentence on the interval of a concordance or an AUC."""
     score = Method(
         f"Confidence intervals for {label} were Newcombe's score intervals, with the variance "
-        "scaled to that of the influence values as implemented in rocwise.",
+        "scaled to that of the influence values and with effective numbers of cases and controls, "
+        "as implemented in rocwise.",
         [NEWCOMBE_2006],
     )
     return interval_method(label, statistic.options, {"score": score})
 
 
-def ranking_notes(sample: FollowUp, statistic: CaseControlStatistic) -> Iterator[Note]:
+def ranking_notes(sample: FollowUp, statistic: Statistic) -> Iterator[Note]:
     """Notes on a concordance or AUC that is undefined, degenerate or reversed."""
     value, label, interval = statistic.value, statistic.label, statistic.options.interval
     if math.isnan(value):
@@ -90,12 +116,13 @@ def few_notes(count: int, what: str) -> Iterator[Note]:
         )
 
 
-def _weight_notes(followed: float, time: float, argument: str) -> Iterator[Note]:
+def _weight_notes(sample: FollowUp, followed: float, time: float, argument: str) -> Iterator[Note]:
     """A warning where censoring leaves a few rows to stand for many."""
     if followed < _SELDOM_FOLLOWED:
+        rows = "the rows with some scores" if sample.strata.count > 1 else "rows"
         yield Note(
             "heavy-censoring",
-            f"Censoring spares only {100 * followed:.2g}% of rows until time {label_text(time)}, "
+            f"Censoring spares only {100 * followed:.2g}% of {rows} until {moment(sample, time)}, "
             f"so a few rows carry large weights. An earlier {argument} is more reliable.",
         )
 
@@ -104,14 +131,20 @@ def pair_notes(pairs: ComparablePairs) -> Iterator[Note]:
     """Notes on few events and on large censoring weights, among comparable pairs."""
     sample, counted = pairs.sample, pairs.counted
     yield from few_notes(sample.rows.count(counted), "events")
-    if counted.any():
-        followed = 1 / pairs.censoring_weight[counted].max()
-        yield from _weight_notes(followed, sample.time[counted].max(), "tau")
+    if counted.any() and pairs.weighted:
+        followed = 1 / pairs.risk_sets.own_weight[counted].max()
+        yield from _weight_notes(sample, followed, sample.time[counted].max(), "tau")
 
 
 def horizon_notes(horizon: Horizon) -> Iterator[Note]:
     """Notes on few cases, few controls and large censoring weights, at a horizon."""
-    rows, when = horizon.rows, at_time(horizon.time)
+    rows, when = horizon.rows, at_time(horizon.sample, horizon.time)
     yield from few_notes(rows.count(horizon.case), f"cases {when}")
     yield from few_notes(rows.count(horizon.event_free), f"rows still followed {when}")
-    yield from _weight_notes(horizon.followed, horizon.time, "horizon")
+    yield from _weight_notes(horizon.sample, horizon.followed, horizon.time, "horizon")
+    if (stranded := horizon.stranded) > _MANY_STRANDED:
+        yield Note(
+            "scores-not-followed",
+            f"In a range of scores, nobody is still followed {when}, so rows with other scores "
+            f"stand in for {stranded:.0%} of the sample. An earlier horizon is more reliable.",
+        )
