@@ -249,6 +249,8 @@ COHORTS = [
     Cohort(600, 1.0, censoring=0.7, leavers="high scores leave sooner"),
     Cohort(1000, 1.0, censoring=0.8),
     Cohort(1200, 1.0, design="clusters", cluster_size=40, icc=0.03),
+    Cohort(400, 1.0, censoring=0.45, leavers="low scores leave sooner"),
+    Cohort(2500, 1.0, rate=0.008),
 ]
 JUDGED_FADING = [Fading(700)]
 JUDGED = [

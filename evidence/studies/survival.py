@@ -41,10 +41,14 @@ def _tested(name, test, null, alternative=None):
     """A test and its conventional rival, from results where the null is true and where false."""
     both = [null] if alternative is None else [null, alternative]
     twin = cache(lambda result: result._conventional())
-    return {
-        name: rejects(*(test(*results).p for results in both)),
-        f"({name}: conventional)": rejects(*(test(*map(twin, results)).p for results in both)),
-    }
+    outcomes = {}
+    for title, made in [("{}", lambda result: result), ("({}: conventional)", twin)]:
+        found = [test(*map(made, results)) for results in both]
+        outcomes[title.format(name)] = rejects(*(each.p for each in found))
+        if "scaled_brier" in getattr(found[0], "also", ()):
+            scaled = title.format(name.replace("Brier", "scaled Brier"))
+            outcomes[scaled] = rejects(*(each.also["scaled_brier"].p for each in found))
+    return outcomes
 
 
 def _step(cohort):
@@ -126,22 +130,32 @@ def chance(name, kind, cohort, random):
     return _tested(name, lambda result: result, [useless], weak)
 
 
-_SINGLE_CAUSE = [
-    [*(x for x in cohorts if not x.competing), *fading]
-    for cohorts, fading in ((COHORTS, FADING), (JUDGED, JUDGED_FADING))
-]
+def _single_cause(cohorts):
+    return [x for x in cohorts if not x.competing]
 
 
 def _test_study(trial, name, kind):
-    design, judged = _SINGLE_CAUSE if kind == "incident" else (COHORTS, JUDGED)
+    design, judged = COHORTS, JUDGED
+    if kind not in ("auc", "brier"):
+        # Ranking every risk set is slow, so two of the large cohorts are left out.
+        judged = [x for x in JUDGED if x.n not in (900, 1500)]
+    if kind == "incident":
+        design = _single_cause(COHORTS) + FADING
+        judged = [x for x in _single_cause(judged) if x.n < 1000] + JUDGED_FADING
     return Study(name, design, partial(trial, name, kind), 1000, judged)
 
 
 STUDIES = [
     Study("concordances", COHORTS, concordances, 1000, JUDGED),
     Study("curves", COHORTS, curves, 1000, JUDGED),
-    Study("Brier scores", COHORTS, brier_scores, 1000, JUDGED),
-    Study("incident", _SINGLE_CAUSE[0], incident, 1000, _SINGLE_CAUSE[1]),
+    Study("Brier scores", COHORTS, brier_scores, 1500, JUDGED),
+    Study(
+        "incident",
+        _single_cause(COHORTS) + FADING,
+        incident,
+        1000,
+        _single_cause(JUDGED) + JUDGED_FADING,
+    ),
     _test_study(paired, "Two Harrell's Cs", "harrell"),
     _test_study(paired, "Two Uno's Cs", "uno"),
     _test_study(paired, "Two AUCs at a horizon", "auc"),

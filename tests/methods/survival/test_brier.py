@@ -65,3 +65,15 @@ def test_logit_limits_by_name_take_the_normal_quantile():
     reach = stats.norm.ppf(0.975) * found.se / (found.value * (1 - found.value))
     assert found.high == pytest.approx(special.expit(special.logit(found.value) + reach))
     assert found.method == "logit"
+
+
+def test_a_comparison_takes_the_scaled_score_along():
+    data = as_risk(**cohort(n=80))
+    a, b = (
+        rw.time_brier(**data | {"score": x}, horizon=3) for x in (data["score"], np.full(80, 0.4))
+    )
+    found = rw.compare(a, b)
+    assert found.difference.value == a.brier.value - b.brier.value
+    assert (
+        found.also["scaled_brier"].difference.value == a.scaled_brier.value - b.scaled_brier.value
+    )

@@ -1,7 +1,7 @@
 """The Brier score at a horizon."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -43,7 +43,7 @@ _LABELS = {"brier": "Brier score", "risk": "risk", "scaled_brier": "scaled Brier
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TimeBrier(SurvivalResult):
-    """What [`time_brier`][rocwise.time_brier] returns."""
+    """What [`time_brier`][rocwise.time_brier] returns. `compare` contrasts both its scores."""
 
     horizon: float
 
@@ -69,6 +69,10 @@ class TimeBrier(SurvivalResult):
 
     def _settings(self) -> str:
         return f"the horizon {label_text(self.horizon)}"
+
+    def _secondary_metrics(self) -> Sequence[str]:
+        # Each score's weights give another observed risk, and only scaling cancels that noise.
+        return ["scaled_brier"]
 
     def view(self) -> View:
         when = wording.at_time(self.sample, self.horizon)
@@ -151,7 +155,6 @@ class TimeBrier(SurvivalResult):
             replicates=partial(self._replicates, place),
             order=lambda: (sample.key, *sample.order()),
             higher_is_better=key != "brier",
-            groups=self._at.weighted_roc.roles,
             test="t",
         )
 
@@ -160,7 +163,7 @@ class TimeBrier(SurvivalResult):
         if key == "risk":
             size = rows.effective_size(self._at.weight)
             return effective_wilson(statistic.value, self._se(key) ** 2, size)
-        df = max(min(map(rows.effective_units, statistic.members)) - 1, 1)
+        df = max(min(map(rows.effective_units, self._at.weighted_roc.roles())) - 1, 1)
         return self._transformed(key, df)
 
     def _transformed(self, key: str, df: float = math.inf) -> Pivot:

@@ -142,7 +142,7 @@ class CoxEstimator(RiskSets):
     def concordance(self, options: Options, label: str) -> Statistic:
         """The weighted mean of the AUCs."""
         c = float(self.weights @ self.aucs) if self.used.any() else math.nan
-        roles = self._roles(np.ones(self.sample.rows.size))
+        roles = self._roles(self.pairs.of_controls.total)
         return ranking_statistic(
             self.sample, options, label, c, derivative=self._derivative, roles=lambda: roles
         )

@@ -101,14 +101,20 @@ def ranking_statistic(
         return Influence(rows, values, corrected=corrected or rows.cluster is not None)
 
     def score() -> Pivot:
-        cases, controls = map(rows.effective_size, statistic.members)
+        cases, controls = map(rows.effective_size, roles())
         return auc_interval(value, influence().variance(), cases, controls)
+
+    def groups() -> tuple[Floats, Floats]:
+        """A row that is both a case and a control counts where it has the larger share."""
+        cases, controls = roles()
+        is_case = cases * (rows.masses @ controls) >= controls * (rows.masses @ cases)
+        return cases * is_case, controls * ~is_case
 
     def resampled(resampler: Resampler) -> Floats:
         assert replicates is not None
         return replicates(resampler) if defined() else np.full(resampler.options.resamples, np.nan)
 
-    statistic = Statistic(
+    return Statistic(
         label=label,
         value=value,
         options=options,
@@ -118,7 +124,6 @@ def ranking_statistic(
         influence=influence,
         replicates=resampled if replicates else None,
         order=sample.order,
-        groups=roles,
+        groups=groups,
         test="t",
     )
-    return statistic
