@@ -112,6 +112,6 @@ STUDIES = [
         SETTINGS[:12:2],
         comparisons,
         1000,
-        [JUDGED[x] for x in (0, 1, 3, 6)],
+        [JUDGED[x] for x in (0, 1, 3, 4, 6)],
     ),
 ]

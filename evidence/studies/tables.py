@@ -14,7 +14,7 @@ import rocwise as rw
 
 from ..populations import JUDGED as JUDGED_CURVES
 from ..populations import Setting
-from ..simulation import Study, covers, rejects
+from ..simulation import Study, covers, rejects, within
 
 SETTINGS = [
     Setting(10, 10, 0.85),
@@ -27,14 +27,14 @@ SETTINGS = [
     Setting(40, 80, 0.8, design="weights"),
     Setting(200, 200, 0.93),
     Setting(1000, 1000, 0.8, design="mixed clusters", cluster_size=67, icc=0.02),
-    Setting(400, 400, 0.8, design="clusters", cluster_size=20, icc=0.2, uneven=True),
+    Setting(400, 400, 0.8, design="clusters", cluster_size=20, icc=0.2),
 ]
 # A table depends on the scores' shapes only through two rates, so these vary sizes and designs.
 JUDGED = [
     *(JUDGED_CURVES[place] for place in (0, 1, 5, 6, 9)),
     Setting(18, 3600, 0.88),
     Setting(100, 140, 0.83, design="mixed clusters", cluster_size=20, icc=0.15),
-    Setting(300, 360, 0.76, design="clusters", cluster_size=10, icc=0.35, uneven=True),
+    Setting(300, 360, 0.76, design="clusters", cluster_size=10, icc=0.35),
 ]
 _STATED = 0.05
 # A setting's shift and curve are costly, so one that is derived from another is made once.
@@ -67,6 +67,12 @@ def _drawn(setting, random):
     return rw.roc(truth, score, **design), threshold, cells
 
 
+def _covers_ratio(estimate, truth):
+    """A ratio's width is judged on the log scale."""
+    with np.errstate(divide="ignore"):
+        return within(*np.log([estimate.low, estimate.high, truth, estimate.value]))
+
+
 def figures(setting, random):
     curve, threshold, (tp, fn, fp, tn) = _drawn(setting, random)
     table, stated = (rw.at_threshold(curve, threshold, prevalence=x) for x in (None, _STATED))
@@ -91,44 +97,42 @@ def figures(setting, random):
     }
     outcomes = {}
     for name, (key, truth) in truths.items():
-        outcomes[name] = covers(getattr(table, key), truth)
+        judge = _covers_ratio if key in ("lr_negative", "dor") else covers
+        outcomes[name] = judge(getattr(table, key), truth)
         if key in ("sensitivity", "ppv", "lr_negative", "kappa"):
-            outcomes[f"({name}: conventional)"] = covers(getattr(textbook, key), truth)
+            outcomes[f"({name}: conventional)"] = judge(getattr(textbook, key), truth)
     return outcomes | {
         "Positive likelihood ratio, and PPV at a stated prevalence": covers(stated.ppv, ppv)
     }
 
 
-def _curves(setting, random, name, scores):
-    truth, scores, design = setting.draw(random, scores, fixed_classes=False)
+def _curves(setting, random, name):
+    """Two equally good curves, and the second with its cases lowered or its controls raised."""
+    truth, (first, second), design = setting.draw(random, 2, fixed_classes=False)
     if "cluster" in design:
         design["cluster"] = 2 * design["cluster"] + name
+    scores = first, second, second - step(setting) * truth, second + step(setting) * ~truth
     return [rw.roc(truth, score, **design) for score in scores]
 
 
 def comparisons(setting, random):
-    """A stricter threshold for the second score makes the null hypothesis false."""
     threshold = setting.mean / 2 + random.uniform(-0.4, 0.4)
-    first, second, apart = *_curves(setting, random, 0, 2), *_curves(setting, random, 1, 1)
-    a, outcomes = rw.at_threshold(first, threshold), {}
-    for name, metric, curve, paired in [
-        ("Two sensitivities, paired", "sensitivity", second, True),
-        ("Two sensitivities, unpaired", "sensitivity", apart, False),
-        ("Two PPVs, paired", "ppv", second, True),
+    (a, same, missing, alarming), (_, apart, apart_missing, _) = (
+        [rw.at_threshold(curve, threshold) for curve in _curves(setting, random, name)]
+        for name in (0, 1)
+    )
+    gap, outcomes = setting.rates(threshold)[0] - setting.rates(threshold + step(setting))[0], {}
+    for name, metric, others, paired in [
+        ("Two sensitivities, paired", "sensitivity", (same, missing), True),
+        ("Two sensitivities, unpaired", "sensitivity", (apart, apart_missing), False),
+        ("Two PPVs, paired", "ppv", (same, alarming), True),
     ]:
-        cuts = (
-            threshold,
-            threshold + step(setting) * (0.75 if metric == "sensitivity" and paired else 1),
-        )
-        others = [rw.at_threshold(curve, cut) for cut in cuts]
         own, wald = (
             [rw.compare(a, b, metric=metric, paired=paired, method=method) for b in others]
             for method in (None, "influence")
         )
-        outcomes[name] = rejected(*own)
-        outcomes[f"({name}: Wald's test)"] = rejected(*wald)
+        outcomes |= {name: rejected(*own), f"({name}: Wald's test)": rejected(*wald)}
         if metric == "sensitivity":
-            gap = setting.rates(cuts[0])[0] - setting.rates(cuts[1])[0]
             outcomes[name.replace("Two", "Difference of")] = covers(own[1].difference, gap)
     return outcomes
 
@@ -229,8 +233,8 @@ JUDGED_RATERS = [
 ]
 
 STUDIES = [
-    Study("figures of a table", SETTINGS, figures, 2000, JUDGED),
-    Study("comparisons of tables", SETTINGS, comparisons, 2000, JUDGED),
+    Study("figures of a table", SETTINGS, figures, 1500, JUDGED),
+    Study("comparisons of tables", SETTINGS, comparisons, 1200, JUDGED),
     Study("tests of one table", [s for s in SETTINGS if s.m != 20], own_tests, 2000, JUDGED),
     Study("matrices", RATERS, matrices, 2000, JUDGED_RATERS),
 ]

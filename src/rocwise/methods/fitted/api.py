@@ -18,7 +18,8 @@ def smooth(
     *,
     bandwidth: float | None = None,
     level: float | None = None,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
     stratified: bool | None = None,
@@ -37,8 +38,9 @@ def smooth(
             needs the scores themselves to be normal; `"probit"`, least squares on probit axes; or
             `"kernel"`, which assumes no shape but draws the area towards 0.5.
         bandwidth: The kernel's standard deviation; by default Silverman's rule on all the scores.
-        interval: `"score"`, `"wald"`, `"bootstrap"` or `"bca"`. The other arguments are those of
-            `roc`, with the curve's `level`.
+        interval: `"score"`, the default; `"wald"`, which `conventional` takes; `"bootstrap"` or
+            `"bca"`. The other arguments are those of `roc`, with the curve's `level` and
+            `conventional`.
 
     Examples:
         >>> import rocwise as rw
@@ -50,9 +52,17 @@ def smooth(
         1.266 (95% CI 1.111 to 1.443)
     """
     require_curve(curve, "smooth")
-    level = curve.options.level if level is None else level
-    intervals = ("score", "wald", "bootstrap", "bca")
-    options = checked_options(level, interval, intervals, resamples, seed, stratified)
+    options = checked_options(
+        level,
+        interval,
+        ("score", "wald", "bootstrap", "bca"),
+        resamples,
+        seed,
+        stratified,
+        conventional=conventional,
+        textbook="wald",
+        parent=curve.options,
+    )
     if choice("method", method, METHODS) in ON_THE_SCALE:
         remedy = Message("use ", Setting("method", "binormal"))
         require_measured(curve.sample, Given("method", method), remedy)

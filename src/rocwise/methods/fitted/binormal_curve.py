@@ -88,7 +88,13 @@ class BinormalCurve(FittedCurve):
         more = {"crossing": self.crossing, "goodness_of_fit": test._asdict()}
         if self.method == "binormal":
             more["log_likelihood"] = self.log_likelihood
-        return self._view(facts, fit, wording.BINORMAL_INTERVALS, **more)
+        own = wording.binormal_intervals(
+            by_model=self._by_model, floored=not self.options.conventional
+        )
+        return self._view(facts, fit, own, **more)
+
+    def _main_estimates(self) -> dict[str, Estimate]:
+        return {label: self._measure(metric).estimate for metric, label in _LABELS.items()}
 
     def _metrics(self) -> Sequence[str]:
         return tuple(_LABELS)
@@ -126,6 +132,22 @@ class BinormalCurve(FittedCurve):
     def _derivatives(self) -> Floats:
         return self._fit.derivatives()
 
+    @property
+    def _by_model(self) -> bool:
+        """Whether variances are the model's own, rather than from influence values."""
+        textbook = self.method == "moments" and self.options.conventional
+        return self.curve.sample.rows.simple and (self.method == "binormal" or textbook)
+
+    def _weights_effect(self, gradient: Floats) -> float:
+        """How much the model's variance grows where each class has Kish's size for its weights."""
+        sample, covariance = self.curve.sample, self._fit.curve.covariance
+        if not sample.rows.weighted:
+            return 1.0
+        members = np.array([sample.positive, ~sample.positive], float)
+        kish = (members @ sample.rows.masses) ** 2 / np.diag(sample.rows.row_products(members))
+        weighted, plain = (gradient @ covariance(*x) @ gradient for x in (kish, self._sizes[:, 0]))
+        return float(weighted / plain)
+
     @cached
     def _statistics(self) -> dict[str, Statistic]:
         return {metric: self._statistic(place, metric) for place, metric in enumerate(_LABELS)}
@@ -142,22 +164,23 @@ class BinormalCurve(FittedCurve):
             if not (self.converged and sample.has_spread):
                 return math.nan
             model = float(gradient @ self._fit.covariance @ gradient)
-            if self.method == "binormal" and sample.rows.simple:
+            if self._by_model:
                 return math.sqrt(model)
             # Influence values allow for the design, but fall short of the model in small samples.
-            return math.sqrt(max(model, influence().variance()))
+            least = model if metric == "auc" else model * self._weights_effect(gradient)
+            return math.sqrt(max(influence().variance(), 0 if options.conventional else least))
 
         def own() -> Pivot:
             if metric == "auc":
-                return auc_interval(value, se() ** 2, *sample.effective_sizes)
-            kind, df = Wald if metric == "a" else TransformedWald, min(sample.effective_sizes) - 1
-            return kind(value, se(), method=options.interval, bounds=bounds, df=max(df, 1))
+                pivot = auc_interval(value, se() ** 2, *sample.effective_sizes)
+                return replace(pivot, method="newcombe-fitted")
+            kind, method = (Wald, "t") if metric == "a" else (TransformedWald, "log-t")
+            df = max(min(sample.effective_sizes) - 1, 1)
+            return kind(value, se(), method=method, bounds=bounds, df=df)
 
         def wald() -> Pivot:
             return Wald(value, se(), method="wald", bounds=bounds)
 
-        if metric != "auc" and options.interval == "score":
-            options = replace(options, interval="t" if metric == "a" else "log-t")
         return Statistic(
             label=_LABELS[metric],
             value=value,
@@ -170,6 +193,5 @@ class BinormalCurve(FittedCurve):
             replicates=lambda resampler: self._replicates(resampler)[:, place],
             classes=sample.positive,
             order=sample.order,
-            test="mover",
-            test_sizes=sample.effective_sizes if sample.has_spread else (),
+            test="t" if metric == "auc" else "mover",
         )

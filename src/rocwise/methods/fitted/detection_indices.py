@@ -3,12 +3,15 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ...core.binormal import Binormal, normal_density
 from ...core.distributions import quantile, upper_tail
 from ...core.estimate import UNBOUNDED, UNIT
+from ...core.metrics import Metric
+from ...inference.mover import mover_distance
 from ...inference.pivots import ExplicitLimits, Pivot, Wald
 
 _STEP = 1e-5
@@ -39,7 +42,7 @@ class DetectionIndex:
         def limit(deviate: float) -> float:
             if method == "wald":
                 return self.shown(min(centre + deviate * se, _LARGEST_EXPONENT))
-            margin = math.hypot(*(_margin(of, rate, deviate) for of, rate, _ in each))
+            margin = mover_distance(np.array([_margin(of, rate, deviate) for of, rate, _ in each]))
             return self.shown(centre + math.copysign(margin, deviate))
 
         own_se = se * _slope(self.shown, centre)
@@ -58,14 +61,21 @@ def _margin(index: Callable[[float], float], rate: Pivot, deviate: float) -> flo
     return max(0, *(side * (index(z) - centre) for z in (low, high, min(max(0, low), high))))
 
 
+def _a_prime_of_rates(hit: Any, alarm: Any) -> Any:
+    above = np.real(hit) >= np.real(alarm)
+    high, low = np.where(above, hit, alarm), np.where(above, alarm, hit)
+    room = 4 * high * (1 - low)
+    return 0.5 + (hit - alarm) * (1 + high - low) / np.where(room == 0, 1, room)
+
+
 def _a_prime(hit: float, alarm: float) -> float:
-    low, high = sorted(upper_tail(-deviate) for deviate in (hit, alarm))
-    if low == high:
-        return 0.5
-    lead = (high - low) * (1 + high - low) / (4 * high * (1 - low))
-    return 0.5 + math.copysign(lead, hit - alarm)
+    return float(_a_prime_of_rates(upper_tail(-hit), upper_tail(-alarm)))
 
 
+# A′ is no sum of a term for each rate, as MOVER needs, and so takes a 2×2 table's interval.
+A_PRIME = Metric(
+    "A′", lambda tp, fn, fp, tn: _a_prime_of_rates(tp / (tp + fn), fp / (fp + tn)), by_class=True
+)
 INDICES = {
     "d_prime": DetectionIndex("d′", lambda hit, alarm: hit - alarm),
     "criterion": DetectionIndex("criterion c", lambda hit, alarm: -(hit + alarm) / 2),

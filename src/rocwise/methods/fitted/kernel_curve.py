@@ -38,7 +38,7 @@ class KernelCurve(FittedCurve):
     def view(self) -> View:
         rule = "as given" if self._chosen_bandwidth else "by Silverman's rule"
         facts = [Fact("bandwidth", "Bandwidth", self.bandwidth, rule)]
-        return self._view(facts, [wording.kernel(self.bandwidth, rule)], wording.KERNEL_INTERVAL)
+        return self._view(facts, [wording.kernel(self.bandwidth, rule)], wording.KERNEL_INTERVALS)
 
     def _metrics(self) -> Sequence[str]:
         return ("auc",)
@@ -102,7 +102,7 @@ class KernelCurve(FittedCurve):
                 limits = smoothed.limit(deviate), empirical.limit(deviate)
                 return float(np.max(limits) if deviate > 0 else np.min(limits))
 
-            return ExplicitLimits(value, smoothed.se, limit, method="score", bounds=UNIT)
+            return ExplicitLimits(value, smoothed.se, limit, method="kernel-span", bounds=UNIT)
 
         return Statistic(
             label="kernel-smoothed AUC",

@@ -1,7 +1,7 @@
 """The base of the smooth curves."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -109,7 +109,7 @@ class FittedCurve(DerivedResult):
         return ()
 
     def _view(
-        self, facts: Sequence[Fact], fit: Sequence[Method], score: Method, **data: Any
+        self, facts: Sequence[Fact], fit: Sequence[Method], own: Mapping[str, Method], **data: Any
     ) -> View:
         curve, name = self.curve, f"{self.method} fit"
         found = f"had an AUC of {self.auc}" if self.converged else f"failed: {self._failure}"
@@ -117,7 +117,7 @@ class FittedCurve(DerivedResult):
             title=f"Smooth ROC curve of {self.name}: {name}",
             lead=design_line(curve.sample),
             facts=[
-                Fact("auc", "Fitted AUC", self.auc, f"{self.options.interval} interval"),
+                Fact("auc", "Fitted AUC", self.auc, f"{self.auc.method} interval"),
                 Fact("empirical_auc", "Empirical AUC", curve.auc.value),
                 *facts,
             ],
@@ -135,7 +135,7 @@ class FittedCurve(DerivedResult):
             summary=f"The {name} to the ROC curve of {self.name} {found}.",
             methods=[
                 *fit,
-                interval_method("the fitted AUC", self.options, {"score": score}),
+                interval_method("the fitted AUC", self.options, own),
                 *design_methods(curve.sample.rows),
             ],
         )

@@ -9,21 +9,39 @@ import numpy as np
 
 from ...core.binormal import CURVE_GRID, Binormal, normal_density
 from ...core.caching import cached
+from ...core.cells import Cells
 from ...core.errors import InputError
 from ...core.estimate import UNIT, Estimate
 from ...core.messages import Given, Note, Setting
 from ...core.options import Options, checked_options, choice, whole_number
+from ...inference.effective_size import satterthwaite_df
+from ...inference.mover import mover
 from ...inference.pivots import ExplicitLimits, Pivot
 from ...inference.proportions import wilson
 from ...inference.statistic import Statistic
+from ...inference.table_intervals import table_pivot
 from ...kernels.arrays import Array
-from ...view.bibliography import HAUTUS_1995, STANISLAW_1999, WILSON_1927, ZOU_2008
+from ...view.bibliography import HAUTUS_1995, NEWCOMBE_2011, STANISLAW_1999, WILSON_1927, ZOU_2008
 from ...view.charts import Axis, Chart, Line, Points, Rule, roc_space
 from ...view.content import Fact, Method, View
 from ..result import Charts, Result
-from .detection_indices import INDICES
+from .detection_indices import A_PRIME, INDICES
 
 _MOST_TRIALS = 10**12
+_OF_RATES = Method("The two rates were given Wilson score confidence intervals.", [WILSON_1927])
+_INTERVALS = {
+    "mover": [
+        _OF_RATES,
+        Method(
+            "Those limits were combined by MOVER for d′, c and log β, and by propagation for A′.",
+            [ZOU_2008, NEWCOMBE_2011],
+        ),
+    ],
+    "wald": [
+        _OF_RATES,
+        Method("Confidence intervals for the indices were Wald's, by the delta method."),
+    ],
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,10 +104,7 @@ class Detection(Result):
         if self.corrected:
             text = "0.5 was added to each count (the log-linear correction)."
             methods.append(Method(text, [HAUTUS_1995]))
-        text = "Confidence intervals combined the Wilson limits of the two rates (MOVER)."
-        mover = Method(text, [WILSON_1927, ZOU_2008])
-        wald = Method("Confidence intervals for the indices were Wald's, by the delta method.")
-        methods.append(mover if self.options.interval == "mover" else wald)
+        methods += _INTERVALS[self.options.interval]
         alarms = f"{self.false_alarms:,}/{noises:,}"
         return View(
             title=f"Signal detection by {self.name}",
@@ -125,6 +140,12 @@ class Detection(Result):
     def _measure(self, metric: str) -> Statistic:
         index = INDICES[metric]
         pivot = index.pivot(self._rates, self.options.interval)
+        if metric == "a_prime" and pivot.method == "mover" and not math.isnan(pivot.se):
+            counts = [self.hits, self.misses, self.false_alarms, self.correct_rejections]
+            counted = table_pivot(
+                A_PRIME, Cells(np.array(counts, float)), Options(interval="wilson")
+            )
+            pivot = _moved(counted, pivot.value, pivot.se)
         return Statistic(
             label=index.label,
             value=pivot.value,
@@ -134,8 +155,19 @@ class Detection(Result):
             own=lambda: pivot,
             others={"wald": lambda: pivot},
             test="mover",
-            test_sizes=[trials for _, trials in self._counts],
+            textbook_test="influence",
         )
+
+    def _difference_from(self, other: "Detection", metric: str, paired: bool) -> Pivot | None:
+        """MOVER, which with few trials rejects too often unless it takes Student's t."""
+        if self.options.conventional:
+            return None
+        trials = [[size for _, size in each._counts] for each in (self, other)]
+        df = min(satterthwaite_df([1 / n for n in sizes], sizes) for sizes in trials)
+        return replace(mover(self._measure(metric).pivot, other._measure(metric).pivot), df=df)
+
+    def _main_estimates(self) -> dict[str, Estimate]:
+        return {INDICES[key].label: getattr(self, key) for key in ("d_prime", "criterion")}
 
     def _restricted(self, keep: Array) -> Self:
         raise InputError("Totals alone cannot be paired. Leave out ", Given("paired", True), ".")
@@ -170,12 +202,7 @@ class Detection(Result):
 
         def rate(yes: int, trials: int) -> Pivot:
             value = (yes + self.corrected / 2) / (trials + self.corrected)
-            observed, se = wilson(yes / trials, trials), wilson(value, trials).se
-
-            def limit(deviate: float) -> float:
-                return (max if deviate > 0 else min)(observed.limit(deviate), value)
-
-            return ExplicitLimits(value, se, limit, method="wilson", bounds=UNIT)
+            return _moved(wilson(yes / trials, trials), value, wilson(value, trials).se)
 
         return [rate(*counts) for counts in self._counts]
 
@@ -205,6 +232,15 @@ class Detection(Result):
         return Chart(*axes, [*marks, *rules], legend="upper left", caption=caption)
 
 
+def _moved(observed: Pivot, value: float, se: float) -> Pivot:
+    """The limits from the counts as they were observed, around a value that may be corrected."""
+
+    def limit(deviate: float) -> float:
+        return (max if deviate > 0 else min)(observed.limit(deviate), value)
+
+    return ExplicitLimits(value, se, limit, method=observed.method, bounds=UNIT)
+
+
 def detection(
     *,
     hits: int,
@@ -213,7 +249,8 @@ def detection(
     correct_rejections: int,
     correction: str = "auto",
     level: float = 0.95,
-    interval: str = "mover",
+    interval: str | None = None,
+    conventional: bool = False,
     name: str = "observer",
 ) -> Detection:
     """d′, the criterion, β and A′ of a yes-no task (Stanislaw and Todorov 1999).
@@ -230,7 +267,8 @@ def detection(
         correction: `"log-linear"` adds 0.5 to each count (Hautus 1995), `"none"` never does, and
             `"auto"` does where a rate is 0 or 1.
         level: The confidence level.
-        interval: `"mover"`, from the two rates' Wilson limits, or `"wald"`.
+        interval: `"mover"`, the default, from the two rates' Wilson limits; or `"wald"`.
+        conventional: Whether intervals and tests are the textbook's, which are Wald's.
         name: What to call the observer.
 
     Examples:
@@ -238,7 +276,9 @@ def detection(
         >>> rw.detection(hits=63, misses=37, false_alarms=28, correct_rejections=72).d_prime
         0.915 (95% CI 0.550 to 1.268)
     """
-    options = checked_options(level, interval, ("mover", "wald"))
+    options = checked_options(
+        level, interval, ("mover", "wald"), conventional=conventional, textbook="wald"
+    )
     choice("correction", correction, ("auto", "log-linear", "none"))
     given = {
         "hits": hits,

@@ -25,16 +25,13 @@ FITS = {
     ),
 }
 GOODNESS = Method("The binormal shape was checked by Pearson's chi-square test.")
-BINORMAL_INTERVALS = Method(
-    "Confidence intervals for the fitted AUC and d_a were Newcombe's score intervals, with the "
-    "variance scaled to that of the fit; those for a and log b used Student's t.",
-    [NEWCOMBE_2006],
-)
-KERNEL_INTERVAL = Method(
-    "To allow for the bias of smoothing, the confidence interval spanned the score intervals of "
-    "both the smoothed and the empirical AUC.",
-    [NEWCOMBE_2006],
-)
+KERNEL_INTERVALS = {
+    "score": Method(
+        "To allow for the bias of smoothing, the confidence interval spanned the score intervals "
+        "of both the smoothed and the empirical AUC, as implemented in rocwise.",
+        [NEWCOMBE_2006],
+    )
+}
 
 _VISIBLE_HOOK = 0.01
 _NOTABLE_GAP = 0.01
@@ -46,6 +43,20 @@ _DEPARTURES = {
         "Smoothing draws the area towards 0.5; a smaller ", Setting("bandwidth"), " draws it less."
     ),
 }
+
+
+def binormal_intervals(*, by_model: bool, floored: bool) -> dict[str, Method]:
+    """The Methods sentence on a binormal fit's intervals, by `interval`."""
+    errors = "standard errors from the model" if by_model else "influence-function standard errors"
+    if floored and not by_model:
+        errors += " that were no less than the model's, as implemented in rocwise"
+    score = (
+        "Confidence intervals for the fitted AUC and d_a were Newcombe's score intervals, scaled "
+        "to the fit's variance and guarded in small samples, as implemented in rocwise. Those for "
+        f"a and log b used Student's t, with {errors}."
+    )
+    wald = f"Confidence intervals for the fitted AUC, a and b were Wald intervals, with {errors}."
+    return {"score": Method(score, [NEWCOMBE_2006]), "wald": Method(wald)}
 
 
 def kernel(bandwidth: float, rule: str) -> Method:

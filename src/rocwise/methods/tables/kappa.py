@@ -9,7 +9,7 @@ from ...core.caching import cached
 from ...core.influence import Influence
 from ...core.metrics import SIGNED
 from ...core.options import Options
-from ...inference.effective_size import design_df, effective_size
+from ...inference.effective_size import effective_size
 from ...inference.pivots import ExplicitLimits, Pivot, Wald
 from ...inference.proportions import wilson_limit
 from ...kernels.arrays import Floats
@@ -62,7 +62,8 @@ class Kappa:
         def at(deviate: float) -> float:
             return 1 - float(wilson_limit(self._observed, size, -deviate)) / self._expected
 
-        return ExplicitLimits(self.value, se, at, method=method, bounds=SIGNED, df=design_df(rows))
+        df = max(rows.effective_units() - 1, 1)
+        return ExplicitLimits(self.value, se, at, method=method, bounds=SIGNED, df=df)
 
     @cached
     def _weights(self) -> Floats:
