@@ -49,10 +49,13 @@ def _parameters(label, fit, setting):
     }
 
 
+def _worse(setting):
+    return varied(setting, auc=float(ndtr(max(ndtri(setting.auc) - 0.6 * step(setting), -0.5))))
+
+
 def likelihood(setting, random):
     """The second score has another slope and the same area, and the third a lower area."""
-    lower = float(ndtr(max(ndtri(setting.auc) - 0.6 * step(setting), -0.5)))
-    shapes = [setting, varied(setting, spread=1.3 * setting.spread), varied(setting, auc=lower)]
+    shapes = [setting, varied(setting, spread=1.3 * setting.spread), _worse(setting)]
     truth, scores, design = setting.draw(random, shapes)
     fit, *others = (rw.smooth(rw.roc(truth, score, **design)) for score in scores)
     found = _parameters("Binormal", fit, setting)
@@ -78,12 +81,15 @@ def _testable(settings):
 
 
 def other_fits(setting, random):
-    truth, (score,), design = setting.draw(random)
-    curve = rw.roc(truth, score, **design)
+    truth, scores, design = setting.draw(random, [setting, setting, _worse(setting)])
+    curves = [rw.roc(truth, score, **design) for score in scores]
+    curve, kernels = curves[0], [rw.smooth(each, "kernel") for each in curves]
     return {
         **_parameters("Moments fit:", rw.smooth(curve, "moments"), setting),
         **_parameters("Probit fit:", rw.smooth(curve, "probit"), setting),
-        "Kernel AUC": covers(rw.smooth(curve, "kernel").auc, setting.auc),
+        "Kernel AUC": covers(kernels[0].auc, setting.auc),
+        "Two kernel AUCs": differs(*kernels),
+        "(Two kernel AUCs: Wald's test)": differs(*kernels, method="influence"),
     }
 
 

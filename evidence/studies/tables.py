@@ -234,7 +234,7 @@ JUDGED_RATERS = [
 
 STUDIES = [
     Study("figures of a table", SETTINGS, figures, 1500, JUDGED),
-    Study("comparisons of tables", SETTINGS, comparisons, 1200, JUDGED),
+    Study("comparisons of tables", SETTINGS, comparisons, 1000, JUDGED),
     Study("tests of one table", [s for s in SETTINGS if s.m != 20], own_tests, 2000, JUDGED),
     Study("matrices", RATERS, matrices, 2000, JUDGED_RATERS),
 ]

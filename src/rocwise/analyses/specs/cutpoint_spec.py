@@ -20,7 +20,7 @@ _RATES = ("sensitivity", "specificity")
 class CutpointSpec(Several, Resampling, Level, ScoreAnalysis, topic="Cut-off"):
     """The best cut-off, corrected for optimism; or a grey zone, or the convex hull.
 
-    Figures: curve, criterion, matrix; of the hull: hull, cost.
+    Figures: curve, criterion, matrix, dots; of the hull: hull, cost.
     """
 
     criterion: str | None = option("What to optimise; youden by default.", choices=_CRITERIA)

@@ -53,7 +53,7 @@ class TableSpec(Several, Intervals, Totals, Cuts, Predicted, ScoreAnalysis):
 
     Also tables of more classes, likelihood ratios for ranges, and the comparison of tests.
 
-    Figures: point, matrix, predictive.
+    Figures: point, matrix, predictive; of a score, dots.
     """
 
     scales = True

@@ -42,7 +42,8 @@ class CorrectedRates:
 class Cutpoint(Result):
     """A cut-off, as [`cutpoint`][rocwise.cutpoint] returns it.
 
-    Its charts are `"curve"`, `"criterion"`, against the threshold, and `"matrix"`.
+    Its charts are `"curve"`, `"criterion"`, against the threshold, `"matrix"`, and for a curve of
+    `roc`, `"dots"`.
     """
 
     curve: Thresholded
@@ -157,7 +158,7 @@ class Cutpoint(Result):
                 tally, table.label, table._estimates | self._estimates
             ),
             "criterion": lambda: plots.criterion_chart(self.name, self._search, self.threshold),
-            "matrix": table.charts()["matrix"],
+            **{kind: chart for kind, chart in table.charts().items() if kind in ("matrix", "dots")},
         }
 
     def _tidy_rows(self) -> Iterator[TidyRow]:

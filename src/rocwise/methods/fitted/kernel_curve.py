@@ -115,6 +115,7 @@ class KernelCurve(FittedCurve):
             replicates=lambda resampler: self._replicates(resampler)[:, 0],
             classes=sample.positive,
             order=lambda: (sample.key, sample.positive),
+            test="t",
         )
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Real
 from typing import Any, Self
 
@@ -24,6 +25,8 @@ from ...inference.table_intervals import table_estimate, table_pivot
 from ...kernels.arrays import Array
 from ...view.content import Method, P, Table, TidyRow, View
 from ...view.wording import capitalized, design_methods
+from ..curves.plots import dots_chart
+from ..curves.result import Curve
 from ..result import Charts, Result
 from . import hypothesis_tests, plots, wording
 from .calls import Calls
@@ -61,7 +64,8 @@ class TwoByTwo(Result):
     `youden`, `kappa`, `mcc`, `f1`, `f2`, `f_half`, `jaccard`, `fpr`, `fnr`, `fdr`,
     `false_omission_rate`, `prevalence`, `detection_rate` and `detection_prevalence`.
 
-    Its charts are `"point"`, in ROC space, `"matrix"`, and `"predictive"`, against prevalence.
+    Its charts are `"point"`, in ROC space, `"matrix"`, and `"predictive"`, against prevalence. One
+    that is made from a curve of `roc` with its rows in memory also has `"dots"`.
 
     Attributes:
         class_names: What the truth calls those with and without the condition.
@@ -221,7 +225,10 @@ class TwoByTwo(Result):
 
     def charts(self) -> Charts:
         label, (calls, counts) = self.label, self._counts_by_call()
-        cases = self._cases.values()
+        cases, curve = self._cases.values(), self._calls and self._calls.curve
+        of_scores = {}
+        if isinstance(curve, Curve) and self.rule:
+            of_scores["dots"] = partial(dots_chart, curve.sample, self.name, self.threshold)
         return {
             "point": lambda: plots.point_chart(label, *(x._estimates for x in (self, *cases))),
             "matrix": lambda: plots.matrix_chart(
@@ -230,6 +237,7 @@ class TwoByTwo(Result):
             "predictive": lambda: plots.predictive_chart(
                 label, self._estimates, self.stated_prevalence
             ),
+            **of_scores,
         }
 
     def _tidy_rows(self) -> Iterator[TidyRow]:
