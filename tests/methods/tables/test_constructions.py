@@ -1,5 +1,7 @@
 """Each interval of a table against its formula, and the conventional switch."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import special, stats
@@ -74,6 +76,23 @@ def test_an_empty_cell_pads_only_what_has_no_conventional_interval():
     assert "0.5 was added" in methods_text(stated)
 
 
+@pytest.mark.parametrize("prevalence", [None, 0.1])
+@pytest.mark.parametrize("conventional", [False, True])
+def test_a_note_says_where_the_samples_prevalence_was_taken_as_known(prevalence, conventional):
+    curve = rw.roc(*centres()[:2], conventional=conventional)
+    for make in (partial(rw.at_threshold, threshold=0.5), rw.likelihood_ratios, rw.grey_zone):
+        codes = {note.code for note in make(curve, prevalence=prevalence).notes}
+        assert ("prevalence-taken-as-known" in codes) == (conventional and prevalence is None)
+
+
+def test_only_a_table_of_scores_has_a_dot_plot():
+    truth, score, _ = centres()
+    curve = rw.roc(truth, score)
+    assert "cut-off" in rw.at_threshold(curve, 0.5).charts()["dots"]().caption
+    assert "cut-off" in rw.cutpoint(curve).charts()["dots"]().caption
+    assert "dots" not in rw.confusion(truth, score > 0.5).charts()
+
+
 def test_a_clustered_proportion_takes_its_effective_size_and_degrees_of_freedom():
     truth, score, cluster = centres()
     curve = rw.roc(truth, score, cluster=cluster)
@@ -98,8 +117,9 @@ def test_large_clusters_of_labels_count_for_their_rows():
 
 
 @pytest.mark.parametrize("power", [0, 1, 2])
-def test_kappas_interval_is_wilsons_for_the_disagreement(power):
-    counts = np.array([[12, 3, 0], [2, 9, 1], [0, 4, 8]])
+@pytest.mark.parametrize("counts", [np.array([[12, 3, 0], [2, 9, 1], [0, 4, 8]]), 5 * np.eye(3)])
+def test_kappas_interval_is_wilsons_for_the_disagreement_even_where_there_is_none(power, counts):
+    n = counts.sum()
     gaps = np.abs(np.subtract.outer(range(3), range(3))) / 2
     weights = np.where(gaps > 0, gaps**power, 0)
 
@@ -107,18 +127,18 @@ def test_kappas_interval_is_wilsons_for_the_disagreement(power):
         cells = cells / cells.sum()
         return np.sum(weights * cells), cells.sum(1) @ weights @ cells.sum(0)
 
-    padded = (counts + 2 / 9) / 41
+    padded = (counts + 2 / 9) / (n + 2)
     steps = 1e-6 * np.eye(9).reshape(9, 3, 3)
     slopes = [
         np.divide(*disagreements(padded + h)) - np.divide(*disagreements(padded - h)) for h in steps
     ]
     d, e = disagreements(padded)
-    size = 39 * d * (1 - d) / (e**2 * padded.ravel() @ (np.array(slopes) / 2e-6) ** 2)
-    observed, chance = disagreements(counts)
+    size = n * d * (1 - d) / (e**2 * padded.ravel() @ (np.array(slopes) / 2e-6) ** 2)
+    (observed, chance), t = disagreements(counts), stats.t.ppf(0.975, n - 1)
     table = rw.confusion(*np.indices((3, 3)).reshape(2, -1), counts=counts.ravel())
     found = [table.kappa, table.kappa_linear, table.kappa_quadratic][power]
     assert found.method == "kappa-wilson"
-    assert limits(found) == pytest.approx(1 - wilson(observed, size)[::-1] / chance)
+    assert limits(found) == pytest.approx(1 - wilson(observed, size, t)[::-1] / chance)
 
 
 def results(conventional, clustered):

@@ -120,12 +120,6 @@ def test_weighted_kappa_needs_an_order_and_never_takes_the_alphabets():
     assert rw.confusion(ordered, words[predicted]).kappa_linear == expected
 
 
-def test_perfect_agreement_has_an_interval_of_real_width():
-    found = rw.confusion([0, 1, 2] * 5, [0, 1, 2] * 5)
-    for kappa in (found.kappa, found.kappa_quadratic):
-        assert 0.5 < kappa.low < 0.9 < kappa.value == kappa.high == 1
-
-
 def test_matrices_are_compared_by_mcnemars_test_of_accuracy():
     truth, predicted, random = ratings()
     other = np.where(random.random(90) < 0.4, 0, predicted)

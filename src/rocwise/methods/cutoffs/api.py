@@ -59,7 +59,7 @@ def cutpoint(
         >>> curve = rw.roc("diagnosis", "texture", data=rw.breast_cancer(), positive="malignant")
         >>> best = rw.cutpoint(curve)
         >>> best.threshold
-        >= 19.32 (95% CI 18.45 to 19.97)
+        >= 19.32 (95% CI 18.42 to 19.97)
         >>> best.corrected.sensitivity
         0.742 (95% CI 0.673 to 0.800)
     """

@@ -17,7 +17,13 @@ from ..curves.plots import roc_line
 from ..result import Charts, Result
 from ..tables.interval_likelihood_ratios import cells_between
 from ..tables.result import TwoByTwo
-from ..tables.wording import competing_notes, cross_table, fraction_text, range_text
+from ..tables.wording import (
+    competing_notes,
+    cross_table,
+    fraction_text,
+    known_prevalence_notes,
+    range_text,
+)
 from .result import Cutpoint
 from .wording import open_limit_notes
 
@@ -75,6 +81,8 @@ class GreyZone(Result):
         if lenient == scored.tally.n_levels:
             text = "Only the last threshold keeps that sensitivity, so nobody is ruled out."
             yield Note("nobody-ruled-out", text)
+        if self._out.criterion.prevalence is None:
+            yield from known_prevalence_notes([self.rule_out_table.npv, self.rule_in_table.ppv])
         yield from open_limit_notes(self.rule_out, self.rule_in)
         text = "Both cut-offs were chosen on these rows, so new subjects may fare a little worse."
         yield Note("selection-bias", text)

@@ -129,6 +129,7 @@ class ConfusionMatrix(Result):
                 yield Note("empty-class", text)
         if math.isnan(self.kappa.value):
             yield Note("one-class", "Every row is in one class, so kappa is undefined.")
+        yield from wording.known_prevalence_notes(self._shown_estimates.values())
         if not self.ordered:
             text = "Weighted kappa needs the order of the classes: list them with "
             yield Note("unordered-classes", text, Setting("classes"), ".")

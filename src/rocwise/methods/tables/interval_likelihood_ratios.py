@@ -67,6 +67,8 @@ class LikelihoodRatios(Result):
         yield from wording.competing_notes(
             self.curve._cells_at(None), "the probability after a result"
         )
+        if self.stated_prevalence is None:
+            yield from wording.known_prevalence_notes(self.probabilities.values())
         if any(math.isnan(ratio.value) for ratio in self.ratios.values()):
             yield Note(
                 "empty-range", "A range or a class has no rows, so its estimates are undefined."

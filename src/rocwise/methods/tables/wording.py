@@ -1,7 +1,7 @@
 """The printed tables, notes and sentences of a 2×2 table."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -144,6 +144,16 @@ def interval_notes(cells: Cells, options: Options) -> Iterator[Note]:
         )
 
 
+def known_prevalence_notes(estimates: Iterable[Estimate]) -> Iterator[Note]:
+    """A note on Mercaldo's intervals, for estimates at the sample's own prevalence."""
+    if any(estimate.method == "mercaldo" for estimate in estimates):
+        yield Note(
+            "prevalence-taken-as-known",
+            "Conventional intervals for predictive values take the sample's prevalence as known, "
+            "and so are too narrow. The default intervals allow for its error.",
+        )
+
+
 def competing_notes(cells: Cells, statistic: str) -> Iterator[Note]:
     """A note that `statistic` is of the two classes alone, where some rows are in neither."""
     if cells.predictive:
@@ -171,6 +181,8 @@ def table_notes(
         )
     yield from undefined_notes(estimates, METRICS)
     yield from interval_notes(cells, options)
+    if estimates["prevalence"].method != "given":
+        yield from known_prevalence_notes(estimates.values())
     if math.isnan(mcnemar_p(cells)):
         yield Note("undefined-test", "McNemar's test is undefined: there are no errors to compare.")
     if estimates["youden"].value < -1e-12:
