@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 import rocwise as rw
+from rocwise.methods.curves.partial_interval import partial_interval
 from tests.reference.loading import path
 
 AT = {"age": 55, "site": "b"}
@@ -67,18 +68,59 @@ def test_empirical_residuals_match_every_pair_with_ties_as_halves():
     assert found.specific[0].auc.value == pytest.approx(wins(moved, residuals).mean())
 
 
-def test_one_stratum_gives_the_ordinary_curve():
-    data = study().assign(site="a")
-    found = rw.adjusted("y", "x", covariates="site", data=data, specificity=(0.7, 0.95))
-    curve = rw.roc("y", "x", data=data)
-    assert estimates(found)[0] == pytest.approx(
-        [curve.auc.value, curve.auc.low, curve.auc.high, curve.auc.se]
-    )
-    partial = rw.partial_auc(curve, specificity=(0.7, 0.95), interval="wald").area
-    assert (found.partial_auc.value, found.partial_auc.se) == pytest.approx(
-        (partial.value, partial.se)
-    )
+@pytest.mark.parametrize("design", ["plain", "floor", "cluster"])
+def test_one_stratum_gives_the_ordinary_curve(design):
+    data = study().assign(site="a", family=np.arange(150) // 5)
+    data["x"] = np.maximum(data.x, 8.5) if design == "floor" else data.x
+    options = {"data": data, "cluster": "family" if design == "cluster" else None}
+    found = rw.adjusted("y", "x", covariates="site", specificity=(0.7, 0.95), **options)
+    curve = rw.roc("y", "x", **options)
+    expected = curve.auc, rw.partial_auc(curve, specificity=(0.7, 0.95)).area
+    np.testing.assert_allclose(estimates(found), [[e.value, e.low, e.high, e.se] for e in expected])
+    assert (found.auc.method, found.partial_auc.method) == ("newcombe-adjusted", expected[1].method)
     assert found.tpr_at(0.21) == pytest.approx(np.interp(0.21, curve.fpr, curve.tpr))
+
+
+def test_the_limits_at_stated_covariates_solve_their_equation():
+    data = study(600)
+    auc = rw.adjusted("y", "x", covariates="age", data=data, at={"age": 62}).specific[0].auc
+    ages = data.age[data.y], data.age[~data.y]
+    m, n = (len(x) / (1 + (62 - x.mean()) ** 2 / x.var(ddof=0)) for x in ages)
+
+    def model(t):
+        return t * (1 - t) / (m * n) * (1 + ((m + n) / 2 - 1) * ((1 - t) / (2 - t) + t / (1 + t)))
+
+    ratio, informative = auc.se**2 / model(auc.value), 4 * min(m, n) * auc.value * (1 - auc.value)
+    scale = max(ratio, (informative * ratio + 10) / (informative + 10))
+    for t in (auc.low, auc.high):
+        assert (auc.value - t) ** 2 / (scale * model(t)) == pytest.approx(1.959964**2)
+
+
+def test_a_partial_area_over_many_strata_counts_the_negatives_of_three():
+    data = study(600).assign(site=np.arange(600) % 20)
+    options = {"covariates": "site", "method": "stratified", "specificity": (0.8, 1)}
+    found = rw.adjusted("y", "x", data=data, **options)
+    beside = data.site[data.y].map(data.site[~data.y].value_counts())
+    sizes, area = (240, 3 / np.mean(1 / beside)), found.partial_auc
+    expected = partial_interval((found.fpr, found.tpr), (0, 0.2), area.se**2, sizes)
+    assert (area.low, area.high) == pytest.approx(expected.limits(0.95))
+
+
+@pytest.mark.parametrize("method", ["stratified", "regression"])
+def test_differences_between_clusters_that_the_covariates_explain_cost_nothing(method):
+    data = study(1200).assign(centre=np.arange(1200) % 30)
+    shifted = data.assign(x=data.x + 5 * data.centre)
+    options = {"covariates": "centre", "cluster": "centre", "method": method}
+    found = [rw.adjusted("y", "x", data=each, **options) for each in (data, shifted)]
+    np.testing.assert_allclose(*map(estimates, found))
+    assert found[1].auc.high - found[1].auc.low < 4.5 * found[1].auc.se
+
+
+def test_conventional_curves_within_are_delongs():
+    found = adjusted(study(), "strata", conventional=True, resamples=50)
+    assert {found.auc.method, found.partial_auc.method} == {"bootstrap"}
+    assert {x.auc.method for x in (found.curve, *found.strata.values())} == {"delong"}
+    assert "rocwise" not in " ".join(x.text for x in found.view().methods)
 
 
 def test_a_score_that_only_echoes_a_covariate_adjusts_to_chance():

@@ -27,8 +27,8 @@ def test_regression_matches_rocnreg(case):
 
 
 @cases("adjusted", "aroc_bootstrap")
-def test_the_bootstrap_matches_rocnreg(case):
-    auc = adjusted(case, interval="bootstrap").auc
+def test_the_conventional_bootstrap_matches_rocnreg(case):
+    auc = adjusted(case, conventional=True).auc
     check(case, {"lower": auc.low, "upper": auc.high})
 
 

@@ -10,13 +10,14 @@ from ...core.caching import cached
 from ...core.estimate import Estimate
 from ...core.groups import MOST_GROUPS, name_in_group
 from ...core.messages import Note
+from ...core.options import Options
 from ...kernels.arrays import Array, Floats
 from ...view.charts import Chart, forest, roc_space
 from ...view.content import Fact, Table, TidyRow, View
 from ...view.wording import NO_OVERLAP, coarse_notes, reversed_notes
 from ..curves.plots import roc_line
 from ..curves.result import Curve
-from ..curves.wording import design_line
+from ..curves.wording import auc_methods, design_line
 from ..result import Charts
 from . import wording
 from .checks import checked_study
@@ -49,7 +50,7 @@ class AdjustedCurve(CovariateCurve):
     @cached
     def curve(self) -> Curve:
         """The ordinary curve of the same rows."""
-        return Curve(self._study.sample, self.options)
+        return Curve(self._study.sample, self._curve_options)
 
     @property
     def unadjusted(self) -> Estimate:
@@ -69,7 +70,7 @@ class AdjustedCurve(CovariateCurve):
             return {}
         names = map(terms.stratum_name, np.unique(terms.pattern, return_index=True)[1])
         return {
-            name: Curve(sample.group(terms.pattern == code), self.options)._renamed(
+            name: Curve(sample.group(terms.pattern == code), self._curve_options)._renamed(
                 name_in_group(self.name, name)
             )
             for code, name in enumerate(names)
@@ -107,12 +108,23 @@ class AdjustedCurve(CovariateCurve):
                 f"Adjusted for {terms}, the AUC of {self.name} was {self.auc}; unadjusted, it was "
                 f"{self.unadjusted}."
             ),
-            methods=[wording.adjusted(terms, self.residuals), *specific, *self._interval_methods()],
+            methods=[
+                wording.adjusted(terms, self.residuals),
+                *specific,
+                *self._interval_methods(),
+                auc_methods(self._curve_options)[1],
+            ],
         )
 
     def charts(self) -> Charts:
         specific = {"specific": self._specific_chart} if self.strata or self.at else {}
         return {"curve": self._chart, **specific, "forest": self._forest}
+
+    @property
+    def _curve_options(self) -> Options:
+        """Its curves take the interval that was asked for; the textbook's is DeLong's."""
+        options = self.options
+        return options.of_curve() if options == options.as_conventional() else options
 
     def _restricted(self, keep: Array) -> Self:
         return replace(self, _study=checked_study(self._study.where(keep), self.method, self.at))

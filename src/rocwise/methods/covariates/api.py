@@ -33,7 +33,8 @@ def adjusted(
     cluster: Any = None,
     missing: str = "raise",
     level: float = 0.95,
-    interval: str = "score",
+    interval: str | None = None,
+    conventional: bool = False,
     resamples: int = RESAMPLES,
     seed: int = 0,
     stratified: bool | None = None,
@@ -58,8 +59,10 @@ def adjusted(
             values are categories already.
         at: Values of every covariate, such as `{"age": [40, 70], "sex": "F"}`, for `specific`.
         specificity: A range, such as (0.8, 1), for `partial_auc`.
-        interval: `"score"`, `"wald"`, `"bootstrap"` or `"bca"`. Each allows for the fitting of the
-            regression. The other arguments are those of [`roc`][rocwise.roc].
+        interval: `"score"`, the default; `"wald"`, `"bootstrap"` or `"bca"`. Each allows for the
+            fitting of the regression.
+        conventional: Whether to give the percentile bootstrap, as the textbooks do. The other
+            arguments are those of [`roc`][rocwise.roc].
 
     Examples:
         >>> import rocwise as rw
@@ -71,7 +74,10 @@ def adjusted(
         0.798 (95% CI 0.722 to 0.855)
     """
     intervals = ("score", "wald", "bootstrap", "bca")
-    options = checked_options(level, interval, intervals, resamples, seed, stratified)
+    drawing = resamples, seed, stratified
+    options = checked_options(
+        level, interval, intervals, *drawing, conventional=conventional, textbook="bootstrap"
+    )
     span = None if specificity is None else checked_span("specificity", specificity)
     columns, products = read_covariates(covariates, data)
     coded = [*_named(categorical, columns), *(columns if method == "stratified" else ())]

@@ -86,6 +86,22 @@ class Estimator(ABC):
         study = self.study
         return LeastSquaresFit(study.designs[side], study.scores[side], self.shares[side], size)
 
+    @property
+    def tied_share(self) -> float:
+        """The share of pairs that tie at one score, where that is over a half; otherwise 0."""
+        return 0.0
+
+    @property
+    def comparable_share(self) -> float:
+        """The share of the negatives that a positive is ranked among, as a harmonic mean."""
+        return 1.0
+
+    def adjusted_scores(self) -> Pair:
+        """The scores less what the covariates explain."""
+        fitted = self.study.designs[0] @ self.negatives.coefficients
+        own = self.study.scores[0] - fitted if self.at is None else self.positives.residuals
+        return own, self.negatives.residuals
+
     @abstractmethod
     def area(self, span: Span) -> float:
         """The area between two false-positive rates."""
@@ -127,6 +143,17 @@ class StratifiedEstimator(_ByPlacements):
     def placements(self) -> Placements:
         return self.ranking.placements
 
+    @property
+    def tied_share(self) -> float:
+        return self.ranking.tied_share
+
+    @property
+    def comparable_share(self) -> float:
+        return float(1 / (self.placements.shares @ (1 / self.ranking.totals)))
+
+    def adjusted_scores(self) -> Pair:
+        return self.ranking.mid_ranks(0), self.ranking.mid_ranks(1)
+
     def derivatives(self, span: Span) -> Pair:
         return self.placements.contributions(span)[0], self.ranking.by_negatives(span)
 
@@ -136,8 +163,7 @@ class NormalResiduals(_ByPlacements):
 
     @cached
     def deviates(self) -> Floats:
-        fitted = self.study.designs[0] @ self.negatives.coefficients
-        found: Floats = (self.study.scores[0] - fitted) / self.negatives.sigma
+        found: Floats = self.adjusted_scores()[0] / self.negatives.sigma
         return found
 
     @property
@@ -180,6 +206,10 @@ class EmpiricalResiduals(_ByPlacements):
     @property
     def placements(self) -> Placements:
         return self.ranking.placements
+
+    @property
+    def tied_share(self) -> float:
+        return self.ranking.tied_share
 
     def area(self, span: Span) -> float:
         fitted = np.isfinite(self.negatives.sigma + self.residuals[0][0])

@@ -70,17 +70,35 @@ class StratumRanks:
     @cached
     def placements(self) -> Placements:
         """A positive whose stratum has no negative, as in some resamples, takes no part."""
-        cell, placed = self.cells[0], self._totals > 0
+        cell, placed = self.cells[0], self.totals > 0
         above = self._negatives
         base = above[self._edges[self.strata[cell]]]
-        low, high = ((above[cell + k] - base) / np.where(placed, self._totals, 1) for k in (0, 1))
+        low, high = ((above[cell + k] - base) / np.where(placed, self.totals, 1) for k in (0, 1))
         shares = self.shares[0] * placed
         return Placements(low, high, shares / shares.sum())
+
+    @cached
+    def tied_share(self) -> float:
+        """The share of pairs in each stratum's largest tie, if that is over a half in all; or 0."""
+        found = self.placements
+        tied = np.bincount(self.cells[0], found.shares * (found.high - found.low), len(self.strata))
+        share = float(np.maximum.reduceat(tied, self._edges[:-1]).sum())
+        return share if share > 0.5 else 0.0
+
+    def mid_ranks(self, side: int) -> Floats:
+        """The mid-ranks of one class's rows within their strata, as shares of those rows."""
+        cell, strata = self.cells[side], self.strata[self.cells[side]]
+        above = cumulative_totals(
+            np.bincount(cell, self.shares[side], len(self.strata)).astype(float)
+        )
+        first, last = above[self._edges[strata]], above[self._edges[strata + 1]]
+        ranks = ((above[cell] + above[cell + 1]) / 2 - first) / (last - first)
+        return np.round(ranks, 9)  # so that equal ranks of different strata tie
 
     def by_negatives(self, span: Span) -> Floats:
         """The area's derivative by each negative's share."""
         found, cell, size = self.placements, self.cells[0], len(self.strata)
-        _, by_low, by_high = (found.shares * x / self._totals for x in found.contributions(span))
+        _, by_low, by_high = (found.shares * x / self.totals for x in found.contributions(span))
         passed = cumulative_totals(np.bincount(cell, by_low + by_high, size).astype(float))
         beneath = passed[self._edges[self.strata + 1]] - passed[1:]
         diluted = np.bincount(self.strata[cell], by_low * found.low + by_high * found.high, size)
@@ -98,6 +116,6 @@ class StratumRanks:
         )
 
     @cached
-    def _totals(self) -> Floats:
+    def totals(self) -> Floats:
         """The negatives' share in each positive's stratum."""
         return np.diff(self._negatives[self._edges])[self.strata[self.cells[0]]]

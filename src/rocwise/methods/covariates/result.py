@@ -4,6 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,16 +15,20 @@ from ...core.influence import Influence
 from ...core.labels import label_text
 from ...core.messages import Note
 from ...core.numeric_checks import fractions
-from ...core.options import Options
+from ...core.options import OWN_INTERVAL, RESAMPLED, Options
 from ...core.resampling import Resampler
+from ...core.sample import Sample
 from ...core.tally import Tally
 from ...inference.auc_interval import auc_interval
-from ...inference.pivots import ExplicitLimits, Pivot
+from ...inference.pivots import Pivot
 from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats
 from ...view.charts import Line, roc_space
 from ...view.content import Fact, Field, Method, Table, View
 from ...view.wording import design_methods, interval_method
+from ..curves.class_sizes import effective_class_sizes
+from ..curves.geometry import area_between
+from ..curves.partial_interval import partial_interval
 from ..curves.plots import DRAWN_POINTS
 from ..curves.wording import design_line, size_notes
 from ..result import Charts, Result
@@ -33,6 +38,10 @@ from .estimators import CovariateSample, EmpiricalResiduals, Estimator, Specific
 from .placements import WHOLE, Span
 
 _POINTS_IN_JSON = 400
+# With more rows, a report does not wait for a bootstrap to set beside its own interval.
+_QUICK_BOOTSTRAP = 5000
+# Small strata bias a partial area upwards, so its interval counts the negatives of only this many.
+_STRATA_AS_ONE = 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -94,6 +103,11 @@ class CovariateCurve(Result):
     def _measure(self, metric: str) -> Statistic:
         return self._statistics[metric]
 
+    def _main_estimates(self) -> Mapping[str, Estimate]:
+        if self.options.interval in RESAMPLED and self._study.sample.rows.size > _QUICK_BOOTSTRAP:
+            return {}
+        return {each.label: each.estimate for each in self._statistics.values()}
+
     def _settings(self) -> str:
         return "the whole curve" if self.specificity is None else self._range_text
 
@@ -102,9 +116,19 @@ class CovariateCurve(Result):
         """The curve's estimator when the rows have these masses."""
 
     @property
-    def _sizes(self) -> tuple[float, float]:
-        """The effective sample size of each class."""
-        return self._study.sample.effective_sizes
+    def _leverages(self) -> tuple[float, float]:
+        """What each class's effective size is divided by."""
+        return 1.0, 1.0
+
+    @cached
+    def _sample(self) -> Sample:
+        """The rows. What the covariates explain is no correlation within their clusters."""
+        sample = self._study.sample
+        if not sample.rows.clustered:
+            return sample
+        scores = np.empty(sample.rows.size)
+        scores[sample.positive], scores[~sample.positive] = self._estimator.adjusted_scores()
+        return replace(sample, rows=sample.rows.with_scores(scores, sample.positive))
 
     def _notes(self) -> Iterator[Note]:
         yield from self._study.sample.rows.notes()
@@ -116,13 +140,18 @@ class CovariateCurve(Result):
 
     def _area_facts(self) -> Iterator[Fact]:
         kind = self._kind.capitalize()
-        yield Fact("auc", f"{kind} AUC", self.auc, f"{self.options.interval} interval")
+        yield Fact("auc", f"{kind} AUC", self.auc, f"{self.auc.method} interval")
         if self.specificity is not None:
             yield Fact("partial_auc", f"{kind} partial AUC", self.partial_auc, self._range_text)
 
     def _interval_methods(self) -> list[Method]:
         own = interval_method(f"the {self._kind} AUC", self.options, wording.INTERVALS)
-        return [own, *design_methods(self._study.sample.rows)]
+        partial = self.specificity is not None and self.options.interval == OWN_INTERVAL
+        return [
+            own,
+            *[wording.PARTIAL_INTERVAL] * partial,
+            *design_methods(self._study.sample.rows),
+        ]
 
     @cached
     def _estimator(self) -> Estimator:
@@ -151,7 +180,7 @@ class CovariateCurve(Result):
         return found
 
     def _influence(self, span: Span) -> Influence:
-        sample, estimator = self._study.sample, self._estimator
+        sample, estimator = self._sample, self._estimator
         values = np.empty(sample.rows.size)
         classes = sample.positive, ~sample.positive
         for member, found, shares in zip(
@@ -161,22 +190,25 @@ class CovariateCurve(Result):
         return Influence(sample.rows, values, sample.positive)
 
     def _statistic(self, label: str, span: Span) -> Statistic:
-        sample, width, value = self._study.sample, span[1] - span[0], self._estimator.area(span)
+        sample, width, value = self._sample, span[1] - span[0], self._estimator.area(span)
+
+        @cache
+        def influence() -> Influence:
+            return self._influence(span)
 
         def own() -> Pivot:
-            """The score interval of the mean sensitivity, among the negatives in the span."""
-            variance = self._influence(span).variance() if sample.has_spread else math.nan
-            m, n = self._sizes
-            mean = auc_interval(value / width, variance / width**2, m, max(n * width, 1))
-
-            def limit(deviate: float) -> float:
-                return value + width * (mean.limit(deviate) - mean.value)
-
-            # A partial area rests on the few most extreme negatives, which Student's t allows for.
-            df = math.inf if span == WHOLE else max(n - 1, 1)
-            return ExplicitLimits(
-                value, width * mean.se, limit, method="score", bounds=(0, width), df=df
-            )
+            variance = influence().variance() if sample.has_spread else math.nan
+            if span == WHOLE:
+                m, n = np.divide(sample.effective_sizes, self._leverages)
+                whole = auc_interval(value, variance, m, n, self._estimator.tied_share)
+                return replace(whole, method="newcombe-adjusted")
+            of_classes = effective_class_sizes(sample, influence(), value / width)
+            m, n = np.divide(of_classes, self._leverages)
+            sizes = m, n * min(_STRATA_AS_ONE * self._estimator.comparable_share, 1)
+            # The points of a smooth curve give its area only nearly.
+            offset = value - float(area_between(*self._points, *span))
+            part = partial_interval(self._points, span, variance, sizes, intercept=offset)
+            return replace(part, value=value, bounds=(0, width))
 
         def replicates(resampler: Resampler) -> Floats:
             return resampler.run(
@@ -190,11 +222,11 @@ class CovariateCurve(Result):
             rows=sample.rows,
             bounds=(0, width),
             own=own,
-            influence=lambda: self._influence(span),
+            influence=influence,
             replicates=replicates,
             classes=sample.positive,
             order=lambda: (*sample.order(), self._study.terms.pattern),
-            test="mover",
+            test="t",
         )
 
 
@@ -255,6 +287,6 @@ class SpecificCurve(CovariateCurve):
         return kind(self._study, masses, self._row)
 
     @property
-    def _sizes(self) -> tuple[float, float]:
-        (m, n), fit = super()._sizes, self._estimator
-        return m / fit.positives.leverage(self._row), n / fit.negatives.leverage(self._row)
+    def _leverages(self) -> tuple[float, float]:
+        fit = self._estimator
+        return fit.positives.leverage(self._row), fit.negatives.leverage(self._row)

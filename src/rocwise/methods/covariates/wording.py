@@ -8,7 +8,7 @@ import numpy as np
 from ...core.errors import listing
 from ...core.messages import Note, Setting
 from ...core.sample import Sample
-from ...view.bibliography import JANES_2009, NEWCOMBE_2006
+from ...view.bibliography import JANES_2009, KORN_1998, NEWCOMBE_2006, WILSON_1927
 from ...view.content import Method
 from .design_matrix import ModelTerms
 from .estimators import CovariateSample
@@ -16,11 +16,17 @@ from .regression import LeastSquaresFit
 
 INTERVALS = {
     "score": Method(
-        "Confidence intervals were Newcombe's score intervals, with the variance scaled to an "
-        "influence-function estimate that allowed for the adjustment's own uncertainty.",
+        "Confidence intervals for AUCs that allow for covariates were Newcombe's score intervals, "
+        "with the variance scaled to an influence-function estimate that included the "
+        "adjustment's own uncertainty, as implemented in rocwise.",
         [NEWCOMBE_2006],
     )
 }
+PARTIAL_INTERVAL = Method(
+    "Those for partial areas were Wilson's intervals for the mean sensitivity at an effective "
+    "sample size, allowing for the estimate's upward bias, as implemented in rocwise.",
+    [WILSON_1927, KORN_1998],
+)
 _FEW_CODES = 12
 _ROWS_PER_COEFFICIENT = 10
 
