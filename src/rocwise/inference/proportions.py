@@ -48,7 +48,9 @@ def exact_limit(share: Any, size: Any, deviate: Any) -> Any:
 
     below = np.asarray(deviate) < 0
     count = size * np.where(below, share, 1 - share)
-    limit = np.where(count > 0, betaincinv(count, size - count + 1, ndtr(-np.abs(deviate))), 0)
+    # Far out in the tail, where the limit is all but 0, SciPy gives NaN for small counts.
+    tail = np.nan_to_num(betaincinv(count, size - count + 1, ndtr(-np.abs(deviate))))
+    limit = np.where(count > 0, tail, 0)
     return np.where(below, np.minimum(limit, share), np.maximum(1 - limit, share))
 
 

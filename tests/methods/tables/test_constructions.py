@@ -93,6 +93,14 @@ def test_only_a_table_of_scores_has_a_dot_plot():
     assert "dots" not in rw.confusion(truth, score > 0.5).charts()
 
 
+@pytest.mark.parametrize("count", [2, 3, 4, 17])
+def test_the_p_value_of_exact_limits_agrees_with_them_at_small_counts(count):
+    tables = [rw.two_by_two(tp=x, fn=20 - x, fp=5, tn=5, interval="exact") for x in (count, 10)]
+    for pair in (tables, tables[::-1]):
+        found = rw.compare(*pair, level=1 - rw.compare(*pair).p).difference
+        assert np.abs(limits(found)).min() == pytest.approx(0, abs=1e-9)
+
+
 def test_a_clustered_proportion_takes_its_effective_size_and_degrees_of_freedom():
     truth, score, cluster = centres()
     curve = rw.roc(truth, score, cluster=cluster)
