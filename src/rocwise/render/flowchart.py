@@ -14,7 +14,7 @@ from .text import literal
 FONT = "small"
 # In lines of text, so that a diagram scales with its font: the space within a box, that between
 # two, an arrow's length, a line of a box that has a row to itself, and the width of a page.
-_PAD, _GAP, _ARROW, _WIDEST, _PAGE = 0.45, 0.6, 1.3, 19.0, 45.0
+_PAD, _GAP, _ARROW, _WIDEST, _PAGE = 0.45, 0.6, 1.3, 19.0, 53.0
 
 
 @dataclass(eq=False)
@@ -38,7 +38,7 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Layout:
+class FlowLayout:
     """The boxes, the arrows as the corners of their paths, and the size of it all."""
 
     boxes: Sequence[Box]
@@ -46,7 +46,7 @@ class Layout:
     size: tuple[float, float]
 
 
-def laid_out(first: Step) -> Layout:
+def laid_out(first: Step) -> FlowLayout:
     """The diagram with each step above the middle of those that follow it."""
     unit, levels = line_height(FONT), [[first]]
     while below := [step for above in levels[-1] for step in above.next]:
@@ -67,7 +67,7 @@ def laid_out(first: Step) -> Layout:
         box.x -= left
     right, bottom = np.max([(box.x + box.width / 2, box.top + box.height) for box in boxes], axis=0)
     arrows = [arrow for box in boxes for arrow in _arrows(box, unit)]
-    return Layout(boxes, arrows, (right + _GAP * unit / 2, bottom + _GAP * unit / 2))
+    return FlowLayout(boxes, arrows, (right + _GAP * unit / 2, bottom + _GAP * unit / 2))
 
 
 def _boxes(step: Step, level: int, widths: Sequence[float]) -> Box:

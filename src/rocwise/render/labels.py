@@ -11,8 +11,8 @@ from matplotlib.textpath import text_to_path
 from .text import literal
 
 _LONGEST = 300
-# What stays on one line if it can: an interval or a count; else a word, part of a name, a letter.
-_UNBROKEN = (r"\([^()]* (?:to|=) [^()]*\) *|[^ ]+ *", r"[^ ]+ *", r"[^_/-]+[_/-]*|[_/-]+", r".")
+# What stays on one line if it can: a parenthesis, or else a word, a part of a name, a letter.
+_UNBROKEN = (r"\([^()]*\) *|[^ ]+ *", r"[^ ]+ *", r"[^_/-]+[_/-]*|[_/-]+", r".")
 _WIDE_FONTS = (
     "Noto Sans CJK JP",
     "Noto Sans CJK SC",
@@ -66,6 +66,8 @@ def wrapped(text: str, inches: float, size: Any) -> str:
         text = f"{text[: _LONGEST // 2]} … {text[-_LONGEST // 2 :]}"
     if text_width(text, size) <= inches:
         return text
+    if counted := re.fullmatch(r"(.+) (\(n = [\d,]+\))", text):
+        return "\n".join(wrapped(part, inches, size) for part in counted.groups())
 
     def fits(line: str) -> bool:
         return text_width(line.rstrip(), size) <= inches

@@ -36,10 +36,10 @@ class Grid:
 
 
 def stacked(text: str) -> list[str]:
-    """A cell's lines, where an interval or a confidence level goes beneath what it belongs to."""
-    start, level = text.rpartition(" (")[::2]
-    if start and level.endswith("% CI)"):
-        return [start, f"({level}"]
+    """A cell's lines, where an interval, its level or a count goes beneath what it belongs to."""
+    start, end = text.rpartition(" (")[::2]
+    if start and (end.endswith("% CI)") or end.startswith("n = ")):
+        return [start, f"({end}"]
     match = _INTERVAL.fullmatch(text)
     return list(match.groups()) if match and re.search(r"\d|inf", match[1]) else [text]
 
@@ -70,7 +70,10 @@ def _fitted(rows: Sequence[Sequence[str]], width: float) -> Grid | None:
     for size, stack in _TRIALS:
         cells = [[stacked(x) if stack else [x] for x in map(literal, row)] for row in rows]
         ems = np.array([_extent(column, stack) for column in zip(*cells, strict=True)])
-        least, most = (size * ems + 2 * PADDING).T
+        # Intervals on one line need a gutter, or their columns would run together.
+        least, most = (size * (ems + 0.6 * (not stack)) + 2 * PADDING).T
+        if most.sum() > width:
+            cells[0] = [stacked(literal(heading)) for heading in rows[0]]
         if least.sum() <= width:
             # First the columns that wrap get what they lack, and then all grow alike.
             lacking = most - least

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from ..methods.findings import Section
 from ..view.charts import Picture
-from ..view.content import Table, View
+from ..view.content import View
 
 
 @dataclass(frozen=True)
@@ -65,25 +65,6 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Flow:
-    """The rows that were read, left out and analysed. Each step is a count with its label."""
-
-    kind: ClassVar[str] = "flow"
-    title: str
-    given: tuple[int, str]
-    left_out: Sequence[tuple[int, str]]
-    analysed: tuple[int, str]
-    classes: Sequence[tuple[int, str]]
-
-    def table(self) -> Table:
-        """The same as a table."""
-        left_out = [(count, f"left out: {why}") for count, why in self.left_out]
-        steps = [self.given, *left_out, self.analysed, *self.classes]
-        labels = {"step": "Rows", "count": "Number"}
-        return Table.of_rows(None, self.title, labels, (step[::-1] for step in steps))
-
-
-@dataclass(frozen=True)
 class Explorer:
     """The counts that the page's threshold explorer works from. Other formats leave it out."""
 
@@ -91,7 +72,7 @@ class Explorer:
     data: dict[str, Any]
 
 
-Block = Text | Items | Listing | Content | Figure | Flow | Explorer
+Block = Text | Items | Listing | Content | Figure | Explorer
 
 
 @dataclass(frozen=True)

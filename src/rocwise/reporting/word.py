@@ -1,7 +1,7 @@
 """A document as a Word file that is laid out like a manuscript."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +12,21 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Inches, Mm, Pt, RGBColor
+from PIL import Image
 
 from ..render.figures import pieces, save
 from ..render.table_layout import LANDSCAPE, PORTRAIT, grids, needs_landscape
 from ..render.text import literal, table_texts
 from ..view.content import Table
-from .document import Block, Chapter, Content, Document, Figure, Flow, Items, Listing, Text
+from .document import Block, Chapter, Content, Document, Figure, Items, Listing, Text
 from .numbering import Numbering
 from .word_tables import CELL_STYLE, table_element
 
 _MOST_ROWS = 250
+_CODE = "Courier New", Pt(8.5)
 _PAGE = (PORTRAIT / 72, 8.6)  # inches that a figure may fill
-_WIDEST_PAIRED = 5.0  # inches of a panel that can still be read at half the width of the page
+# Inches of a panel that can still be read at half the width of the page, and at a third.
+_WIDEST_PAIRED, _WIDEST_OF_THREE = 5.0, 3.6
 # Each style's font size, its space before and after, all in points, and whether it is bold.
 _STYLES = {
     "Normal": (11, 0, 6, False),
@@ -75,11 +78,11 @@ class _Manuscript:
         blocks = (x for x in chapter.blocks if not (isinstance(x, Content) and x.hidden))
         for place, block in enumerate(blocks):
             turned = self._turn(block)
+            if chapter.appendix and not self.in_appendix:
+                title, self.in_appendix = self.file.add_heading("Appendix", 0), True
+                title.paragraph_format.page_break_before = not turned
             if not place:
-                heading = self.file.add_heading(literal(chapter.title), 1)
-                if chapter.appendix > self.in_appendix and not turned:
-                    heading.paragraph_format.page_break_before = True
-                self.in_appendix = chapter.appendix
+                self.file.add_heading(literal(chapter.title), 1)
             self._add(block)
 
     def _turn(self, block: Block) -> bool:
@@ -99,7 +102,9 @@ class _Manuscript:
                 paragraph = file.add_paragraph()
                 if tag:
                     paragraph.add_run(f"{tag}: ").bold = True
-                paragraph.add_run(literal(text))
+                run = paragraph.add_run(literal(text))
+                if tag == "Command":
+                    run.font.name, run.font.size = _CODE
             case Items(title, _, numbered):
                 file.add_heading(literal(title), 2)
                 for line in block.lines():
@@ -107,7 +112,7 @@ class _Manuscript:
             case Listing(title, text):
                 file.add_heading(literal(title), 2)
                 font = file.add_paragraph().add_run("\n".join(map(literal, text.split("\n")))).font
-                font.name, font.size = "Courier New", Pt(8.5)
+                font.name, font.size = _CODE
             case Content(view):
                 tables = self.numbering.tables(block)
                 if view.title and not tables:
@@ -116,8 +121,6 @@ class _Manuscript:
                     file.add_paragraph(literal(view.lead))
                 for number, table in tables:
                     self._add_table(number, table)
-            case Flow():
-                self._add_table("0", block.table())
             case Figure():
                 self._add_figure(block)
 
@@ -140,11 +143,13 @@ class _Manuscript:
         widths = [save(*each, "png", **style) for each in zip(charts, images, strict=True)]
         # One scale for all the pieces keeps their letters alike.
         paired = len(charts) > 1 and charts[0].margin is None and max(widths) < _WIDEST_PAIRED
-        share = (0.33 if charts[0].narrow else 0.49) if paired else 1
+        share = (0.33 if max(widths) < _WIDEST_OF_THREE else 0.49) if paired else 1
         scale = min(1 if style.get("size") else 0.85, share * _PAGE[0] / max(widths))
+        images, lines = _of_one_height(images) if paired else images, []
         for image, width in zip(images, (scale * x for x in widths), strict=True):
             if width > free:
                 paragraph, free = self.file.add_paragraph(), _PAGE[0]
+                lines.append(paragraph)
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
                 paragraph.paragraph_format.space_after = Pt(2)
                 paragraph.paragraph_format.line_spacing = 1
@@ -154,7 +159,9 @@ class _Manuscript:
             shape.width, shape.height = int(lower * shape.width), int(lower * shape.height)
             shape._inline.attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
             shape._inline.docPr.set("descr", literal(block.picture.caption))
-        paragraph.paragraph_format.keep_with_next = True
+        on_one_page = len(lines) * shape.height <= Inches(_PAGE[1])
+        for line in lines if on_one_page else lines[-1:]:
+            line.paragraph_format.keep_with_next = True
         caption = self._add_caption("Figure", self.numbering.figure(block), block.picture.caption)
         caption.paragraph_format.space_before, caption.paragraph_format.space_after = Pt(2), Pt(10)
 
@@ -174,6 +181,17 @@ class _Manuscript:
 def _rows(table: Table) -> tuple[list[list[str]], str]:
     headings, rows, cut = table_texts(table, _MOST_ROWS)
     return [headings, *rows], cut
+
+
+def _of_one_height(images: Sequence[io.BytesIO]) -> list[io.BytesIO]:
+    """The images with space added beneath, since Word aligns those on a line at the bottom."""
+    opened, padded = [Image.open(image) for image in images], [io.BytesIO() for _ in images]
+    height = max(image.height for image in opened)
+    for image, file in zip(opened, padded, strict=True):
+        canvas = Image.new("RGB", (image.width, height), image.convert("RGB").getpixel((0, 0)))
+        canvas.paste(image)
+        canvas.save(file, "PNG", dpi=image.info["dpi"])
+    return padded
 
 
 def _set_styles(styles: Any) -> None:

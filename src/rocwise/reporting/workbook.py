@@ -4,6 +4,7 @@ import io
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import chain, islice
 from numbers import Real
@@ -13,9 +14,9 @@ from typing import Any
 import xlsxwriter
 
 from ..core.estimate import Estimate, decimals, percent
-from ..view.content import Exact, P, Table
+from ..view.content import Exact, Field, P, Rounded, Table
 from ..view.wording import value_text
-from .document import Block, Content, Document, Flow, Items, Listing, Text
+from .document import Block, Content, Document, Items, Listing, Text
 from .numbering import Numbering
 
 _MOST_ROWS = 100_000
@@ -68,11 +69,10 @@ class _Sheet:
                     self.line([view.lead])
                 for number, table in numbering.tables(block, hidden=True):
                     self.table(table, number)
-            case Flow():
-                self.table(block.table())
 
-    def table(self, table: Table, number: str = "") -> None:
+    def table(self, table: Table, number: str) -> None:
         self.heading(f"Table {number}. {table.title}" if number else table.title)
+        table = replace(table, fields=[x for field in table.fields for x in _with_counts(field)])
         levels = [
             next((x.level for x in f.values[:_MOST_ROWS] if isinstance(x, Estimate)), None)
             for f in table.fields
@@ -119,6 +119,12 @@ class _Sheet:
         ):
             return None
         return self._format(num_format=f"0.{'0' * decimals(value)}".rstrip("."))
+
+
+def _with_counts(field: Field) -> list[Field]:
+    """A column, and after it the observed counts of its estimates if they have any."""
+    counts = [x.counts if isinstance(x, Rounded) else "" for x in field.values[:_MOST_ROWS]]
+    return [field, Field("", "Observed", counts)] if any(counts) else [field]
 
 
 def _cells(value: Any, level: float | None) -> Iterable[Any]:

@@ -127,7 +127,7 @@ class Chart:
         margin: Texts in the right margin, by their y, as in a forest plot.
         caption: The figure's caption in a report.
         framed: False for a diagram, which has no axes to show.
-        narrow: Whether it needs less width than height, having only a few columns.
+        size: The inches across and up that suit its axes, where the usual ones do not.
     """
 
     x: Axis
@@ -139,7 +139,7 @@ class Chart:
     margin: Mapping[float, str] | None = None
     caption: str = ""
     framed: bool = True
-    narrow: bool = False
+    size: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -116,7 +116,7 @@ def dots_chart(sample: Sample, name: str, threshold: Any = None) -> Chart:
         marks.append(Rule(y=line, strong=True, series=None, label=label))
     caption = dots_caption({name: sample}, threshold is not None)
     x_axis = Axis("", (-0.55, 1.55), ticks=ticks)
-    return Chart(x_axis, axis, marks, legend="below", caption=caption, narrow=True)
+    return Chart(x_axis, axis, marks, legend="below", caption=caption, size=(2.5, 2.7))
 
 
 def dots_caption(samples: Mapping[str, Sample], cut: bool) -> str:
@@ -171,7 +171,8 @@ def _positions(tally: Tally, label: str) -> tuple[Floats, Axis]:
     finite = places[np.isfinite(places)]
     # On a linear axis, a long tail would crowd most scores into one bar.
     skewed = len(finite) > 12 and finite.min() > 0 and finite.max() > 6 * np.median(finite)
-    return places, Axis(label, scale="log" if skewed else "linear")
+    risks = skewed and 0.5 < finite.max() <= 1  # a log axis would crowd those near 1
+    return places, Axis(label, scale="log" if skewed and not risks else "linear")
 
 
 def _bin_edges(positions: Floats, mass: Floats, axis: Axis) -> Floats:
