@@ -12,6 +12,7 @@ from matplotlib.patches import Rectangle
 import rocwise as rw
 from rocwise.methods.curve_sets.plots import curves_chart, dots_panels
 from rocwise.render.figures import draw
+from rocwise.view.charts import overlay
 from rocwise.view.flow import Step, flow_chart
 
 RANDOM = np.random.default_rng(0)
@@ -99,6 +100,7 @@ def test_three_curves_have_bands_and_four_have_none():
     three, four = dict([*CURVES.items()][:3]), CURVES
     assert [bands(draw(curves_chart(x))) for x in (three, four)] == [3, 0]
     assert ["band" in curves_chart(x).caption for x in (three, four)] == [True, False]
+    assert "shaded" not in overlay([x.charts()["band"]() for x in four.values()]).caption
     assert bands(rw.plot(*three.values(), kind="band")) == 3
     with pytest.warns(UserWarning, match="none is drawn"):
         assert bands(rw.plot(*four.values(), kind="band")) == 0

@@ -138,7 +138,10 @@ def test_users_text_stays_text_in_word_and_in_the_workbook(tmp_path):
     assert word.paragraphs[0].text == "Diagnostic accuracy of =1+1<b>\\x07"
     assert len(word.inline_shapes) >= len(report.document.figures())
     assert "161/212; 75.9 (69.8–81.2)" in [
-        " ".join(c.text.replace("\u2060", "").split()) for t in word.tables for row in t.rows for c in row.cells
+        " ".join(c.text.replace("\u2060", "").split())
+        for t in word.tables
+        for row in t.rows
+        for c in row.cells
     ]
     sheet = openpyxl.load_workbook(tmp_path / "tables.xlsx")["1 Summary"]
     label, *numbers = next(row for row in sheet if str(row[0].value).startswith("=1+1<b>"))

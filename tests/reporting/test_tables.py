@@ -18,7 +18,7 @@ from rocwise.core.estimate import Estimate
 from rocwise.render.markup import latex_text, markdown_table, tables_of
 from rocwise.reporting.building import writer
 from rocwise.reporting.document import Chapter, Content, Document, Figure
-from rocwise.view.content import Fact, Table, View
+from rocwise.view.content import Fact, Rounded, Table, View
 
 CURVE = rw.roc([0, 0, 1, 0, 1, 1], range(6), name="a_b")
 HOSTILE = [
@@ -87,6 +87,12 @@ def test_every_format_numbers_the_same_tables_and_the_appendix_apart(tmp_path, e
     assert ("Hid" in text) == ("Coordinates" in text) == (ending == "xlsx")
 
 
+def test_the_workbook_keeps_the_observed_counts_beside_a_rate(tmp_path):
+    rate = Rounded(Estimate(89.33, 80.3, 94.5), 1, "67/75")
+    path = written(tmp_path / "a.xlsx", Chapter("x", [content(table("T", ["Rate"], [[rate]]))]))
+    assert [*openpyxl.load_workbook(path).active.values][-1] == (89.33, 80.3, 94.5, "67/75")
+
+
 def test_word_repeats_headers_and_turns_the_page_only_where_it_must(tmp_path):
     file = docx.Document(written(tmp_path / "a.docx", *WIDE))
     assert [x.orientation for x in file.sections] == [WD_ORIENT.PORTRAIT, WD_ORIENT.LANDSCAPE]
@@ -107,7 +113,7 @@ def test_libreoffice_breaks_no_word(tmp_path):
     convert = [program("soffice"), profile, "--headless", "--convert-to", "pdf", path.name]
     subprocess.run(convert, cwd=tmp_path, check=True, capture_output=True, timeout=300)
     text = subprocess.check_output([program("pdftotext"), "-raw", tmp_path / "a.pdf", "-"]).decode()
-    pages = text.partition("Huge")[0].split("\f")
+    pages = text.partition("Appendix")[0].split("\f")
     known = " ".join(
         [*HEADINGS, *MARKER, "Title Summary Table 1. Markers A footnote. Wide 2. Long"]
     )

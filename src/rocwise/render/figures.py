@@ -28,7 +28,7 @@ DPI = 300
 _LONGEST_BITMAP = 30_000  # pixels
 # In inches: the rows that one page holds, the least side of axes, and what counts as no length.
 _PAGE, _SMALLEST, _SLACK = 8.0, 0.8, 0.02
-_PANEL = (3.3, 2.4)  # inches of axes that fit a page two abreast
+_USUAL = (4.5, 3.25)  # inches of axes that are not square
 _SIZES = ("axes.labelsize", "xtick.labelsize", "ytick.labelsize")
 
 
@@ -102,13 +102,20 @@ def pieces(picture: Picture, **options: Any) -> list[Chart]:
     """A picture as charts that each fit a page: its panels apart, and a long forest in parts."""
     charts = charts_of(picture)
     if len(charts) > 1:
-        charts = [x if x.size or x.square else replace(x, size=_PANEL) for x in charts]
+        charts = [x if x.square else _as_panel(x) for x in charts]
     with _lettering(Style.of(options)):
         return [
             part
             for chart in charts
             for part in in_parts(chart, math.ceil(least_height(chart) / _PAGE))
         ]
+
+
+def _as_panel(chart: Chart) -> Chart:
+    """The chart smaller, so that it shares the width of a page with its letters still legible."""
+    across, up = chart.size or _USUAL
+    scale = 0.8 if chart.size else 0.73
+    return replace(chart, size=(scale * across, scale * up))
 
 
 @contextmanager
@@ -150,7 +157,7 @@ def _axes_sizes(picture: Picture) -> Any:
     def size(chart: Chart) -> tuple[float, float]:
         if chart.margin is not None:
             return 3.4 * scale, np.clip(0.3 * len(chart.margin) + 0.3, 0.9, 6)
-        across, up = chart.size or ((3.9, 3.9) if chart.square else (4.5, 3.25))
+        across, up = chart.size or ((3.9, 3.9) if chart.square else _USUAL)
         return across * scale, up * scale
 
     scale = 0.88 if isinstance(picture, Panels) else 1

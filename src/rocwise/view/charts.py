@@ -55,11 +55,16 @@ class Line(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Ribbon(Mark):
-    """The shaded space between two lines, such as a confidence band."""
+    """The shaded space between two lines, such as a confidence band.
+
+    Attributes:
+        mention: The words about it in its chart's caption, which go if it is left out.
+    """
 
     x: Any
     low: Any
     high: Any
+    mention: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -221,10 +226,13 @@ def overlay(pictures: Sequence[Picture]) -> Chart:
         used += max((series + 1 for _, series in own), default=0)
     x, y = (_spanning([getattr(chart, axis) for chart in charts]) for axis in "xy")
     title = charts[0].title if len({chart.title for chart in charts}) == 1 else ""
-    caption = charts[0].caption
-    if sum(isinstance(mark, Ribbon) for mark in marks) > MOST_BANDS:
+    caption, bands = charts[0].caption, [mark for mark in marks if isinstance(mark, Ribbon)]
+    if len(bands) > MOST_BANDS:
         marks = [mark for mark in marks if not isinstance(mark, Ribbon)]
-        caption += " Here the bands are left out, since so many would hide the curves."
+        caption = (
+            caption.replace(bands[0].mention, "")
+            + " Bands would hide so many curves, and are left out."
+        )
     return replace(charts[0], x=x, y=y, marks=marks, title=title, caption=caption)
 
 

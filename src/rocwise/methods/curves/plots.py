@@ -29,8 +29,8 @@ def roc_line(tally: Tally, label: str) -> Line:
 
 def with_band(chart: Chart, fpr: Floats, low: Floats, high: Floats, kind: str) -> Chart:
     """A curve's chart, with its confidence band behind it."""
-    caption = f"ROC curve with its {kind} confidence band (shaded)."
-    return replace(chart, marks=[Ribbon(fpr, low, high), *chart.marks], caption=caption)
+    band = Ribbon(fpr, low, high, f" with its {kind} confidence band (shaded)")
+    return replace(chart, marks=[band, *chart.marks], caption=f"ROC curve{band.mention}.")
 
 
 def with_cutoff(chart: Chart, cells: Cells) -> Chart:
@@ -116,7 +116,7 @@ def dots_chart(sample: Sample, name: str, threshold: Any = None) -> Chart:
         marks.append(Rule(y=line, strong=True, series=None, label=label))
     caption = dots_caption({name: sample}, threshold is not None)
     x_axis = Axis("", (-0.55, 1.55), ticks=ticks)
-    return Chart(x_axis, axis, marks, legend="below", caption=caption, size=(2.5, 2.7))
+    return Chart(x_axis, axis, marks, legend="below", caption=caption, size=(3.1, 3.3))
 
 
 def dots_caption(samples: Mapping[str, Sample], cut: bool) -> str:

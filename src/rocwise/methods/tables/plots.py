@@ -13,6 +13,7 @@ from ...view.content import Count
 from ...view.wording import value_text
 
 MOST_LABELLED = 20
+_BANDS = ", with pointwise confidence bands"
 
 
 def roc_point(sensitivity: Estimate, specificity: Estimate, label: str, **style: Any) -> Points:
@@ -68,12 +69,12 @@ def predictive_chart(name: str, estimates: Mapping[str, Estimate], stated: float
         Rule(x=estimates["prevalence"].value, series=None, label=f"{whose} prevalence")
     ]
     values = {"ppv": risks(estimates["lr_positive"]), "npv": 1 - risks(estimates["lr_negative"])}
-    for series, (key, (value, *limits)) in enumerate(values.items()):
+    for series, (key, (value, low, high)) in enumerate(values.items()):
         label = f"{name}: {METRICS[key].label}"
         marks += [
-            Ribbon(prevalence, *limits, series=series),
+            Ribbon(prevalence, low, high, _BANDS, series=series),
             Line(prevalence, value, label=label, series=series),
         ]
-    caption = f"Predictive values of {name} at each prevalence, with pointwise bands."
+    caption = f"Predictive values at each prevalence{_BANDS}."
     axes = Axis("Prevalence", (0, 1)), Axis("Predictive value", (0, 1))
     return Chart(*axes, marks, legend="below", caption=caption)
