@@ -213,6 +213,13 @@ def test_conventional_results_take_the_published_test_and_intervals():
     assert "rocwise" not in " ".join(said)
 
 
+def test_a_comparison_warns_where_a_model_has_many_features():
+    data = drawn(repeats=3)
+    for parameters, codes in [(None, []), (20, []), (500, ["many-features"])]:
+        found = rw.compare(validated(data), validated(data, "b", parameters=parameters))
+        assert [note.code for note in found.notes] == codes
+
+
 def test_three_models_are_compared_jointly_and_one_does_not_differ_from_itself():
     data = drawn(repeats=3)
     a, b, c = (validated(data, score) for score in "abc")

@@ -38,6 +38,7 @@ from .splits import Splits
 
 _FOLDS_DRAWN = 50
 _FOLDS_PRINTED = 10
+_CHOICE_OF_FEATURES = 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -137,6 +138,8 @@ class CrossValidated(Result):
         shared: Sequence[Any] = on_shared_rows(results, rows, "auc") if paired else results
         kept = shared[0].sample.rows.count()
         notes = [shared_rows_note(kept)] if paired and kept < max(x.count() for x in rows) else []
+        if any((result.parameters or 0) >= _CHOICE_OF_FEATURES for result in results):
+            notes.append(wording.MANY_FEATURES)
         return corrected_joint(shared, [result._mean_auc for result in shared], paired, notes)
 
     def _design(self) -> str:

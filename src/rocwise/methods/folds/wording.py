@@ -12,6 +12,12 @@ from ...view.bibliography import LEDELL_2015, NEWCOMBE_2006
 from ...view.content import Method
 from .mean_auc import MeanAuc
 
+MANY_FEATURES = Note(
+    "many-features",
+    "This test rejects too often where a model selects a few of many features. If one does, take "
+    "only a p under 0.01 as significant at 5%.",
+)
+
 
 def interval_method(interval: str, parameters: int | None) -> Method:
     """The Methods sentence on the interval."""
