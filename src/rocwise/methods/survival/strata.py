@@ -1,5 +1,6 @@
 """Groups of neighbouring scores, each of which has its own curve of censoring."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
@@ -61,27 +62,30 @@ class Strata:
     @cached
     def spans(self) -> list[tuple[int, int]]:
         """Each group's first place, and the one after its last."""
-        return list(pairwise(self.places(np.arange(self.count + 1), 0).tolist()))
+        return list(pairwise(self._places(np.arange(self.count + 1), 0).tolist()))
 
     @property
     def size(self) -> int:
         """The number of places."""
         return len(self._codes)
 
-    def places(self, group: Ints | int, step: Ints | int) -> Ints:
+    def _places(self, group: Ints, step: int) -> Ints:
         """The place in a group's curve that holds just before a step."""
-        found: Ints = self._codes.searchsorted(group * self._width + np.asarray(step))
+        found: Ints = self._codes.searchsorted(group * self._width + step)
         return found
 
     def places_until(self, end: int) -> Ints:
         """Each row's place just before its own step, or before step `end` if that is earlier."""
-        return np.minimum(self.place, self.places(np.arange(self.count), end)[self.group])
+        return np.minimum(self.place, self._places(np.arange(self.count), end)[self.group])
 
-    def outliving(self, group: int, steps: Ints) -> Ints:
-        """The first slot of those in a group who outlive an event at each of the steps."""
-        place = self.places(group, steps)
-        slot: Ints = 2 * place + (self._codes[place] == group * self._width + steps)
-        return slot
+    def outliving(self, steps: Ints) -> Iterator[Ints]:
+        """For each group, the first slot of those who outlive an event at these rising steps."""
+        passed = np.append(0, np.cumsum(np.bincount(steps, minlength=self._width)))
+        # A place's even slot serves the steps since the last place, and its odd slot its own step.
+        edges = passed[(self._codes % self._width)[:, None] + [0, 1]].ravel()
+        for start, stop in self.spans:
+            repeats = np.diff(edges[2 * start : 2 * stop], prepend=0)
+            yield np.repeat(np.arange(2 * start, 2 * stop), repeats)
 
     def reaching(self, end: int, present: Bools) -> Self:
         """These strata, joined until no group's last `present` row is censored before step `end`.

@@ -81,7 +81,8 @@ class WeightedRiskSets:
             amount, own_weight, own_group = amounts[cases], self.own_weight[cases], groups[cases]
             outlived = np.cumsum(np.bincount(stage[cases] + 1, minlength=stage.max() + 1))[stage]
             for group in self._groups():
-                extra, rows = (group.weight - own_weight) * amount, groups == group.number
+                extra = (group.weight - own_weight) * amount
+                rows = np.flatnonzero(groups == group.number)
                 for sums, terms in ((total, extra), (above, extra * (own_group < group.number))):
                     sums[rows] += np.append(0.0, np.cumsum(terms))[outlived[rows]]
         return RiskSetRanks(above, tied, total)
@@ -121,7 +122,6 @@ class WeightedRiskSets:
 
     def _groups(self) -> Iterator[_Group]:
         censoring, steps = self._censoring, self.sample.step[self._in_order]
-        for number in range(censoring.strata.count):
-            slot = censoring.strata.outliving(number, steps)
+        for number, slot in enumerate(censoring.strata.outliving(steps)):
             place = slot >> 1
             yield _Group(number, place, censoring.weights[place], censoring.remaining[slot])
