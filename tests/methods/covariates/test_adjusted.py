@@ -221,6 +221,7 @@ def test_curves_at_two_ages_show_that_accuracy_falls_with_age():
     found = rw.compare(young, old)
     assert found.names == ("x at age 45", "x at age 65")
     assert found.difference.low > 0.1
+    assert found.difference.method == "mover"
 
 
 def test_covariates_come_in_any_form():

@@ -54,6 +54,7 @@ class CovariateCurve(Result):
     """
 
     _kind: ClassVar[str]  # the word before "AUC"
+    _auc_test: ClassVar[str] = "t"
 
     _study: CovariateSample
     options: Options
@@ -226,7 +227,7 @@ class CovariateCurve(Result):
             replicates=replicates,
             classes=sample.positive,
             order=lambda: (*sample.order(), self._study.terms.pattern),
-            test="t",
+            test=self._auc_test if span == WHOLE else "t",
         )
 
 
@@ -239,6 +240,7 @@ class SpecificCurve(CovariateCurve):
     """
 
     _kind = "covariate-specific"
+    _auc_test = "mover"  # t overlooks that few rows may lie near the stated covariates
 
     at: Mapping[str, Any]
 
