@@ -11,6 +11,10 @@ from ..cohort import COHORTS, FADING, FORESEEN, HORIZON, JUDGED, JUDGED_FADING
 from ..simulation import COVERAGE, Outcome, Study, covers, rejects
 
 _RATES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
+_ALSO = {
+    "scaled_brier": "Two scaled Brier scores at a horizon",
+    "specificity": "Two specificities at a horizon",
+}
 # Power needs less precision than the size of a test, so only this share of runs measures it.
 _WITH_POWER = 0.25
 
@@ -21,7 +25,11 @@ def _analyses(cohort, time, event, more):
     def brier(score, **options):
         return rw.time_brier(time, event, cohort.risk(score), horizon=HORIZON, **more, **options)
 
+    def table(score):
+        return rw.at_threshold(rw.time_roc(time, event, score, horizon=HORIZON, **more), 0.5)
+
     return {
+        "table": table,
         "harrell": partial(rw.concordance, time, event, tau=HORIZON, **more),
         "uno": partial(rw.concordance, time, event, tau=HORIZON, method="uno", **more),
         "auc": partial(rw.time_roc, time, event, horizon=HORIZON, **more),
@@ -45,9 +53,8 @@ def _tested(name, test, null, alternative=None):
     for title, made in [("{}", lambda result: result), ("({}: conventional)", twin)]:
         found = [test(*map(made, results)) for results in both]
         outcomes[title.format(name)] = rejects(*(each.p for each in found))
-        if "scaled_brier" in getattr(found[0], "also", ()):
-            scaled = title.format(name.replace("Brier", "scaled Brier"))
-            outcomes[scaled] = rejects(*(each.also["scaled_brier"].p for each in found))
+        for key in getattr(found[0], "also", ()):
+            outcomes[title.format(_ALSO[key])] = rejects(*(each.also[key].p for each in found))
     return outcomes
 
 
@@ -136,9 +143,11 @@ def _single_cause(cohorts):
 
 def _test_study(trial, name, kind):
     design, judged = COHORTS, JUDGED
-    if kind not in ("auc", "brier"):
+    if kind in ("harrell", "uno", "incident"):
         # Ranking every risk set is slow, so two of the large cohorts are left out.
         judged = [x for x in JUDGED if x.n not in (900, 1500)]
+    if kind == "table":
+        judged = [x for x in JUDGED if x.n <= 300]
     if kind == "incident":
         design = _single_cause(COHORTS) + FADING
         judged = [x for x in _single_cause(judged) if x.n < 1000] + JUDGED_FADING
@@ -164,4 +173,5 @@ STUDIES = [
     Study("shapes", COHORTS, shapes, 1000, JUDGED),
     _test_study(chance, "C against 0.5", "harrell"),
     _test_study(chance, "AUC at a horizon against 0.5", "auc"),
+    _test_study(paired, "Two sensitivities at a horizon", "table"),
 ]

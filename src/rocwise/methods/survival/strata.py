@@ -82,7 +82,8 @@ class Strata:
         """For each group, the first slot of those who outlive an event at these rising steps."""
         passed = np.append(0, np.cumsum(np.bincount(steps, minlength=self._width)))
         # A place's even slot serves the steps since the last place, and its odd slot its own step.
-        edges = passed[(self._codes % self._width)[:, None] + [0, 1]].ravel()
+        own = self._codes % self._width
+        edges = np.column_stack([passed[own], passed[own + 1]]).ravel()
         for start, stop in self.spans:
             repeats = np.diff(edges[2 * start : 2 * stop], prepend=0)
             yield np.repeat(np.arange(2 * start, 2 * stop), repeats)
