@@ -153,7 +153,7 @@ def test_copied_references_keep_the_numbers_that_the_methods_cite(visit, file):
     copied = page.evaluate(
         """getSelection().selectAllChildren(document.querySelector("ol")), `${getSelection()}`"""
     )
-    cited = re.findall(r"(?<=[\[,])\d+(?=[\],])", page.inner_text("[data-tag=Methods]"))
+    cited = re.findall(r"(?<=[\[,])\d+(?=[\],])", page.inner_text("section:has(ol)"))
     numbers = [line.partition(". ")[0] for line in copied.strip().splitlines()]
     assert numbers == sorted(set(cited), key=int)
     assert page.evaluate("getComputedStyle(document.querySelector('ol')).listStyleType") == "none"

@@ -93,6 +93,13 @@ def test_no_command_lets_a_marked_text_into_a_document(cli, files, command):
     assert_private(cli, files, command, *inputs, *COMMANDS[command].split())
 
 
+def test_a_whole_study_names_no_identifier_though_it_finds_them_repeated(cli, files):
+    study().rename(columns={"pid": f"{MARK} id", "case": "unit"}).to_csv(files / "a.csv")
+    whole = "--score b --combine --cohort site --derivation north --describe time --resamples 20"
+    assert_private(cli, files, "report", files / "a.csv", *ONE.split(), *whole.split())
+    assert "Repeated identifiers" in text_of(files / "report.html")
+
+
 def test_a_screen_names_neither_its_samples_nor_its_columns_of_text(cli, files):
     frame = study()[1:].assign(pid=lambda x: x.pid + x.index.astype(str))
     frame.set_index("pid")[["a", "b"]].T.to_csv(files / "matrix.csv")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ..core.errors import listing
 from ..core.messages import Note, shareable
 from ..core.row_totals import RowTotals
 from ..core.tallied import Tallied
@@ -12,6 +13,7 @@ from ..methods.curves.result import Curve
 from ..methods.cutoffs.grey_zones import GreyZone
 from ..methods.cutoffs.result import Cutpoint
 from ..methods.folds.result import CrossValidated
+from ..methods.models.result import Combination
 from ..methods.risk.calibration_result import Calibration
 from ..methods.studies.cohorts import StudyContent
 from ..methods.survival.follow_up import FollowUp
@@ -27,7 +29,6 @@ _ENOUGH_EVENTS = 100
 _CONCERNS = {
     "repeated-ids": "Repeated identifiers",
     "shared-clusters": "Dependent cohorts",
-    "few-events": "Too few events for the model",
 }
 
 
@@ -40,8 +41,13 @@ def checks(ingredients: Ingredients, notes: Sequence[Note]) -> list[Block]:
             for code, name in _CONCERNS.items()
             for text in shareable(note for note in notes if note.code == code)
         ),
+        *(
+            Text(text, CONCERN)
+            for model in ingredients.each(Combination)
+            for text in shareable(note for note in model.notes if note.code == "few-events")
+        ),
         *_of_sizes(ingredients.samples, studies),
-        *_of_rows([*(x for study in studies for x in study.whole.values()), *ingredients.samples]),
+        *_of_rows(ingredients.samples, studies),
         *_of_choices(ingredients, studies),
     ]
     blocks: list[Block] = [*sorted(found, key=lambda text: text.tag != CONCERN)]
@@ -62,7 +68,8 @@ def _of_sizes(samples: Sequence[Tallied], studies: Sequence[StudyContent]) -> It
         return
     (cases, controls), where = min(sizes, key=lambda each: min(each[0]))
     fewest, who = min((cases, "with"), (controls, "without"))
-    size = f"Those {who} the condition number {fewest:,}{where}"
+    disease = studies[0].terms.disease if studies else "the condition"
+    size = f"The smaller group, {who} {disease}, numbers {fewest:,}{where}"
     if fewest < _ENOUGH_EVENTS:
         advice = f"Under {_ENOUGH_EVENTS}, estimates are imprecise: read the intervals."
         yield Text(f"Too few events. {size}. {advice}", CONCERN)
@@ -70,9 +77,18 @@ def _of_sizes(samples: Sequence[Tallied], studies: Sequence[StudyContent]) -> It
         yield Text(f"Enough events. {size}.", CLEAR)
 
 
-def _of_rows(samples: Sequence[Tallied]) -> Iterator[Text]:
+def _of_rows(samples: Sequence[Tallied], studies: Sequence[StudyContent]) -> Iterator[Text]:
+    whole = {name: sample for study in studies for name, sample in study.whole.items()}
+    samples = [*whole.values(), *(sample for sample in samples if sample.name not in whole)]
     if not samples:
         return
+    tests = (test for study in studies for x in study.cohorts for test in x.tests.values())
+    if invalid := dict.fromkeys(test.name for test in tests if any(test.invalid)):
+        yield Text(
+            f"Some results of {listing(invalid)} were {studies[0].terms.indeterminate}. Leaving "
+            "them out can flatter a test, so report the worst case too.",
+            CONCERN,
+        )
     worst = max(samples, key=_loss)
     if lost := worst.rows.n_dropped:
         share = lost / (lost + worst.n_positive + worst.n_negative)
@@ -82,7 +98,7 @@ def _of_rows(samples: Sequence[Tallied]) -> Iterator[Text]:
             "reason is related to the condition or the result, the estimates are biased.",
             CONCERN,
         )
-    else:
+    elif not invalid:
         yield Text("Nobody was left out of the analysis.", CLEAR)
     if all(sample.rows.clustered for sample in samples):
         yield Text("Dependent observations are allowed for: the intervals are by cluster.", CLEAR)
@@ -112,8 +128,8 @@ def _of_choices(ingredients: Ingredients, studies: Sequence[StudyContent]) -> It
         )
     if "the model" in made and not validated:
         yield Text(
-            "The model was not validated in other subjects. Its AUC is corrected for optimism, but "
-            "its sensitivity, specificity and predictive values are not.",
+            "The model was not validated in other subjects. Report its corrected AUC, sensitivity "
+            "and specificity. Its predictive values and likelihood ratios are not corrected.",
             CONCERN,
         )
     if ingredients.has(Calibration):
@@ -153,7 +169,8 @@ def _questions(
             "Are the models nested, and judged on the data that they were fitted to? Then DeLong's "
             "test is invalid: use a likelihood-ratio test."
         )
-    if any(not rows.clustered for rows in designs) and "repeated-ids" not in codes:
+    known = "repeated-ids" in codes or (studies and all(study.identified for study in studies))
+    if any(not rows.clustered for rows in designs) and not known:
         yield (
             "Does anyone appear more than once? Repeated observations make the intervals too "
             "narrow, unless the analysis is by cluster."

@@ -1,6 +1,6 @@
 """The chapters of a report: a summary, the participants, the results, and text for the paper."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ..core import progress
 from ..core.errors import listing, plural
@@ -17,7 +17,7 @@ from .conventional import beside_conventional
 from .document import Block, Chapter, Content, Document, Items, Text, section_blocks
 from .explorer import explorer
 from .ingredients import Ingredients, reversed_scores
-from .prose import for_the_paper
+from .prose import for_the_paper, to_repeat
 from .provenance import account
 
 
@@ -29,7 +29,8 @@ def lay_out(results: Sequence[Result], title: str | None, command: str) -> Docum
     others = [each for each in findings if not isinstance(each, Study)]
     views: list[View] = []
     opening: list[Block] = []
-    chapters = [*_of_the_data(others, provenance, apart=not others)]
+    of_the_data = _of_the_data(others, provenance, apart=not others)
+    chapters = [of_the_data] if others else []
     paragraphs, notes = list[str](), list[Note](provenance.changes)
     for done, each in enumerate(findings):
         progress.report_progress("Analysing", done, len(findings))
@@ -60,8 +61,10 @@ def lay_out(results: Sequence[Result], title: str | None, command: str) -> Docum
         explorer(made_of),
         bias,
         Chapter("Conventional intervals", beside_conventional(x for x in main if x is not None)),
-        for_the_paper([*methods.values()], [*filter(None, paragraphs)], seeds, command, given),
+        for_the_paper([*methods.values()], [*filter(None, paragraphs)], seeds),
         *(chapter for chapter in chapters if chapter.appendix),
+        *([] if others else [of_the_data]),
+        Chapter("To repeat the analysis", to_repeat(command, given), len(others) < len(findings)),
     ]
     only = views[0] if len(views) == 1 else View(title="Results")
     lead = only.lead if findings[0].sections[0].title else ""  # or a chapter opens with it
@@ -72,9 +75,7 @@ def _reported(findings: Findings) -> list[Findings]:
     return [inner for each in findings._reported for inner in _reported(each)] or [findings]
 
 
-def _of_the_data(
-    findings: Sequence[Findings], provenance: Provenance, *, apart: bool
-) -> Iterator[Chapter]:
+def _of_the_data(findings: Sequence[Findings], provenance: Provenance, *, apart: bool) -> Chapter:
     """Who was analysed, and what was decided in reading, which a study keeps `apart`."""
     told = manuscript.TOLD if apart else ()
     notes = shareable(note for note in provenance.notes if note.code not in told)
@@ -82,7 +83,7 @@ def _of_the_data(
     if samples := Ingredients.of(findings).samples:
         subjects = "observations" if any(x.rows.clustered for x in samples) else "participants"
         blocks.insert(0, Content(View(title="", tables=[account(samples, provenance, subjects)])))
-    yield Chapter("Participants" if samples else "The file", blocks, appendix=apart)
+    return Chapter("Participants" if samples else "The file", blocks, appendix=apart)
 
 
 def _of_sections(findings: Findings, title: str) -> list[Chapter]:

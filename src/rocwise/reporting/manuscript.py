@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from ..core.errors import InputError
-from ..methods.findings import Provenance
+from ..core.errors import InputError, listing
+from ..methods.findings import Provenance, Section
 from ..methods.imbalance.precision_curve import precision_recall
 from ..methods.result import Result, picture
 from ..methods.studies import paper_tables, plots, sentences
@@ -22,16 +22,16 @@ from .provenance import account
 # which it does not show.
 TOLD = {"rows-left-out", "selection-bias", "tied-cutoffs", "open-limit", "indeterminate-results"}
 TOLD |= {"shared-rows", "pairwise-rows", "joint-rows", "no-group", "one-class", "single-unit"}
-TOLD |= {"repeated-ids", "shared-clusters", "few-events", "where", "undefined-test"}
+TOLD |= {"repeated-ids", "shared-clusters", "few-events", "where", "undefined-test", "weighted"}
 # The pairs of more markers than this go to the appendix.
 _COMPARED_IN_BODY = 3
+_DOT_PLOTS_ON_A_PAGE = 6
+_PRINTED_ROWS = 250
 
 
 def first_screen(content: StudyContent) -> Iterator[Block]:
     """A few sentences, the table of markers and the curves."""
-    said = [*sentences.summary(content)]
-    risks = content.cohorts[0].risk_sections
-    yield Text(" ".join([*said, *(text for section in risks for text in section.plain_words())]))
+    yield Text(" ".join(sentences.summary(content)))
     first, *others = (_table(paper_tables.marker_table(content, x)) for x in content.cohorts)
     yield first
     yield Figure("roc", plots.roc_figure(content))
@@ -40,15 +40,18 @@ def first_screen(content: StudyContent) -> Iterator[Block]:
 
 def chapters(content: StudyContent, provenance: Provenance) -> Iterator[Chapter]:
     """The chapters after the first screen, and then those of the appendix."""
-    first = content.cohorts[0]
     yield Chapter("Participants", [*_participants(content, provenance)])
     yield Chapter("Discrimination", [*_discrimination(content)])
     title = "At the cut-off" if any(x.graded for x in content.tests) else "Results of the test"
     yield Chapter(title, [*_at_cutoffs(content)])
     yield Chapter("Combined model", [*_model(content)])
-    for cohort in content.cohorts:
-        for section in (x for x in cohort.risk_sections if x.results):
-            yield Chapter(section.title + cohort.where, [*section_blocks(section, "")])
+    of_risks = [
+        Chapter(section.title + cohort.where, [*_of_risks(content, section)], not content.risk)
+        for cohort in content.cohorts
+        for section in cohort.risk_sections
+        if section.results
+    ]
+    yield from of_risks if content.risk else ()
     yield Chapter("Subgroups", [*_subgroups(content)])
     samples, subjects = list(content.whole.values()), content.terms.subjects
     table = account(samples, provenance, subjects, content.terms)
@@ -57,11 +60,9 @@ def chapters(content: StudyContent, provenance: Provenance) -> Iterator[Chapter]
     yield Chapter(f"Each {content.noun}", [*_details(content, provenance)], appendix=True)
     if len(content.of_kind("marker")) > _COMPARED_IN_BODY:
         yield Chapter("Each pair of markers", [*_pairs(content)], appendix=True)
+    yield from () if content.risk else of_risks
     yield Chapter("Conventional intervals", [*_conventional(content)], appendix=True)
-    every = (coordinates(x.curve) for x in first.tests.values() if x.graded)
-    shown = content.terms.coordinates
-    tables = [_table(replace(x, title=x.title + first.where, shown=shown)) for x in every]
-    yield Chapter("Coordinates", tables, appendix=True)
+    yield Chapter("Coordinates", [*_coordinates(content)], appendix=True)
 
 
 def _participants(content: StudyContent, provenance: Provenance) -> Iterator[Block]:
@@ -70,13 +71,16 @@ def _participants(content: StudyContent, provenance: Provenance) -> Iterator[Blo
         if cohort.description is not None:
             table = cohort.description.view().tables[0]
             title = f"Characteristics of the {content.terms.subjects}{cohort.where}"
-            yield _table(replace(table, title=title))
+            weighted = "Counts are as observed, and all other figures are weighted."
+            yield _table(replace(table, title=title, note=weighted * content.weighted))
 
 
 def _discrimination(content: StudyContent) -> Iterator[Block]:
-    if markers := content.of_kind("marker"):
+    markers = content.of_kind("marker")
+    for start in range(0, len(markers), _DOT_PLOTS_ON_A_PAGE):
         with suppress(InputError):  # the rows stay in an engine
-            yield Figure("dots", plots.dots_figure(content, content.cohorts[0]))
+            some = markers[start : start + _DOT_PLOTS_ON_A_PAGE]
+            yield Figure("dots", plots.dots_figure(content, some))
     if len(markers) <= _COMPARED_IN_BODY:
         yield from _pairs(content)
 
@@ -99,7 +103,7 @@ def _at_cutoffs(content: StudyContent) -> Iterator[Block]:
         yield Text(f"{whose} chosen{where}, by Youden's index.{judged}", "Exploratory")
     if any(test.cutpoint for test in content.tests):
         yield _table(paper_tables.corrected_table(content))
-    yield from (_table(paper_tables.cross_table(content, name)) for name in content.featured)
+    yield from (_table(paper_tables.cross_table(content, name)) for name in content.leading)
     for cohort in content.cohorts:
         if any(any(test.invalid) for test in cohort.tests.values()):
             yield _table(paper_tables.invalid_table(content, cohort))
@@ -111,12 +115,32 @@ def _model(content: StudyContent) -> Iterator[Block]:
     if (model := content.combination) is None:
         return
     first = content.cohorts[0]
-    yield Text(model.equation, "Equation")
-    for table in model.view().tables if not first.frozen else ():
-        yield _table(replace(table, title=table.title + first.where))
+    units = {name: unit for name, unit in content.terms.units.items() if name in model.markers}
+    measured = listing((f"{name} in {unit}" for name, unit in units.items()), most=50)
+    yield Text(model.equation + f", with {measured}." * bool(units), "Equation")
+    tables = {table.key: table for table in model.view().tables}
+    terms, steps, *estimates = tables["terms"].fields
+    pairs = zip(terms.values, steps.values, strict=True)
+    per = [f"per 1 {units[term]}" if term in units else step for term, step in pairs]
+    tables["terms"] = replace(
+        tables["terms"], fields=[terms, replace(steps, values=per), *estimates]
+    )
+    for key in () if first.frozen else ("terms", "added", "performance"):
+        yield _table(replace(tables[key], title=tables[key].title + first.where))
     for cohort in content.cohorts:
         if cohort.against:
             yield _table(paper_tables.model_table(content, cohort))
+        if cohort.risk_sections:
+            yield Figure("calibration", plots.validation_figure(cohort))
+
+
+def _of_risks(content: StudyContent, section: Section) -> Iterator[Block]:
+    """A section on risks, without the sizes that others give, or the combined model's figures."""
+    for block in section_blocks(section, ""):
+        if isinstance(block, Content):
+            yield replace(block, view=replace(block.view, lead=""))
+        elif content.risk:
+            yield block
 
 
 def _subgroups(content: StudyContent) -> Iterator[Block]:
@@ -124,25 +148,35 @@ def _subgroups(content: StudyContent) -> Iterator[Block]:
         return
     yield Text("Among several subgroups some will differ by chance.", "Exploratory")
     for cohort in content.cohorts:
-        for name in content.featured:
-            yield _table(paper_tables.subgroup_table(content, cohort, name))
+        yield _table(paper_tables.subgroup_table(content, cohort, content.featured))
     first = content.cohorts[0]
-    for name in content.featured:
+    for name in content.leading:
         yield Figure("subgroups", plots.subgroup_figure(content, first.tests[name], first.where))
 
 
 def _details(content: StudyContent, provenance: Provenance) -> Iterator[Block]:
+    yield from (_table(paper_tables.details_table(content, x)) for x in content.cohorts)
+    if content.by and (rest := [x.name for x in content.tests if x.name not in content.featured]):
+        yield from (_table(paper_tables.subgroup_table(content, x, rest)) for x in content.cohorts)
     for test in content.tests:
-        yield _table(paper_tables.details_table(content, test.name))
-        yield Figure("details", plots.details_figure(content, test))
+        if content.terms.also:
+            yield _table(paper_tables.further_table(content, test.name))
+        if test.name in content.featured:
+            yield Figure("predictive-values", plots.details_figure(content, test))
         if test.name in content.featured[1:] and not test.graded:
             yield from (Figure("flow", x) for x in stard_flows(content, test.name, provenance))
-        if content.by is not None and test.name not in content.featured:
-            for cohort in content.cohorts:
-                yield _table(paper_tables.subgroup_table(content, cohort, test.name))
     graded = [x.curve for x in content.tests if x.graded and x.curve._basis.has_both_classes]
     if graded and "average_precision" in content.terms.also:
         yield Figure("precision-recall", picture(*map(precision_recall, graded)))
+
+
+def _coordinates(content: StudyContent) -> Iterator[Block]:
+    """All the cut-offs for the workbook, and on request as many as a document prints."""
+    for curve in (test.curve for test in content.tests if test.graded):
+        tables = [coordinates(curve, _PRINTED_ROWS)] if content.terms.coordinates else []
+        if not tables or curve._tally.n_levels > _PRINTED_ROWS:
+            tables.append(replace(coordinates(curve), shown=False))
+        yield from (_table(replace(x, title=x.title + content.cohorts[0].where)) for x in tables)
 
 
 def _conventional(content: StudyContent) -> Iterator[Block]:
@@ -158,8 +192,10 @@ def _conventional(content: StudyContent) -> Iterator[Block]:
 
 def _main_results(content: StudyContent, cohort: Cohort) -> Iterator[Result]:
     for test in cohort.tests.values():
-        fitted = test.kind == "model" and not cohort.frozen
-        yield from [content.combination] if fitted else [test.curve] * test.graded
+        if content.combination and test.kind == "model" and not cohort.frozen:
+            yield content.combination
+        elif test.graded:
+            yield test.curve
         yield from [test.table] * (test.name in content.featured)
     yield from cohort.comparisons
 

@@ -12,29 +12,36 @@ from .document import Block, Chapter, Items, Listing, Text
 
 
 def for_the_paper(
-    methods: Sequence[Method],
-    results: Sequence[str],
-    seeds: Iterable[int],
-    command: str,
-    findings: Sequence[Findings],
+    methods: Sequence[Method], results: Sequence[str], seeds: Iterable[int]
 ) -> Chapter:
-    """Methods and Results, with numbered references, the command and the plan."""
+    """Methods and Results, with numbered references."""
     sources = list(dict.fromkeys(source for method in methods for source in method.sources))
 
     def cited(method: Method) -> str:
         numbers = ",".join(map(str, sorted({sources.index(x) + 1 for x in method.sources})))
         return f"{method.text.removesuffix('.')} [{numbers}]." if numbers else method.text
 
-    blocks: list[Block] = [Text(" ".join([*map(cited, methods), _software(seeds)]), "Methods")]
-    blocks += [Text(text, "" if place else "Results") for place, text in enumerate(results)]
+    paragraphs: list[list[str]] = [[]]
+    for method in (*methods, Method(_software(seeds))):
+        paragraphs += [[]] if method.opens and paragraphs[-1] else []
+        paragraphs[-1].append(cited(method))
+    blocks: list[Block] = [
+        Text(text, "" if place else tag)
+        for tag, texts in (("Methods", map(" ".join, paragraphs)), ("Results", results))
+        for place, text in enumerate(texts)
+    ]
     if sources:
         blocks.append(Items("References", sources, numbered=True))
-    if command:
-        blocks.append(Text(command, "Command"))
+    return Chapter("For the paper", blocks)
+
+
+def to_repeat(command: str, findings: Sequence[Findings]) -> list[Block]:
+    """The command and the plan."""
     plans = dict.fromkeys(each.provenance.plan for each in findings if each.provenance.plan)
     title = "The plan, for rocwise run"
     title += ", with the data's SHA-256" * any(each.provenance.sha256 for each in findings)
-    return Chapter("For the paper", [*blocks, *(Listing(title, plan) for plan in plans)])
+    typed: list[Block] = [Text(command, "Command")] if command else []
+    return [*typed, *(Listing(title, plan) for plan in plans)]
 
 
 def _software(seeds: Iterable[int]) -> str:

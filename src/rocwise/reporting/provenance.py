@@ -18,15 +18,18 @@ def account(
 ) -> Table:
     """A row for all the scores whose subjects went the same way."""
     alike: dict[tuple[object, ...], list[str]] = {}
-    unfit = ineligible(provenance)
+    unfit = [] if terms else ineligible(provenance)  # a study has them in its diagram
     for sample in samples:
         rows, reasons = sample.rows, unfit + left_out(sample.rows, provenance, terms)
         lost, analysed = sum(count for count, _ in reasons), rows.count()
         why = "; ".join(f"{reason} ({count:,})" for count, reason in reasons)
         line = analysed + lost, lost, why, analysed, sample.n_positive, sample.n_negative
-        alike.setdefault((*line, losses_text(rows)), []).append(sample.name)
+        losses = (rows.losses[x] for x in ("positive", "negative") if x in rows.losses)
+        shares = " and ".join(f"{x.left_out:,}/{x.given:,} ({x.share:.1%})" for x in losses)
+        alike.setdefault((*line, shares), []).append(sample.name)
     headings = terms.headings if terms else ("With the condition", "Without it")
-    labels = ["", "Assessed", "Left out", "Reasons", "Analysed", *headings, "Share left out"]
+    labels = ["", "Eligible" if terms else "Assessed", "Left out", "Reasons", "Analysed"]
+    labels += [*headings, "Left out of each group"]
     lines = [(", ".join(dict.fromkeys(names)), *line) for line, names in alike.items()]
     columns = {str(place): label for place, label in enumerate(labels)}
     table = Table.of_rows(None, f"{capitalized(subjects)} analysed", columns, lines)

@@ -27,9 +27,12 @@ class Rounded(Estimate):
 
     places: int
     counts: str
+    signed: bool
 
-    def __init__(self, estimate: Estimate, places: int, counts: str = "") -> None:
-        vars(self).update(vars(estimate), places=places, counts=counts)
+    def __init__(
+        self, estimate: Estimate, places: int, counts: str = "", *, signed: bool = False
+    ) -> None:
+        vars(self).update(vars(estimate), places=places, counts=counts, signed=signed)
 
     def _texts(self) -> tuple[str, str, str]:
         value, low, high = (
@@ -41,7 +44,8 @@ class Rounded(Estimate):
     def cell(self) -> str:
         """As in "67/75; 89.3 (80.3–94.5)"."""
         value, low, high = self._texts()
-        limits = f" ({low}{' to ' if self.low < 0 else '–'}{high})" * (low != "undefined")
+        joint = " to " if self.signed or self.low < 0 else "–"  # a dash would read as a minus
+        limits = f" ({low}{joint}{high})" * (low != "undefined")
         return f"{self.counts}{'; ' * bool(self.counts)}{value}{limits}"
 
 
@@ -108,10 +112,12 @@ class Method:
 
     Attributes:
         sources: The references that it cites, in full.
+        opens: Whether it begins a paragraph.
     """
 
     text: str
     sources: Sequence[str] = ()
+    opens: bool = False
 
 
 class TidyRow(NamedTuple):

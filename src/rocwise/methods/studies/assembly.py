@@ -7,23 +7,25 @@ from typing import Any
 
 import numpy as np
 
-import rocwise as rw
-
 from ...core.caching import cached
 from ...core.columns import Column
 from ...core.errors import InputError, listing
 from ...core.labels import label_text, named_labels
 from ...core.messages import Given, Note
 from ...kernels.arrays import Bools
+from ..baseline.api import describe
+from ..baseline.result import Description
 from ..comparison.api import compare
 from ..comparison.result import Comparison
 from ..curve_sets.api import assembled
 from ..curve_sets.curve_set import CurveSet
 from ..cutoffs.api import cutpoint
 from ..findings import Section
+from ..models.api import combine
+from ..models.result import Combination
 from ..risk.validation import validation_sections
 from .cohorts import Cohort, StudyContent
-from .identifiers import repeated_ids, shared_clusters
+from .identifiers import each_once, repeated_ids, shared_clusters
 from .index_test import IndexTest, shortened
 from .participants import Participants, as_arrays
 from .terms import Terms
@@ -81,6 +83,7 @@ class StudyDesign:
             bool(self.stated),
             self.prevalence,
             self.risk,
+            people is not None and self.data is not None and each_once(self.data, people.analysed),
             tuple(self._notes(first)),
         )
 
@@ -152,11 +155,11 @@ class StudyDesign:
                 test = replace(test, curve=test.curve._on(sample))
             yield test
 
-    def _model(self, people: Participants, among: Bools | None) -> tuple[Any, IndexTest]:
+    def _model(self, people: Participants, among: Bools | None) -> tuple[Combination, IndexTest]:
         """The model of all tests, fitted to the rows `among`, and its risk in each complete row."""
         among = people.analysed if among is None else among
         columns = {test.name: people.values(test) for test in people.tests}
-        model = rw.combine(
+        model = combine(
             markers=as_arrays(columns, among),
             **people.arguments(among, self.terms.headings),
             missing="drop",
@@ -176,7 +179,7 @@ class StudyDesign:
                 why = f"{test.name} {self.terms.indeterminate}"
                 sample = sample.where(~sample.rows.take(test.undecided), why)
         risks = np.asarray(model.predict(as_arrays(columns, people.kept(sample))))
-        return model, IndexTest(people.of_risks(sample, risks, MODEL), "model")
+        return model, IndexTest(people.of_risks(sample, risks, MODEL), "model", fitted=model)
 
     def _with_cutoff(self, test: IndexTest, among: Bools | None) -> IndexTest:
         """The test with its cut-off: a stated one, or else the best in the rows `among`."""
@@ -224,9 +227,11 @@ class StudyDesign:
     ) -> Cohort:
         people, (by, groups) = self._people, self._groups
         if member is not None:
-            kept = (None if frozen else test.cutpoint for test in tests)
             tests = [
-                replace(x.within(member), cutpoint=c) for x, c in zip(tests, kept, strict=True)
+                x.within(member)
+                if frozen
+                else replace(x.within(member), cutpoint=x.cutpoint, fitted=x.fitted)
+                for x in tests
             ]
             if lacking := [test.name for test in tests if not test.size]:
                 raise InputError(
@@ -280,7 +285,7 @@ class StudyDesign:
             return None
         return compare(*(x.table for x in calls), names=[x.name for x in calls], **self.hypothesis)
 
-    def _description(self, people: Participants, among: Bools) -> Any:
+    def _description(self, people: Participants, among: Bools) -> Description | None:
         if not self.describe:
             return None
         terms = self.terms
@@ -289,7 +294,7 @@ class StudyDesign:
         arguments = people.arguments(among, terms.headings)
         if not all(people.sizes(among)):
             del arguments["positive"], arguments["negative"]
-        return rw.describe(
+        return describe(
             columns=as_arrays(columns, among),
             **arguments,
             mean=[names[name] for name in self.mean],

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from ...core.caching import Record
 from ...core.messages import Note
 from ...core.tallied import Tallied
+from ..baseline.result import Description
 from ..comparison.joint_test import JointComparison
 from ..comparison.result import Comparison
 from ..curve_sets.curve_set import CurveSet
 from ..findings import Section
+from ..models.result import Combination
 from .index_test import IndexTest
 from .terms import Terms
 
@@ -38,7 +39,7 @@ class Cohort(Record):
     frozen: bool = False
     of_calls: Comparison | JointComparison | None = None
     against: Mapping[str, Comparison] = field(default_factory=dict)
-    description: Any = None
+    description: Description | None = None
     risk_sections: Sequence[Section] = ()
 
     @property
@@ -68,17 +69,19 @@ class StudyContent(Record):
         whole: Each test's rows in all cohorts together, with the account of those left out.
         by: What the subgroups are by.
         risk: Whether the markers are predicted risks.
+        identified: Whether the data name each subject, and none of them twice.
         notes: Those on the design.
     """
 
     cohorts: Sequence[Cohort]
     whole: Mapping[str, Tallied]
     terms: Terms
-    combination: Any = None
+    combination: Combination | None = None
     by: str | None = None
     prespecified: bool = False
     prevalence: float | None = None
     risk: bool = False
+    identified: bool = False
     notes: tuple[Note, ...] = ()
 
     @property
@@ -99,6 +102,11 @@ class StudyContent(Record):
     def noun(self) -> str:
         """What its tests are."""
         return "model" if self.risk else "test" if self.of_kind("qualitative") else "marker"
+
+    @property
+    def leading(self) -> list[str]:
+        """The tests that the summary tells of: the model if there is one, or else the featured."""
+        return self.featured[:1] if self.combination else self.featured
 
     @property
     def featured(self) -> list[str]:

@@ -7,17 +7,18 @@ from ...view.content import Field, Table
 from ...view.wording import threshold_field
 from ..curves.result import Curve
 
-# A curve with more cut-offs than this is thinned evenly along its length.
-MOST_POINTS = 10_000
 _CELLS = {"tp": "TP", "fn": "FN", "fp": "FP", "tn": "TN"}
 HEADINGS = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
 HEADINGS |= {"lr_positive": "LR+", "lr_negative": "LR−"}
 
 
-def coordinates(curve: Curve) -> Table:
-    """A row for each observed value, from the most lenient cut-off to the strictest."""
+def coordinates(curve: Curve, most: int = 10_000) -> Table:
+    """A row for each observed value, from the most lenient cut-off to the strictest.
+
+    A curve with more than `most` cut-offs is thinned evenly along its length.
+    """
     tally = curve._tally
-    points = tally.thinned(MOST_POINTS + 2)[:0:-1]
+    points = tally.thinned(most + 1)[:0:-1]
     tp, fp = tally.tp[points], tally.fp[points]
     cells = tp, np.maximum(tally.tp[-1] - tp, 0), fp, np.maximum(tally.fp[-1] - fp, 0)
     counts = cells if curve._design.weighted else [x.round().astype(np.int64) for x in cells]
@@ -25,5 +26,7 @@ def coordinates(curve: Curve) -> Table:
     fields += [Field(*names, x) for names, x in zip(_CELLS.items(), counts, strict=True)]
     labels = HEADINGS | {"youden": "Youden index"}
     fields += [Field(key, label, METRICS[key](*cells)) for key, label in labels.items()]
-    note = f"{len(points):,} of {tally.n_levels:,} cut-offs." * (len(points) < tally.n_levels)
-    return Table("coordinates", f"Every cut-off of {curve.name}", fields, note=note)
+    thinned = f"These are {len(points):,} of {tally.n_levels:,}, evenly spread along the curve."
+    notes = [thinned] * (len(points) < tally.n_levels)
+    notes += ["Counts and estimates are weighted."] * curve._design.weighted
+    return Table("coordinates", f"Cut-offs of {curve.name}", fields, note=" ".join(notes))

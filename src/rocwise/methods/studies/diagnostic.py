@@ -18,7 +18,7 @@ from ..tables.result import TwoByTwo
 from .assembly import MODEL, StudyDesign
 from .index_test import IndexTest
 from .paper_tables import FURTHER
-from .result import Study as Study
+from .result import Study
 from .terms import Terms
 
 
@@ -132,6 +132,8 @@ def study(
         _refuse(
             "without a score", threshold=threshold is not None, risk=risk, coordinates=coordinates
         )
+    if not tables:
+        _refuse("without a qualitative test", indeterminate=indeterminate != "indeterminate")
     if not combine:
         _refuse("unless the markers are combined", log=log)
         if threshold is not None or roc is None:

@@ -44,12 +44,15 @@ def stard_flows(content: StudyContent, name: str, provenance: Provenance) -> lis
     if step is not cohorts[0]:
         step = replace(step, label=f"{capitalized(terms.subjects)} assessed")
     test = "the combined model" if tests[0].kind == "model" else name
+    test += f" (positive at {tests[0].rule})" * bool(tests[0].rule)
     through = (
         f"through the result of {test} to that of {terms.reference or 'the reference standard'}"
     )
     counts = " Counts are as observed, without weights." * (
         content.weighted and bool(tests[0].counts)
     )
+    if any(x.rows.count() != rows.count() for x in content.whole.values()):
+        counts += f" The appendix has the numbers for each {content.noun}."
     if not apart:
         return [flow_chart(step, f"Flow of {terms.subjects}, {through}.{counts}")]
     own = (flow_chart(x, f"{x.label}: flow {through}.{counts}") for x in cohorts)
@@ -58,11 +61,11 @@ def stard_flows(content: StudyContent, name: str, provenance: Provenance) -> lis
 
 def _results(test: IndexTest, terms: Terms) -> list[Step]:
     tp, fn, fp, tn = test.counts or test.table._cells.numbers()
-    results = {f"positive ({test.rule})" if test.rule else "positive": (tp, fp)}
-    results["negative"] = fn, tn
+    results, name = {"positive": (tp, fp), "negative": (fn, tn)}, test.name
     results |= {terms.indeterminate: test.invalid} if any(test.invalid) else {}
+    name = "Model" if test.kind == "model" else name
     return [
-        Step(sum(pair), f"{test.name} {result}", [*map(Step, pair, terms.headings)])
+        Step(sum(pair), f"{name} {result}", [*map(Step, pair, terms.headings)])
         for result, pair in results.items()
     ]
 
@@ -74,9 +77,12 @@ def ineligible(provenance: Provenance) -> Reasons:
 
 def left_out(rows: RowTotals, provenance: Provenance, terms: Terms | None) -> Reasons:
     """Why rows were left out. The file says more, where it accounts for the very same rows."""
-    labels, data = terms.labels if terms else {}, provenance.data
+    labels, data = dict(terms.labels if terms else {}), provenance.data
     gaps = {why: found for why in rows.left_out if (found := _GAPS.fullmatch(why))}
     columns = [found[2] or found[1] for found in gaps.values()]
+    if terms and terms.reference:
+        truths = (found[2] or found[1] for found in gaps.values() if found[1] == "truth")
+        labels |= dict.fromkeys(truths, capitalized(terms.reference))
     reasons = {_worded(why, gaps.get(why), labels): n for why, n in rows.left_out.items()}
     if data is not None and gaps and set(columns) <= set(data):
         from_file = data.left_out(columns)
@@ -86,7 +92,9 @@ def left_out(rows: RowTotals, provenance: Provenance, terms: Terms | None) -> Re
             }
             for why, count in from_file.items():
                 name = max((x for x in columns if why.startswith(x)), key=len)
-                reasons[labels.get(name, name) + why.removeprefix(name)] = count
+                cause = why.removeprefix(name)
+                cause = " is missing" if cause == " is empty" else cause
+                reasons[labels.get(name, name) + cause] = count
     return [(count, why) for why, count in reasons.items()]
 
 

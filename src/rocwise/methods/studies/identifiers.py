@@ -45,6 +45,12 @@ def repeated_ids(data: Any, analysed: Bools) -> Iterator[Note]:
             return
 
 
+def each_once(data: Any, analysed: Bools) -> bool:
+    """Whether a column names the subject of each row, and no subject twice."""
+    of_people = (x[analysed] for _, of_person, x in _identifiers(data, len(analysed)) if of_person)
+    return any(codes.min() >= 0 and np.bincount(codes).max() == 1 for codes in of_people)
+
+
 def shared_clusters(rows: Rows, derivation: Bools) -> Iterator[Note]:
     """A note where a cluster has rows both in the derivation cohort and in another."""
     if rows.cluster is not None:

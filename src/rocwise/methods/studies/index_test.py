@@ -16,10 +16,12 @@ from ...core.options import Options
 from ...core.tally import Tally
 from ...kernels.arrays import Bools
 from ..curves.result import Curve
-from ..cutoffs.result import Cutpoint
+from ..cutoffs.result import CorrectedRates, Cutpoint
+from ..models.result import Combination
 from ..tables.api import at_threshold
 from ..tables.predictions import table_with_cases
 from ..tables.result import TwoByTwo
+from .model_cutoff import corrected_rates
 
 # A cut-off with more digits than this is a computed value, and prints with fewer.
 _MEASURED_DIGITS = 6
@@ -36,6 +38,7 @@ class IndexTest(Record):
         stated: Whether the cut-off was fixed in advance.
         chosen: Whether the cut-off was chosen from the data of this study, in whichever cohort.
         cutpoint: That choice, where it was made on these very rows and can be corrected for.
+        fitted: The model whose risks these are, where it was fitted to these very rows.
         undecided: Which of the given rows have a result that is neither positive nor negative.
         options: Those of a qualitative test's table.
     """
@@ -48,6 +51,7 @@ class IndexTest(Record):
     stated: bool = False
     chosen: bool = False
     cutpoint: Cutpoint | None = None
+    fitted: Combination | None = None
     prevalence: float | None = None
     groups: Mapping[str, Curve] = field(default_factory=dict)
     undecided: Bools | None = None
@@ -89,6 +93,13 @@ class IndexTest(Record):
         return self.table if self.prevalence is None else self._table(self.prevalence)
 
     @cached
+    def corrected(self) -> CorrectedRates | None:
+        """Its rates less their optimism; None where nothing was chosen on these rows."""
+        if self.fitted is not None:
+            return corrected_rates(self.fitted, self.table)
+        return None if self.cutpoint is None else self.cutpoint.corrected
+
+    @cached
     def counts(self) -> tuple[int, ...] | None:
         """The observed tp, fn, fp and tn, without weights; None where an engine keeps those."""
         table = self.table
@@ -115,7 +126,7 @@ class IndexTest(Record):
     @cached
     def by_group(self) -> dict[str, Self]:
         """The same test in each group, at the same cut-off."""
-        each = {x: replace(self, curve=c, cutpoint=None, groups={}) for x, c in self.groups.items()}
+        each = {x: self._on(c) for x, c in self.groups.items()}
         return {label: test for label, test in each.items() if test.graded or test.size}
 
     def fraction(self, key: str) -> str:
@@ -127,7 +138,7 @@ class IndexTest(Record):
 
     def within(self, member: Bools) -> Self:
         """The same test and cut-off, without groups, on the given rows that `member` marks."""
-        return replace(self, curve=_within(self.curve, member), cutpoint=None, groups={})
+        return self._on(_within(self.curve, member))
 
     def split(self, by: str, members: Mapping[str, Bools]) -> Self:
         """The same with these groups of the given rows."""
@@ -136,6 +147,9 @@ class IndexTest(Record):
             for label, member in members.items()
         }
         return replace(self, groups=groups)
+
+    def _on(self, curve: Curve) -> Self:
+        return replace(self, curve=curve, cutpoint=None, fitted=None, groups={})
 
     def _table(self, prevalence: float | None) -> TwoByTwo:
         if self.undecided is None or self.options is None:

@@ -29,7 +29,7 @@ FURTHER = (
     *(key for key in METRICS if key not in (*HEADINGS, *_DETAILS)),
     *("average_precision", "no_information_rate"),
 )
-_CELLS = ("True positives", "False negatives", "False positives", "True negatives")
+_CELLS = ("TP", "FN", "FP", "TN")
 _ABBREVIATIONS = (
     "CI, confidence interval; LR+ and LR−, positive and negative likelihood ratio; NPV and PPV, "
     "negative and positive predictive value."
@@ -39,16 +39,17 @@ _AUC = "AUC, area under the ROC curve"
 
 def marker_table(content: StudyContent, cohort: Cohort) -> Table:
     """A row for each test, with its AUC, cut-off, rates, predictive values and ratios."""
-    terms, model = content.terms, content.combination
+    terms = content.terms
     labels = {"name": capitalized(content.noun), "n": "n", "auc": "AUC", "cutoff": "Cut-off"}
     labels |= {key: _heading(terms, key, label) for key, label in HEADINGS.items()}
     rows: list[Sequence[Any]] = []
     for name, test in cohort.tests.items():
         cells = [_cell(terms, test.predictive, key, test, key in RATES) for key in HEADINGS]
         rows.append([name, test.size, _auc(terms, test), test.rule, *cells])
-        if test.kind == "model" and not cohort.frozen:
-            blank = [None] * (1 + len(HEADINGS))
-            rows.append(["  corrected", None, terms.index(model.corrected.auc), *blank])
+        if test.fitted is not None:
+            rates = [terms.rate(getattr(test.corrected, key)) for key in RATES]
+            auc, blank = terms.index(test.fitted.corrected.auc), [None] * (len(HEADINGS) - 2)
+            rows.append(["  corrected", None, auc, None, *rates, *blank])
     title = f"{'Weighted diagnostic' if content.weighted else 'Diagnostic'} accuracy"
     title += f" for {terms.condition}" * bool(terms.condition) + cohort.where
     return _table("markers", title, labels, rows, _marker_notes(content, cohort))
@@ -56,15 +57,15 @@ def marker_table(content: StudyContent, cohort: Cohort) -> Table:
 
 def _marker_notes(content: StudyContent, cohort: Cohort) -> Iterator[str]:
     terms, tests = content.terms, cohort.tests.values()
-    yield f"Sensitivity and specificity follow their observed counts{_unweighted(content)}."
+    yield _form(content)
     if content.prevalence is not None:
         yield f"PPV and NPV are for a prevalence of {percent(content.prevalence)}."
     if cohort.frozen:
-        yield f"Nothing was chosen or fitted in these {terms.subjects}."
+        yield f"No cut-off was chosen, and no model fitted, in these {terms.subjects}."
     elif any(test.chosen for test in tests):
-        yield f"A cut-off that was chosen in these {terms.subjects} flatters its estimates."
+        yield f"Estimates at a cut-off that was chosen in these {terms.subjects} are optimistic."
     if (model := content.combination) is not None:
-        corrected = "" if cohort.frozen else "; the line beneath corrects its AUC for optimism"
+        corrected = "" if cohort.frozen else "; the line beneath corrects it for optimism"
         yield f"{model.name} is the risk from a logistic model of the others{corrected}."
     if lost := listing(f"{sum(x.invalid):,} of {x.name}" for x in tests if any(x.invalid)):
         yield f"{capitalized(terms.indeterminate)} results are left out: {lost}."
@@ -90,8 +91,9 @@ def corrected_table(content: StudyContent) -> Table:
         labels[f"corrected_{key}"] = terms.rate_heading("Corrected")
     tied = [x.name for x in content.tests if x.cutpoint and len(x.cutpoint.optima) > 1]
     notes = [
-        f"Each rate follows its observed counts{_unweighted(content)}. The corrected one beside it "
-        f"allows for the choice of the cut-off, and is the one to expect in new {terms.subjects}.",
+        _form(content),
+        f"Corrected rates allow for the choice of the cut-off, and are those to expect in new "
+        f"{terms.subjects}.",
         f"Several cut-offs were equally good for {listing(tied)}." * bool(tied),
     ]
     title = f"Cut-offs, with their rates as observed and corrected for optimism{cohort.where}"
@@ -131,7 +133,7 @@ def invalid_table(content: StudyContent, cohort: Cohort) -> Table:
     labels = {"name": "Test", "share": terms.rate_heading(capitalized(terms.indeterminate))}
     labels |= {key: terms.rate_heading(capitalized(key)) for key in RATES}
     title = f"Accuracy with {terms.indeterminate} results left out or counted{cohort.where}"
-    note = f"Each rate follows its observed counts{_unweighted(content)}."
+    note = _form(content)
     return _table(None, title, labels, rows, [note])
 
 
@@ -147,7 +149,7 @@ def comparison_table(
         if isinstance(x, JointComparison)
     ]
     title = f"Differences in {listing(x._contrast.statistics[0].label for x in every)}"
-    return _differences(content.terms, title + cohort.where, pairs, joint)
+    return _differences(content, title + cohort.where, pairs, joint)
 
 
 def model_table(content: StudyContent, cohort: Cohort) -> Table:
@@ -156,17 +158,20 @@ def model_table(content: StudyContent, cohort: Cohort) -> Table:
     adjusted = holm(np.array([pair.p for pair in pairs])).tolist()
     pairs = [replace(pair, p_adjusted=p) for pair, p in zip(pairs, adjusted, strict=True)]
     title = f"The combined model's AUC against each marker's{cohort.where}"
-    return _differences(content.terms, title, pairs, [])
+    return _differences(content, title, pairs, [])
 
 
-def _differences(terms: Terms, title: str, pairs: Sequence[Comparison], notes: list[str]) -> Table:
+def _differences(
+    content: StudyContent, title: str, pairs: Sequence[Comparison], notes: list[str]
+) -> Table:
+    terms = content.terms
     rates = pairs[0]._contrast.metric in RATES
     rows = [
         (
             " minus ".join(pair.names),
             capitalized(pair._contrast.metric) if rates else None,
             pair.n,
-            terms.difference(pair.difference) if rates else terms.index(pair.difference),
+            terms.difference(pair.difference, of_rates=rates),
             P(pair.p),
             None if pair.p_adjusted is None else P(pair.p_adjusted),
         )
@@ -176,6 +181,7 @@ def _differences(terms: Terms, title: str, pairs: Sequence[Comparison], notes: l
     labels = {"pair": "Comparison", "of": "In", "n": "n", "difference": f"Difference{unit}"}
     labels |= {"p": "p", "p_adjusted": "p, Holm-adjusted"}
     notes = [f"n is the number of {terms.subjects} with both results.", *notes]
+    notes.append("Estimates are weighted." * content.weighted)
     if pairs[0].method == "venkatraman":
         notes.append("p is for the whole curves being the same.")
     elif pairs[0].alternative != "two-sided":
@@ -184,64 +190,84 @@ def _differences(terms: Terms, title: str, pairs: Sequence[Comparison], notes: l
     return _table(None, title, labels, rows, notes)
 
 
-def subgroup_table(content: StudyContent, cohort: Cohort, name: str) -> Table:
-    """A test in each subgroup, at the cut-off that all share."""
-    terms, test = content.terms, cohort.tests[name]
-    rows = [
-        (label, x.size, _auc(terms, x), *(_cell(terms, x.table, key, x) for key in RATES))
-        for label, x in (*test.by_group.items(), ("All", test))
-    ]
-    labels = {"group": f"{content.by}", "n": "n", "auc": "AUC"}
-    labels |= {key: terms.rate_heading(capitalized(key)) for key in RATES}
-    notes = [f"Each rate follows its observed counts{_unweighted(content)}."]
-    if any(not x.curve._basis.has_both_classes for x in test.by_group.values()):
-        notes.append(f"A blank needs {terms.subjects} of a kind that the subgroup lacks.")
-    if rest := test.size - sum(x.size for x in test.by_group.values()):
-        notes.append(f"In no subgroup, for want of a value of {content.by}: {rest:,}.")
-    if cohort.roc and (between := cohort.roc.between.get(name)):
-        notes.append(f"The test that the subgroups have the same AUC gave {p_text(between.p)}.")
-    title = f"{name} {test.rule}".strip() + f", by {content.by}{cohort.where}"
-    return _table(None, title, labels, rows, notes)
+def subgroup_table(content: StudyContent, cohort: Cohort, names: Sequence[str]) -> Table:
+    """Some tests, each overall and then in each subgroup, at the cut-off that all share."""
+    terms, tests = content.terms, [cohort.tests[name] for name in names]
+    groups = [group for test in tests for group in test.by_group.values()]
+    # A rate that no subgroup has, such as specificity by a grade of disease, gets no column.
+    rates = [key for key in RATES if any(_cell(terms, x.table, key, x) is not None for x in groups)]
+    between, rows = cohort.roc.between if cohort.roc else {}, list[Sequence[Any]]()
+    for test in tests:
+        lines = {f"{test.name} {test.rule}".strip(): test}
+        for label, x in (lines | {f"  {k}": x for k, x in test.by_group.items()}).items():
+            p = P(between[x.name].p) if x is test and x.name in between else None
+            cells = (_cell(terms, x.table, key, x) for key in rates)
+            rows.append((label, x.size, *cells, _auc(terms, x), p))
+    labels = {"group": f"{capitalized(content.noun)}, by {content.by}", "n": "n"}
+    labels |= {key: terms.rate_heading(capitalized(key)) for key in rates}
+    labels |= {"auc": "AUC", "p": "p, equal AUCs"}
+    notes = [_form(content)]
+    if any(_cell(terms, x.table, key, x) is None for x in groups for key in rates):
+        notes.append(f"Blank: the subgroup has nobody with, or nobody without, {terms.disease}.")
+    if sum(x.size for x in tests) > sum(x.size for x in groups):
+        notes.append(f"Those with no value of {content.by} count only in the overall figures.")
+    return _table(None, f"Accuracy by {content.by}{cohort.where}", labels, rows, notes)
 
 
-def details_table(content: StudyContent, name: str) -> Table:
-    """A test's counts and further metrics, with a column for each cohort."""
-    columns = [dict(_details(content.terms, x.tests[name])) for x in content.cohorts]
-    labels = {"statistic": "Statistic"}
-    labels |= {x.label or "value": capitalized(x.title) or "Estimate" for x in content.cohorts}
-    test = content.cohorts[0].tests[name]
-    rows = [(label, *(column[label] for column in columns)) for label in columns[0]]
-    notes = [
-        "Counts are as observed, and estimates are weighted."
-        * (test.weighted and bool(test.counts)),
-        f"What depends on the prevalence is for one of {percent(content.prevalence or 0)}."
-        * (content.prevalence is not None),
-    ]
-    return _table(None, f"Details of {name} {test.rule}".strip(), labels, rows, notes)
-
-
-def _details(terms: Terms, test: IndexTest) -> Iterator[tuple[str, Any]]:
-    weighted = [Count(x) for x in test.table._cells.mass]
-    for place, label in enumerate(_CELLS):
-        if test.counts:
-            yield label, test.counts[place]
+def details_table(content: StudyContent, cohort: Cohort) -> Table:
+    """A row for each test, with its four counts and the metrics that the first table lacks."""
+    terms, rows = content.terms, list[Sequence[Any]]()
+    for name, test in cohort.tests.items():
+        tested = test.kind == "marker" or (test.graded and cohort.frozen)
+        cells = [_further(terms, test, key) for key in _DETAILS]
+        blank = [None] * len(_CELLS)
+        rows.append([name, *(test.counts or blank), *cells, P(test.curve.p) if tested else None])
         if test.weighted:
-            yield f"{label}, weighted", weighted[place]
-    if test.graded and test.kind != "model":
-        yield f"p for an AUC of {test.curve.null:g}", P(test.curve.p)
-    for key in (*_DETAILS, *terms.also):
-        if key == "average_precision":
-            if test.graded:
-                whole = test.curve._basis.has_both_classes
-                area = precision_recall(test.curve).average_precision if whole else None
-                yield "Average precision", area if area is None else terms.index(area)
-        elif key == "no_information_rate":
-            rate = Estimate(test.table.no_information_rate)
-            yield terms.rate_heading("No-information rate"), terms.rate(rate)
-        else:
-            label = _heading(terms, key, capitalized(METRICS[key].label))
-            counted = test.prevalence is None or METRICS[key].by_class
-            yield label, _cell(terms, test.predictive, key, test, counted)
+            rows.append(["  weighted", *map(Count, test.table._cells.mass), *blank])
+    labels = {"name": capitalized(content.noun)} | {x: x for x in _CELLS}
+    labels |= {key: _label(terms, key) for key in _DETAILS}
+    labels["p"] = f"p, AUC = {content.tests[0].curve.null:g}"
+    notes = [_form(content), *_at_prevalence(content)]
+    notes.append("Weighted counts are scaled to the observed total." * content.weighted)
+    notes.append("FN, false negative; FP, false positive; TN, true negative; TP, true positive.")
+    return _table(None, f"Counts and further estimates{cohort.where}", labels, rows, notes)
+
+
+def further_table(content: StudyContent, name: str) -> Table:
+    """The metrics of a test that were asked for, with a column for each cohort."""
+    terms = content.terms
+    rows = [
+        (_label(terms, key), *(_further(terms, x.tests[name], key) for x in content.cohorts))
+        for key in terms.also
+        if key != "average_precision" or content.cohorts[0].tests[name].graded
+    ]
+    labels = {"statistic": "Statistic"}
+    labels |= {f"in {x.label}": x.label or "Estimate" for x in content.cohorts}
+    title = f"Further metrics of {name} {content.cohorts[0].tests[name].rule}".strip()
+    return _table(None, title, labels, rows, [_form(content), *_at_prevalence(content)])
+
+
+def _further(terms: Terms, test: IndexTest, key: str) -> Rounded | None:
+    if key == "no_information_rate":
+        return terms.rate(Estimate(test.table.no_information_rate))
+    if key == "average_precision":
+        defined = test.graded and test.curve._basis.has_both_classes
+        return terms.index(precision_recall(test.curve).average_precision) if defined else None
+    counted = test.prevalence is None or METRICS[key].by_class
+    return _cell(terms, test.predictive, key, test, counted)
+
+
+def _label(terms: Terms, key: str) -> str:
+    if key == "no_information_rate":
+        return terms.rate_heading("No-information rate in the sample")
+    if key == "average_precision":
+        return "Average precision in the sample"
+    return _heading(terms, key, capitalized(METRICS[key].label))
+
+
+def _at_prevalence(content: StudyContent) -> Iterator[str]:
+    if content.prevalence is not None:
+        yield f"What depends on the prevalence is for one of {percent(content.prevalence)}."
 
 
 def _cell(
@@ -262,8 +288,10 @@ def _auc(terms: Terms, test: IndexTest) -> Rounded | None:
     return terms.index(test.curve.auc) if test.graded else None
 
 
-def _unweighted(content: StudyContent) -> str:
-    return ", but all estimates are weighted" * content.weighted
+def _form(content: StudyContent) -> str:
+    if content.weighted:
+        return "The counts before a rate (n/N) are as observed, and all estimates are weighted."
+    return "The counts before a rate are those observed (n/N)."
 
 
 def _limit(text: str) -> str:

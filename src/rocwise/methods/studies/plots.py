@@ -1,17 +1,21 @@
 """The figures of a paper on diagnostic accuracy."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
-from ...core.estimate import Estimate
+from ...core.estimate import Estimate, percent
 from ...core.labels import Labels
-from ...view.charts import Chart, Line, Panels, Picture, forest, overlay
+from ...view.charts import Chart, Line, Panels, Picture, Ribbon, forest, overlay
 from ...view.wording import capitalized
 from ..curve_sets.plots import curves_chart, dots_panels
 from ..curves.result import Curve
+from ..tables.plots import point_chart
 from .cohorts import Cohort, StudyContent
 from .index_test import IndexTest
 from .paper_tables import RATES
+
+_WEIGHTED = " Estimates are weighted."
 
 
 def roc_figure(content: StudyContent, *, bands: bool = True) -> Picture:
@@ -22,13 +26,14 @@ def roc_figure(content: StudyContent, *, bands: bool = True) -> Picture:
     if content.combination is not None:
         fitted = content.cohorts[0].where
         caption += f" The model's curve and AUC{fitted} are not corrected for optimism."
-    caption += " Estimates are weighted." * content.weighted
+    caption += _WEIGHTED * content.weighted
     return replace(charts[0], caption=caption) if len(charts) == 1 else Panels(charts, 2, caption)
 
 
 def _roc_chart(content: StudyContent, cohort: Cohort, bands: bool) -> Chart:
     graded = {name: test for name, test in cohort.tests.items() if test.graded}
-    points = [x.table.charts()["point"]() for x in cohort.tests.values() if not x.graded]
+    calls = {name: test.table for name, test in cohort.tests.items() if not test.graded}
+    points = [point_chart(name, table._estimates) for name, table in calls.items()]
     if not graded:
         return overlay(points)
     curves = {name: test.curve for name, test in graded.items()}
@@ -39,16 +44,22 @@ def _roc_chart(content: StudyContent, cohort: Cohort, bands: bool) -> Chart:
     for place, (name, curve) in zip(lines, curves.items(), strict=True):
         # A longer legend would cover the curves, and the table has the intervals.
         auc = content.terms.index(curve.auc if len(curves) <= 2 else Estimate(curve.auc.value))
-        label = name if auc is None else f"{name}: AUC {auc.cell()}"
+        label = name if auc is None else f"{name}: AUC {auc}"
         marks[place] = replace(marks[place], label=label)
-    caption = curves_chart(curves, bands=bands).caption + " Symbols mark the cut-offs."
+    level = percent(next(iter(curves.values())).options.level)
+    caption = f"Receiver operating characteristic (ROC) curve{'s' * (len(curves) > 1)}"
+    caption += f", with pointwise {level} confidence limits shaded" * any(
+        isinstance(mark, Ribbon) for mark in marks
+    )
+    caption += ". A symbol marks each cut-off, and the diagonal marks chance."
     caption += " Whiskers are the confidence intervals of a qualitative test." * bool(points)
     return overlay([replace(chart, marks=marks, caption=caption), *points])
 
 
-def dots_figure(content: StudyContent, cohort: Cohort) -> Picture:
+def dots_figure(content: StudyContent, markers: Sequence[IndexTest]) -> Picture:
     """Each marker's values in those with and without the condition, with its cut-off."""
-    tests = {content.terms.with_unit(x.name): x for x in cohort.tests.values() if x.graded}
+    cohort = content.cohorts[0]
+    tests = {content.terms.with_unit(test.name): test for test in markers}
     curves = {label: _with_headings(content, test.curve) for label, test in tests.items()}
     picture = dots_panels(curves, {label: test.printed for label, test in tests.items()})
     caption = picture.caption.replace(
@@ -71,25 +82,36 @@ def subgroup_figure(content: StudyContent, test: IndexTest, where: str = "") -> 
             label = "AUC" if key == "auc" else terms.rate_heading(capitalized(key))
             charts += [forest(rows, label, [rows["All"].value])] if rows else []
     caption = f"{test.name} {test.rule}".strip() + f" in each subgroup{where}, with confidence "
-    return Panels(charts, 1, caption + f"intervals. Dotted lines: all {terms.subjects} together.")
+    caption += f"intervals. Dotted lines: all {terms.subjects} together."
+    return Panels(charts, 1, caption + _WEIGHTED * content.weighted)
 
 
 def details_figure(content: StudyContent, test: IndexTest) -> Picture:
     """A test's rates at each cut-off, and its predictive values at each prevalence."""
-    chart, where = test.predictive.charts()["predictive"](), content.cohorts[0].where
+    chart = test.predictive.charts()["predictive"]()
+    end = f"{content.cohorts[0].where}.{_WEIGHTED * content.weighted}"
     assert isinstance(chart, Chart)
     names = iter(("PPV", "NPV"))
     marks = [replace(x, label=next(names)) if isinstance(x, Line) else x for x in chart.marks]
     label = f"{test.name} {test.rule}".strip()
     caption = f"predictive values of {label} at each prevalence, with pointwise bands"
-    chart = replace(chart, marks=marks, caption=f"{capitalized(caption)}{where}.")
+    chart = replace(chart, marks=marks, caption=f"{capitalized(caption)}{end}")
     if not test.graded or math.isnan(test.curve.auc.value):
         return chart
     rates = test.curve.charts()["threshold"]()
     assert isinstance(rates, Chart)
     x = replace(rates.x, label=f"Cut-off of {content.terms.with_unit(test.name)}")
-    both = f"Sensitivity and specificity of {test.name} at each cut-off, and {caption}{where}."
-    return Panels([replace(rates, x=x, legend="below"), chart], 2, both)
+    both = f"Sensitivity and specificity of {test.name} at each cut-off, and {caption}{end}"
+    charts = replace(rates, x=x, legend="below", square=True), replace(chart, square=True)
+    return Panels(charts, 2, both)
+
+
+def validation_figure(cohort: Cohort) -> Picture:
+    """The frozen model's calibration beside its decision curve."""
+    picture = cohort.risk_sections[0].charts()["both"]()
+    assert isinstance(picture, Panels)
+    captions = (chart.caption for chart in picture.charts)
+    return replace(picture, caption=" ".join([f"The combined model{cohort.where}.", *captions]))
 
 
 def _with_headings(content: StudyContent, curve: Curve) -> Curve:

@@ -9,10 +9,12 @@ from ...core.messages import Note
 from ...view.charts import Panels
 from ...view.content import Table, View
 from ...view.wording import named_notes
+from ..baseline.result import Description
 from ..curve_sets.curve_set import CurveSet
 from ..cutoffs.result import Cutpoint
 from ..findings import ONLY, AbsentSection, Findings, Section
 from ..imbalance.precision_curve import PrecisionRecall, precision_recall
+from ..models.result import Combination
 from ..result import Charts, Result
 from ..risk.calibration_result import Calibration
 from ..tables.result import TwoByTwo
@@ -25,6 +27,8 @@ from .index_test import IndexTest
 # The columns of the table of markers that a terminal has no room for.
 _WIDE = ("ppv", "npv", "lr_positive", "lr_negative")
 _IN_TITLE = 3
+# Notes on the sizes of comparisons, which their tables give too.
+_OF_COMPARISONS = ("pairwise-rows", "joint-rows")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,7 +66,9 @@ class Study(Findings):
         title += f" for {content.terms.condition}" * bool(content.terms.condition)
         parts = [*_sections(content, first), _only("combination", content.combination, first)]
         parts += [_only("description", first.description)]
-        parts += [sections.ValidationCohorts("", "validation", validation)]
+        parts += [
+            sections.ValidationCohorts("", "validation", validation, cohort=first.label or None)
+        ]
         return cls(
             title, parts, first.roc, fixed, content.prespecified, content.prevalence, content
         )
@@ -109,12 +115,12 @@ class Study(Findings):
         }
 
     @property
-    def combination(self) -> Any:
+    def combination(self) -> Combination | None:
         """What [`combine`][rocwise.combine] gives for the markers, if that was asked for."""
         return self._content.combination
 
     @property
-    def description(self) -> Any:
+    def description(self) -> Description | None:
         """What [`describe`][rocwise.describe] gives, if columns were to be described."""
         return self._content.cohorts[0].description
 
@@ -131,7 +137,7 @@ class Study(Findings):
             lead=sentences.participants(content),
             tables=[*_on_screen(content), *view.tables],
             summary=" ".join(filter(None, sentences.results(content))),
-            methods=list({x.text: x for x in sentences.methods(content)}.values()),
+            methods=list(sentences.methods(content)),
         )
 
     def frame(self) -> Table:
@@ -142,15 +148,21 @@ class Study(Findings):
         if not (self.roc and self.roc.groups):
             charts["curve"] = lambda: plots.roc_figure(content, bands=False)
         if self.roc:
-            charts["dots"] = lambda: plots.dots_figure(content, content.cohorts[0])
+            charts["dots"] = lambda: plots.dots_figure(content, content.of_kind("marker"))
         charts["flow"] = lambda: stard_flows(content, content.featured[0], self.provenance)[0]
         return charts | ({"subgroups": self._forests} if self.subgroups else {})
 
     def _notes(self) -> Iterator[Note]:
         yield from self._content.notes
-        if self._content.cohorts[0].label and not self._content.cohorts[0].frozen:
-            yield from named_notes({k: x.rows.notes() for k, x in self._content.whole.items()})
-        yield from super()._notes()
+        first = self._content.cohorts[0]
+        if not first.frozen:  # a cohort's curves, and the model's, do not count the rows left out
+            names = [k for k, x in first.tests.items() if first.label or x.kind == "model"]
+            each = {k: x.rows.notes() if k in names else () for k, x in self._content.whole.items()}
+            yield from named_notes(each)
+        yield from (own := list(super()._notes()))
+        for label, other in self.validation.items():
+            new = (x for x in other.notes if x not in own and x.code not in _OF_COMPARISONS)
+            yield from (note.about(f"Validation in {label}") for note in new)
 
     def _table(self, key: str | None) -> Table:
         if key not in ("markers", "coordinates"):
@@ -198,7 +210,7 @@ def _sections(content: StudyContent, cohort: Cohort) -> Iterator[Section]:
     yield sections.SubgroupTables("", "subgroups", {}, by=content.by, tests=_grouped(cohort))
     if cohort.frozen:
         models = {name: test.curve for name, test in tests.items() if test.kind == "model"}
-        yield sections.Recorded("", "combined", models)
+        yield sections.RecordedCurves("", "combined", models)
         yield sections.Derived("", "against", cohort.against)
 
 
@@ -206,7 +218,7 @@ def _only(key: str, result: Result | None, cohort: Cohort | None = None) -> Sect
     """The place of an only result. A cohort that did not fit the model has none of its own."""
     if result is None or (cohort and cohort.frozen):
         return AbsentSection("", key, {})
-    return sections.Recorded("", key, {ONLY: result})
+    return sections.OfAnalysed("", key, {ONLY: result})
 
 
 def _grouped(cohort: Cohort) -> dict[str, IndexTest]:
@@ -229,5 +241,5 @@ def _on_screen(content: StudyContent) -> Iterator[Table]:
         for pair in cohort.comparisons:
             if not hasattr(pair, "pairs"):
                 yield replace(paper_tables.comparison_table(content, cohort, pair), note="")
-        for name in content.featured if content.by else ():
-            yield replace(paper_tables.subgroup_table(content, cohort, name), note="")
+        if content.by:
+            yield replace(paper_tables.subgroup_table(content, cohort, content.featured), note="")

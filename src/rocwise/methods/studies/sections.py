@@ -40,6 +40,13 @@ class Derived(Recorded):
         return {}
 
 
+class OfAnalysed(Recorded):
+    """One result of the rows that the study has accounted for."""
+
+    def notes(self) -> Mapping[str, Sequence[Note]]:
+        return {ONLY: [x for x in self.results[ONLY].notes if x.code != "rows-left-out"]}
+
+
 @dataclass(frozen=True, eq=False)
 class CutoffTables(Recorded):
     """Each test's 2×2 table."""
@@ -50,7 +57,7 @@ class CutoffTables(Recorded):
         """The sensitivity and specificity to expect: corrected, if the cut-off was chosen here."""
         rows = []
         for name, test in self.tests.items():
-            rates = test.cutpoint.corrected if test.cutpoint else test.table
+            rates = test.corrected or test.table
             rows.append((name, test.table.rule, rates.sensitivity, rates.specificity))
         labels = {"score": "Score", "rule": "Positive when", "sensitivity": "Sensitivity"}
         return [Table.of_rows("cutoffs", "Cut-offs", labels | {"specificity": "Specificity"}, rows)]
@@ -99,16 +106,18 @@ class SubgroupTables(Recorded):
         return Table.of_rows(self.key, "", {key: key for key in keys}, rows)
 
 
-class ValidationCohorts(Recorded):
-    """The study of each cohort in which nothing was chosen."""
+@dataclass(frozen=True, eq=False)
+class ValidationCohorts(Derived):
+    """The study of each cohort in which nothing was chosen, and the label of the study's own."""
+
+    cohort: str | None = None
+
+    def record(self) -> Mapping[str, Any]:
+        return {"cohort": self.cohort, **super().record()}
 
     def tidy_rows(self, prefix: str) -> Iterator[TidyRow]:
         for label, study in self.results.items():
             yield from in_group(label, study._tidy_rows())
-
-    def notes(self) -> Mapping[str, Sequence[Note]]:
-        each = self.results.items()
-        return {ONLY: [x.about(f"Validation in {label}") for label, s in each for x in s.notes]}
 
 
 def in_group(label: str, rows: Iterator[TidyRow]) -> Iterator[TidyRow]:

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...core.errors import listing
+from ...core.errors import listing, plural
 from ...core.estimate import Estimate, percent
-from ...view.bibliography import FDA_2007, HOLM_1979
+from ...view.bibliography import EFRON_1993, FDA_2007, HOLM_1979
 from ...view.charts import MOST_BANDS
 from ...view.content import Method
 from ...view.wording import capitalized, distinct_methods, p_text
@@ -31,9 +31,9 @@ def participants(content: StudyContent) -> str:
     disease += f" by {terms.reference}" * bool(terms.reference)
     for cohort in content.cohorts:
         total, cases = sum(cohort.sizes), cohort.sizes[0]
-        share = terms.rate_text(Estimate(cases / total))
+        share = "" if content.weighted else f" ({terms.rate_text(Estimate(cases / total))})"
         clauses.append(
-            f"Of {total:,} {terms.subjects}{cohort.where}, {cases:,} ({share}) had {disease}."
+            f"Of {total:,} {terms.subjects}{cohort.where}, {cases:,}{share} had {disease}."
         )
         disease = "it"
     rows = next(iter(content.whole.values())).rows
@@ -45,14 +45,15 @@ def participants(content: StudyContent) -> str:
 def summary(content: StudyContent) -> Iterator[str]:
     """The few sentences that open a report."""
     first, *others = content.cohorts
-    told = content.featured[:1] if content.combination else content.featured
-    sentences = [participants(content), *_discrimination(content, first, brief=True)]
-    if not (others and content.combination):
-        sentences += [_at_cutoff(content.terms, first.tests[name]) for name in told]
-    sentences += _compared(content.terms, first.of_calls)
-    yield " ".join(sentences)
+    told = content.leading
+    yield participants(content)
+    yield from _discrimination(content, first, brief=True)
+    if not others or not (content.combination or len(told) > 1):
+        yield from (_at_cutoff(content.terms, first, first.tests[name]) for name in told)
+        yield from _compared(content.terms, first.of_calls)
+    yield from (text for section in first.risk_sections for text in section.plain_words() if text)
     for cohort in others:
-        yield " ".join(_validated(content, cohort, told))
+        yield from _validated(content, cohort, told, rates=len(others) == 1)
 
 
 def results(content: StudyContent) -> Iterator[str]:
@@ -91,10 +92,14 @@ def _discrimination(content: StudyContent, cohort: Cohort, *, brief: bool) -> It
         yield f"{area} was {listing(each, most=50)}."
     if cohort.roc and not (brief and len(tests) > _LISTED):
         yield from _compared(terms, cohort.roc.comparison)
-    if (model := content.combination) is not None:
+    if cohort.frozen:
+        models = content.of_kind("model")
+        yield from (f"The model's was {_index(terms, test.curve.auc)}." for test in models)
+    elif (model := content.combination) is not None:
         apparent, corrected = (_index(terms, x.auc) for x in (model.apparent, model.corrected))
+        whole = f"all {len(model.markers)}" if len(model.markers) > 2 else "both"
         yield (
-            f"A logistic model of {'them all' if len(tests) > 2 else 'both'} had an AUC of "
+            f"A logistic model of {whole} {content.noun}s had an AUC of "
             f"{apparent.partition(' (')[0]}, or {corrected} corrected for optimism."
         )
         if not brief:
@@ -106,9 +111,10 @@ def _discrimination(content: StudyContent, cohort: Cohort, *, brief: bool) -> It
 def _accuracy(content: StudyContent, cohort: Cohort) -> Iterator[str]:
     terms = content.terms
     for test in (cohort.tests[name] for name in content.featured):
-        yield _at_cutoff(terms, test)
+        yield _at_cutoff(terms, cohort, test)
         table = test.predictive
         at = f"the {'weighted' if test.weighted else 'observed'} prevalence"
+        at += f" of {terms.rate_text(table.prevalence)}"
         if content.prevalence is not None:
             at = f"a prevalence of {percent(content.prevalence)}"
         yield (
@@ -122,13 +128,14 @@ def _accuracy(content: StudyContent, cohort: Cohort) -> Iterator[str]:
             )
             yield (
                 f"Of its {test.size + sum(test.invalid):,} results, {sum(test.invalid):,} "
-                f"({terms.rate_text(cases.share)}) {'was' if sum(test.invalid) == 1 else 'were'} "
+                f"({terms.rate_text(cases.share)}{' weighted' * test.weighted}) "
+                f"{'was' if sum(test.invalid) == 1 else 'were'} "
                 f"{terms.indeterminate}; sensitivity and specificity were {worst} with these "
                 f"counted as wrong, and {best} with these counted as right."
             )
 
 
-def _at_cutoff(terms: Terms, test: IndexTest, *, frozen: bool = False) -> str:
+def _at_cutoff(terms: Terms, cohort: Cohort, test: IndexTest) -> str:
     """The observed counts first, then the rates, and beside them the corrected ones."""
     rates: list[str] = []
     for key in RATES:
@@ -136,28 +143,34 @@ def _at_cutoff(terms: Terms, test: IndexTest, *, frozen: bool = False) -> str:
             continue
         parts = [terms.rate_text(estimate) + " weighted" * test.weighted]
         parts.append(terms.limits_text(estimate))
-        if test.cutpoint is not None:
-            parts.append(f"{terms.rate_text(getattr(test.cutpoint.corrected, key))} corrected")
-            parts[-1] += " for optimism" * (not rates)
+        if test.corrected and not math.isnan((corrected := getattr(test.corrected, key)).value):
+            parts.append(f"{terms.rate_text(corrected)} corrected{' for optimism' * (not rates)}")
         counts, *rest = filter(None, [test.fraction(key), *parts])
         rates.append(f"a {key} of {counts}" + f" ({'; '.join(rest)})" * bool(rest))
     found = f"{_subject(test)} had {listing(rates) or 'no results'}."
+    if invalid := sum(test.invalid):
+        left = plural(invalid, f"{terms.indeterminate} result")
+        return f"With {left} left out, {found}"
     if not test.rule:
         return found
-    kind = "" if frozen else "exploratory " if test.chosen else "prespecified " * test.stated
+    chosen = "derivation " if cohort.frozen else "exploratory "
+    kind = chosen if test.chosen else "prespecified " * test.stated
     return f"At the {kind}cut-off of {test.rule}, {found}"
 
 
-def _validated(content: StudyContent, cohort: Cohort, names: list[str]) -> Iterator[str]:
+def _validated(
+    content: StudyContent, cohort: Cohort, names: list[str], *, rates: bool = True
+) -> Iterator[str]:
     tests = [cohort.tests[name] for name in names]
     aucs = listing(
         f"{_index(content.terms, x.curve.auc)} for {_subject(x)}"
         for x in tests
         if x.graded and not math.isnan(x.curve.auc.value)
     )
-    start = f"In the {cohort.title}, where nothing was chosen or fitted"
-    yield f"{start}, the AUC was {aucs}." if aucs else f"{start}, accuracy was as follows."
-    yield from (_at_cutoff(content.terms, test, frozen=True) for test in tests)
+    found = f"the AUC was {aucs}" if aucs else "accuracy was as follows"
+    yield f"In the {cohort.title}, {found}."
+    if rates or not aucs:
+        yield from (_at_cutoff(content.terms, cohort, test) for test in tests)
 
 
 def _compared(terms: Terms, comparison: Comparison | JointComparison | None) -> Iterator[str]:
@@ -175,7 +188,7 @@ def _compared(terms: Terms, comparison: Comparison | JointComparison | None) -> 
 
 def _difference(terms: Terms, pair: Comparison, label: str) -> str:
     of_rates = pair._contrast.metric in RATES
-    shown = (terms.difference if of_rates else terms.index)(pair.difference)
+    shown = terms.difference(pair.difference, of_rates=of_rates)
     assert shown is not None
     value, low, high = shown._texts()
     unit = " percentage points" * (of_rates and not terms.fractions)
@@ -189,7 +202,7 @@ def _difference(terms: Terms, pair: Comparison, label: str) -> str:
 
 
 def _subgroups(content: StudyContent, cohort: Cohort) -> Iterator[str]:
-    for test in (cohort.tests[name] for name in content.featured):
+    for test in (cohort.tests[name] for name in content.leading):
         start, clauses = f"By {content.by}{cohort.where}, ", list[str]()
         for key in RATES:
             each = [
@@ -203,14 +216,32 @@ def _subgroups(content: StudyContent, cohort: Cohort) -> Iterator[str]:
 
 
 def methods(content: StudyContent) -> Iterator[Method]:
-    """The sentences of a Methods section, on what was really done."""
-    first, *others = content.cohorts
+    """The sentences of a Methods section, on what was really done, each once."""
+    design = [*map(Method, _design(content))]
+    design += distinct_methods(x.description.view() for x in content.cohorts if x.description)
+    seen = set[str]()
+    for paragraph in (design, *(f(content) for f in (_of_curves, _of_tables, _of_models))):
+        new = {method.text: method for method in paragraph if method.text not in seen}
+        seen |= {*new}
+        yield from (replace(x, opens=not place) for place, x in enumerate(new.values()))
+
+
+def _of_curves(content: StudyContent) -> Iterator[Method]:
+    if (roc := content.cohorts[0].roc) is None:
+        return
+    yield from roc.sections[0].methods()
+    curve, drawn = roc.result, sum(test.graded for test in content.tests)
+    if not curve._summary and drawn <= MOST_BANDS and curve._basis.has_both_classes:
+        yield from band(curve).view().methods
+    if roc.between:
+        yield Method(
+            f"The AUCs of subgroups by {content.by} were compared as those of separate samples, "
+            "with no adjustment for the number of comparisons."
+        )
+
+
+def _of_tables(content: StudyContent) -> Iterator[Method]:
     markers = content.of_kind("marker")
-    yield from map(Method, _design(content))
-    if first.roc:
-        yield from first.roc.sections[0].methods()
-        if not markers[0].curve._summary and len(markers) + bool(content.combination) <= MOST_BANDS:
-            yield from band(markers[0].curve).view().methods
     if best := next((test.cutpoint for test in markers if test.cutpoint), None):
         of_table = best.table.view().methods
         yield from (method for method in best.view().methods if method not in of_table)
@@ -228,24 +259,29 @@ def methods(content: StudyContent) -> Iterator[Method]:
             "right.",
             [FDA_2007],
         )
+    yield from distinct_methods(x.of_calls.view() for x in content.cohorts if x.of_calls)
+    if content.by is not None:
+        shared = ", at the same cut-offs," * any(test.graded for test in content.tests)
+        yield Method(f"Analyses of subgroups by {content.by}{shared} were exploratory.")
+
+
+def _of_models(content: StudyContent) -> Iterator[Method]:
     if content.combination is not None:
         yield from content.combination.view().methods
-        yield Method("The model's cut-off was the predicted risk with the highest Youden index.")
-    for cohort in content.cohorts:
-        described = [cohort.description, cohort.of_calls, *cohort.against.values()]
-        yield from distinct_methods(x.view() for x in described if x is not None)
-        yield from (method for x in cohort.risk_sections for method in x.methods())
-    if any(cohort.against for cohort in others):
-        text = "The model was compared with each marker in validation, with Holm's adjustment."
-        yield Method(text, [HOLM_1979])
-    if content.by is not None:
-        shared = ", at the same cut-offs" * any(test.graded for test in content.tests)
-        yield Method(f"Subgroups by {content.by} were analysed{shared}, as exploratory.")
-        if first.roc and first.roc.between:
-            yield Method(
-                "Their AUCs were compared as those of separate samples, with no adjustment for "
-                "the number of comparisons."
-            )
+        yield Method(
+            "The model's cut-off was the predicted risk with the highest Youden index, and its "
+            "sensitivity and specificity were corrected by repeating both the fit and that choice "
+            "in each resample.",
+            [EFRON_1993],
+        )
+    if tests := [pair._test_name() for x in content.cohorts for pair in x.against.values()]:
+        yield Method(
+            "In validation, its AUC was compared with each marker's by "
+            f"{max((test.text for test in tests), key=len)}, with Holm's adjustment.",
+            [*dict.fromkeys(source for test in tests for source in test.sources), HOLM_1979],
+        )
+    for section in (x for cohort in content.cohorts for x in cohort.risk_sections):
+        yield from section.methods()
 
 
 def _design(content: StudyContent) -> Iterator[str]:
@@ -268,7 +304,9 @@ def _design(content: StudyContent) -> Iterator[str]:
         )
     made = ["Cut-offs were chosen"] * any(x.chosen for x in content.tests)
     made += ["the model was fitted"] * bool(content.combination)
-    if others and made:
+    if first.frozen and made:
+        yield f"{listing(made)} in another cohort, and applied unchanged{first.where}."
+    elif others and made:
         later = listing(f"the {cohort.title}" for cohort in others)
         yield f"{listing(made)}{first.where} alone, and applied unchanged to {later}."
 

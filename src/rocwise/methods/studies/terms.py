@@ -101,13 +101,13 @@ class Terms(Record):
             places += 1
         return Rounded(shown, places, counts)
 
-    def difference(self, estimate: Estimate) -> Rounded | None:
-        """A difference between rates, in percentage points unless they are fractions."""
+    def difference(self, estimate: Estimate, *, of_rates: bool) -> Rounded | None:
+        """A difference. One between rates is in percentage points, unless they are fractions."""
         if math.isnan(estimate.value):
             return None
-        if self.fractions:
-            return Rounded(estimate, self._places)
-        return Rounded(estimate.rescaled(100), self._places - 2)
+        if self.fractions or not of_rates:
+            return Rounded(estimate, max(self._places, 2), signed=True)
+        return Rounded(estimate.rescaled(100), self._places - 2, signed=True)
 
     def index(self, estimate: Estimate) -> Rounded | None:
         """An AUC or another index, which is never a percentage, as precise as the rates."""
