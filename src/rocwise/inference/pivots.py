@@ -30,7 +30,6 @@ class Pivot:
     Attributes:
         bounds: The range of the statistic. Finite, unless the subclass defines `limit`.
         df: The degrees of freedom where `z` follows Student's t.
-        small_sample: Whether so few rows overlap that `se` is often far too small.
     """
 
     value: float
@@ -38,7 +37,6 @@ class Pivot:
     method: str = field(default="", kw_only=True)
     bounds: tuple[float, float] = field(default=UNBOUNDED, kw_only=True)
     df: float = field(default=math.inf, kw_only=True)
-    small_sample: bool = field(default=False, kw_only=True)
 
     def limit(self, deviate: float) -> float:
         """The confidence limit `deviate` standard normal or t units away: below if negative."""

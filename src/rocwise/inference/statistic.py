@@ -43,7 +43,6 @@ class Statistic:
             on Satterthwaite's degrees of freedom over the groups; `"mover"`; or `"bootstrap"`.
         textbook_test: The same under `conventional`. By default it is Wald's test where there are
             influence values, and otherwise `test`.
-        test_sizes: The classes' sizes, where MOVER needs Student's t to hold in small samples.
     """
 
     label: str
@@ -62,7 +61,6 @@ class Statistic:
     groups: Callable[[], Sequence[Array]] | None = None
     test: str = "influence"
     textbook_test: str = ""
-    test_sizes: Sequence[float] = ()
     higher_is_better: bool = True
 
     @cached

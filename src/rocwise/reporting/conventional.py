@@ -19,6 +19,11 @@ _FOR_A_REFEREE = (
     "their coverage and width, are in the rocwise manual. The two kinds approach each other as "
     "samples grow, and the table gives both for the main results."
 )
+_OTHER_ESTIMATES = (
+    " Where the estimates themselves differ, the conventional one makes an assumption that the "
+    "reported one does not, such as that censoring is unrelated to the marker, and they need not "
+    "approach each other."
+)
 _LABELS = {
     "result": "Result",
     "figure": "Statistic",
@@ -37,8 +42,9 @@ def beside_conventional(results: Iterable[Result]) -> list[Block]:
     if not rows:
         return []
     table = Table.of_rows("conventional", "Main results with conventional intervals", _LABELS, rows)
+    moved = any(abs(own.value - other.value) > 1e-9 for _, _, own, other, _ in rows)
     return [
-        Text(_FOR_A_REFEREE, "For a referee"),
+        Text(_FOR_A_REFEREE + _OTHER_ESTIMATES * moved, "For a referee"),
         Content(View(title="", tables=[table])),
         Text("For conventional intervals throughout, give --conventional or conventional=True."),
     ]

@@ -106,9 +106,8 @@ class Contrast(Record):
         first, second, method = self.statistics[i], self.statistics[j], self.options.interval
         # A family's own test is the textbook's for independent, unweighted rows alone.
         by_design = self.options.conventional and first.design and not first.design.simple
-        if isinstance(result, SuppliesDifference) and not (
-            self.chosen or self.clusters or by_design
-        ):
+        general = self.chosen or self.clusters or by_design
+        if isinstance(result, SuppliesDifference) and not general:
             better = result._difference_from(self.results[j], self.metric, self.paired)
             if better is not None:
                 return better
@@ -131,12 +130,7 @@ class Contrast(Record):
         own = [x.pivot if self.options.conventional else x.own_pivot for x in (first, second)]
         correlation = shared / math.sqrt(a * b) if not degenerate and a > 0 and b > 0 else 0.0
         if degenerate or method == "mover":
-            combined, sizes = (
-                mover(own[0], own[1], correlation),
-                (first.test_sizes, second.test_sizes),
-            )
-            df = min(satterthwaite_df([1 / n for n in each], each) for each in sizes)
-            return replace(combined, df=min(df, combined.df))
+            return mover(own[0], own[1], correlation)
         return wald if self.unadjusted else guarded_difference(wald, *own)
 
     @property
