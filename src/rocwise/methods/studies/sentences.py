@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ...core.errors import listing, plural
 from ...core.estimate import Estimate, percent
-from ...view.bibliography import EFRON_1993, FDA_2007, HOLM_1979
+from ...view.bibliography import EFRON_1993, FDA_2007, HOLM_1979, YOUDEN_1950
 from ...view.charts import MOST_BANDS
 from ...view.content import Method
 from ...view.wording import capitalized, distinct_methods, p_text
@@ -272,7 +272,7 @@ def _of_models(content: StudyContent) -> Iterator[Method]:
             "The model's cut-off was the predicted risk with the highest Youden index, and its "
             "sensitivity and specificity were corrected by repeating both the fit and that choice "
             "in each resample.",
-            [EFRON_1993],
+            [YOUDEN_1950, EFRON_1993],
         )
     if tests := [pair._test_name() for x in content.cohorts for pair in x.against.values()]:
         yield Method(
