@@ -102,8 +102,15 @@ def test_the_table_of_markers_has_every_figure_in_the_form_asked_for(options, sc
 
 
 def test_a_rate_is_not_rounded_to_all():
-    found = document({"y": [1, 1, 0, 0], "s": [1, 0, 1, 0], "n": [9999, 1, 5, 5]}, truth="y", score="s", counts="n")
-    assert printed(tables(found)[0])["s"]["Sensitivity, % (95% CI)"].startswith("9,999/10,000; 99.99")
+    found = document(
+        {"y": [1, 1, 0, 0], "s": [1, 0, 1, 0], "n": [9999, 1, 5, 5]},
+        truth="y",
+        score="s",
+        counts="n",
+    )
+    assert printed(tables(found)[0])["s"]["Sensitivity, % (95% CI)"].startswith(
+        "9,999/10,000; 99.99"
+    )
 
 
 def test_the_summary_leads_with_what_was_observed_and_has_the_correction_beside_it():
@@ -111,13 +118,18 @@ def test_the_summary_leads_with_what_was_observed_and_has_the_correction_beside_
     best, text = study.cutpoints["ast"], blocks(rw.report(study).document, Text)[0].text
     tp = np.sum(KNOWN.ast[ILL] >= best.threshold.value)
     corrected = f"{best.corrected.sensitivity.value:.1%} corrected"
-    assert re.search(rf"sensitivity of {tp}/{ILL.sum()} \({tp / ILL.sum():.1%}; [^)]*{corrected}", text)
+    assert re.search(
+        rf"sensitivity of {tp}/{ILL.sum()} \({tp / ILL.sum():.1%}; [^)]*{corrected}", text
+    )
 
 
 def test_a_printed_cut_off_is_short_and_gives_the_counts_of_every_cohort(whole):
     adults = KNOWN[KNOWN.age >= 18]
     for site, table in zip(("Leeds", "York"), tables(whole, "Summary"), strict=True):
-        row, cases = printed(table)["ratio"], adults[(adults.site == site) & (adults.group == "HCV")]
+        row, cases = (
+            printed(table)["ratio"],
+            adults[(adults.site == site) & (adults.group == "HCV")],
+        )
         tp = np.sum(cases.ratio >= float(row["Cut-off"][2:]))
         assert row["Sensitivity, % (95% CI)"].startswith(f"{tp}/{len(cases)};")
         assert len(row["Cut-off"]) < 9
@@ -169,7 +181,9 @@ def test_weighted_figures_say_so_and_follow_the_observed_counts():
     called, table = KNOWN.ast[ILL] >= 35, tables(found)[0]
     counts, rate = f"{called.sum()}/{ILL.sum()}", np.average(called, weights=KNOWN.weight[ILL])
     assert table.title.startswith("Weighted")
-    assert printed(table)["ast"]["Sensitivity, % (95% CI)"].startswith(f"{counts}; {100 * rate:.1f}")
+    assert printed(table)["ast"]["Sensitivity, % (95% CI)"].startswith(
+        f"{counts}; {100 * rate:.1f}"
+    )
     assert f"{counts} ({rate:.1%} weighted;" in blocks(found, Text)[0].text
     assert printed(tables(found, "At the cut-off")[0])["Positive"]["HCV"] == f"{called.sum()}"
 

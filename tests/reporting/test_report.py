@@ -1,5 +1,4 @@
 import re
-import sys
 
 import docx
 import numpy as np

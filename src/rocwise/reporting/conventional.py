@@ -13,7 +13,7 @@ from .document import Block, Content, Text
 _FOR_A_REFEREE = (
     "The intervals in this report are not all those that other programs print by default. The "
     "conventional ones rest on large-sample approximations, and cover the true value less often "
-    "than they claim when a class is small, when accuracy is near its limit, or when clusters are "
+    "than they claim when a group is small, when accuracy is near its limit, or when clusters are "
     "few. The intervals used here are chiefly score intervals at an effective sample size, which "
     "allow for the skewness of an estimate near its limit. Their formulas, and simulations of "
     "their coverage and width, are in the rocwise manual. The two kinds approach each other as "
@@ -32,8 +32,18 @@ _LABELS = {
     "method": "Conventional method",
 }
 # Methods as a sentence names them, where that is not their capitalized name.
-_NAMES = {"delong": "DeLong", "ledell": "LeDell", "influence": "Wald", "mover": "MOVER"}
-_NAMES |= {"bootstrap": "Percentile bootstrap", "log": "Log scale", "logit": "Logit scale"}
+_NAMES = {
+    "adjusted-log": "Log scale, with an empty cell adjusted",
+    "bootstrap": "Percentile bootstrap",
+    "deff-wilson": "Wilson, with the design effect",
+    "delong": "DeLong",
+    "influence": "Wald",
+    "ledell": "LeDell",
+    "location-shifted": "Location-shifted bootstrap",
+    "log": "Log scale",
+    "logit": "Logit scale",
+    "mover": "MOVER",
+}
 
 
 def beside_conventional(results: Iterable[Result]) -> list[Block]:

@@ -52,7 +52,7 @@ def test_name(method: str, pivot: Pivot, contrast: Contrast) -> Method:
     if referred or (by_t and method in ("mover", "mcnemar")):
         text += ", referred to Student's t as implemented in rocwise"
     if is_extended(pivot, contrast) and method != "venkatraman":
-        text += ", with rocwise's guard for samples in which the classes hardly overlap"
+        text += ", with rocwise's guard for samples in which the groups hardly overlap"
     return Method(text, test.sources)
 
 

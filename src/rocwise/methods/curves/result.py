@@ -210,6 +210,7 @@ class Curve(Result):
             methods=[
                 *wording.auc_methods(self.options),
                 *design_methods(sample.rows, of_auc=self.options.interval not in RESAMPLED),
+                *wording.cluster_methods(sample, self.options),
                 *wording.limit_methods(sample),
             ],
         )

@@ -9,14 +9,15 @@ from ...core.estimate import percent
 from ...core.messages import Note
 from ...core.options import Options
 from ...core.tallied import Tallied
-from ...view.bibliography import DELONG_1988, HANLEY_1982, NEWCOMBE_2006
+from ...view.bibliography import DELONG_1988, HANLEY_1982, KORN_1998, NEWCOMBE_2006
 from ...view.content import Method
 from ...view.wording import NO_OVERLAP, coarse_notes, interval_method, reversed_notes
 
 _AUC_INTERVALS = {
     "score": Method(
         "Confidence intervals for the AUC were Newcombe's score intervals, with the variance "
-        "scaled to DeLong's estimate as implemented in rocwise.",
+        "scaled to DeLong's estimate and a guard for samples in which the groups hardly overlap, "
+        "as implemented in rocwise.",
         [NEWCOMBE_2006, DELONG_1988],
     ),
     "delong": Method("Confidence intervals for the AUC were DeLong's.", [DELONG_1988]),
@@ -42,6 +43,13 @@ def auc_methods(options: Options) -> tuple[Method, ...]:
         [HANLEY_1982],
     )
     return estimate, interval_method("the AUC", options, _AUC_INTERVALS)
+
+
+def cluster_methods(sample: Tallied, options: Options) -> Iterator[Method]:
+    """The Methods sentence on the default interval's degrees of freedom, where there are any."""
+    if sample.rows.clustered and options.interval == "score":
+        text = "Its interval took Student's t, on the degrees of freedom of the clusters."
+        yield Method(text, [KORN_1998])
 
 
 def limit_methods(sample: Tallied) -> Iterator[Method]:
