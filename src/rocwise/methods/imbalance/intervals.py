@@ -33,8 +33,7 @@ def precision_interval(
     size = model / variance_scale(ratio, 4 * model * spread, prior)
 
     def limit(deviate: float) -> float:
-        # Farther out, SciPy's beta quantile can be NaN.
-        return float(exact_limit(value, size, min(max(deviate, -20), 20))) if deviate else value
+        return float(exact_limit(value, size, deviate)) if deviate else value
 
     return ExplicitLimits(value, math.sqrt(variance), limit, method="precision-beta", bounds=UNIT)
 
