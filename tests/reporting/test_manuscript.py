@@ -260,7 +260,7 @@ def test_invalid_results_reach_the_flow_the_tables_and_the_methods():
     found = document(**TRUTH, predicted=["rapid", "other"], indeterminate="Invalid")
     invalid = np.sum((KNOWN.other == "Invalid") & ILL)
     assert printed(tables(found, "Results of the test")[1])["Invalid"]["HCV"] == f"{invalid}"
-    flows = [x.picture.marks[0].first.next[0].next for x in found.figures() if x.name == "flow"]
+    flows = [x.picture.marks[0].first.next for x in found.figures() if x.name == "flow"]
     assert (flows[1][2].label, flows[1][2].next[0].count) == ("other invalid", invalid)
     assert "Invalid results were reported" in prose(found)
     assert any("were invalid" in x for x in concerns(found))
@@ -272,3 +272,90 @@ def test_the_conventional_intervals_stand_beside_the_main_ones(whole):
     (table,) = tables(rw.report(curve).document, "Conventional intervals")
     delong = rw.roc("group", "ast", data=KNOWN, positive="HCV", interval="delong").auc
     assert next(table.rows())[2:4] == (curve.auc, delong)
+
+
+def unverified(step):
+    """By each result's box, those who leave after it. The diagram must add up."""
+    below = sum(x.count for x in step.next) + sum(count for count, _ in step.excluded)
+    assert below == step.count or not step.next
+    if step.exclusion == "No reference standard":
+        return [sum(count for count, _ in step.excluded)]
+    return [count for x in step.next for count in unverified(x)]
+
+
+@pytest.mark.parametrize("counts", [None, "n"])
+@pytest.mark.parametrize("test", ["marker", "qualitative", "model"])
+def test_those_without_a_reference_standard_leave_the_flow_after_their_result(test, counts):
+    data = DATA.assign(group=DATA.group.mask(DATA.index % 4 == 3))
+    data["n"] = DATA.index % 3 if counts else 1
+    options = {
+        "marker": {"score": "albumin", "lower": "albumin", "threshold": 40, "label": "albumin=A"},
+        "qualitative": {"predicted": "rapid", "indeterminate": "Invalid"},
+        "model": ALL | {"combine": True, "predicted": "rapid", "indeterminate": "Invalid"},
+    }[test]
+    split = {"cohort": "site", "derivation": "Leeds"} if test != "qualitative" else {}
+    study = rw.analyse("report", data, **TRUTH | options, **split, counts=counts)
+    rows = data[data.group.isna()]
+    if test == "qualitative":
+        expected = [rows.n[rows.rapid == x].sum() for x in ("Positive", "Negative", "Invalid")]
+    else:
+        rows = rows.dropna(subset="albumin")
+        called = rows.albumin <= 40
+        if test == "model":
+            rows = rows[rows.rapid != "Invalid"]
+            risks = study.combination.predict(rows.assign(rapid=1.0 * (rows.rapid == "Positive")))
+            called = risks >= study.tables["Combined"].threshold
+        sites = (rows.site == x for x in ("Leeds", "York"))
+        expected = [rows.n[site & (called == x)].sum() for site in sites for x in (True, False)]
+    first = blocks(rw.report(study).document, Figure, "Participants")[0].picture.marks[0].first
+    assert (first.count, unverified(first)) == (data.n.sum(), expected)
+    assert min(expected) > 0
+
+
+def test_another_column_of_the_tests_name_is_not_taken_for_its_results():
+    curve = rw.roc("group", "ast", data=DATA, positive="HCV", missing="drop", name="ratio")
+    first = rw.study(curve, threshold=35, data=DATA).charts()["flow"]().marks[0].first
+    assert (first.excluded, unverified(first)) == ([(1, "group is missing")], [0, 0])
+
+
+def test_no_dot_plot_stands_alone():
+    data = DATA.assign(**{f"m{k}": DATA.ast + k for k in range(7)})
+    found = document(data, **TRUTH, score=[f"m{k}" for k in range(7)], threshold=[35] * 7)
+    panels = [x.picture for x in found.figures() if x.name == "dots"]
+    assert [(len(x.charts), x.columns) for x in panels] == [(4, 2), (3, 3)]
+
+
+def test_of_three_cohorts_two_are_drawn_first_and_each_table_names_its_own(tmp_path):
+    split = {"combine": True, "cohort": "site", "derivation": "0"}
+    report = rw.report(rw.analyse("report", DATA.assign(site=DATA.index % 3), **ALL, **split))
+    first, last = (x.picture for x in blocks(report.document, Figure, "Summary"))
+    assert (len(first.charts), last.title) == (2, "Validation cohort (2)")
+    assert ("not corrected" in first.caption, "not corrected" in last.caption) == (True, False)
+    report.save(tmp_path / "a.md")
+    titles = re.findall(r"\*\*Table \w+\. (.*)", (tmp_path / "a.md").read_text("utf-8"))
+    assert len(set(titles)) == len(titles) > 15
+
+
+def test_the_results_tell_who_was_not_eligible_and_on_how_many_the_model_rests(whole):
+    complete = DATA[(DATA.age >= 18) & (DATA.site == "Leeds")].dropna(subset=["group", *MARKERS])
+    assert f"Of 240 patients assessed, {np.sum(DATA.age < 18)} were not eligible" in prose(whole)
+    assert f"in the {len(complete)} with every result" in blocks(whole, Text)[0].text
+    found = document(**TRUTH, score="ast", threshold=35, where="ast < 99", label="ast=AST")
+    assert re.search("not eligible: AST [≥>]", prose(found))
+
+
+def test_a_label_is_refused_with_the_columns_that_can_have_one():
+    with pytest.raises(rw.InputError, match="one of the columns 'ast', then"):
+        document(**TRUTH, score="ast", label="group=Diagnosis")
+
+
+def test_a_marker_with_limits_and_small_values_is_combined_in_its_own_unit(tmp_path):
+    data = DATA.assign(ast=(DATA.ast / 1000).astype(object).mask(DATA.ast < 18, "<0.018"))
+    data.to_csv(file := tmp_path / "a.csv", index=False)
+    found = document(file, **ALL, combine=True, unit="ast=U/mL", weights="weight")
+    assert printed(tables(found, "Combined model")[0])["ast"][""] == "per 0.01 U/mL"
+    assert "entered as fixed values: ast <0.018 as 0.009" in prose(found)
+
+
+def test_validation_does_not_excuse_a_test_that_it_does_not_show():
+    assert "Mann-Whitney test is undefined" not in prose(document(**WHOLE, weights="weight"))

@@ -28,13 +28,14 @@ _ENOUGH_EVENTS = 100
 # The notes that are concerns, each with its name.
 _CONCERNS = {
     "repeated-ids": "Repeated identifiers",
+    "shared-ids": "Dependent cohorts",
     "shared-clusters": "Dependent cohorts",
 }
 
 
 def checks(ingredients: Ingredients, notes: Sequence[Note]) -> list[Block]:
     """The risks that the data show, and questions for the author. Empty without subjects."""
-    studies = ingredients.each(StudyContent)
+    studies, codes = ingredients.each(StudyContent), {note.code for note in notes}
     found = [
         *(
             Text(f"{name}. {text}", CONCERN)
@@ -48,10 +49,10 @@ def checks(ingredients: Ingredients, notes: Sequence[Note]) -> list[Block]:
         ),
         *_of_sizes(ingredients.samples, studies),
         *_of_rows(ingredients.samples, studies),
-        *_of_choices(ingredients, studies),
+        *_of_choices(ingredients, studies, codes),
     ]
     blocks: list[Block] = [*sorted(found, key=lambda text: text.tag != CONCERN)]
-    if questions := list(_questions(ingredients, studies, {note.code for note in notes})):
+    if questions := list(_questions(ingredients, studies, codes)):
         blocks.append(Items("For the author to answer, since the data cannot", questions))
     return blocks
 
@@ -111,7 +112,9 @@ def _loss(sample: Tallied) -> tuple[float, int]:
     return max([overall, *(loss.share for loss in rows.losses.values())]), rows.n_dropped
 
 
-def _of_choices(ingredients: Ingredients, studies: Sequence[StudyContent]) -> Iterator[Text]:
+def _of_choices(
+    ingredients: Ingredients, studies: Sequence[StudyContent], codes: set[str]
+) -> Iterator[Text]:
     validated = any(cohort.frozen for study in studies for cohort in study.cohorts)
     made = ["cut-offs"] * any(test.chosen for study in studies for test in study.tests)
     made += ["the model"] * any(study.combination for study in studies)
@@ -119,7 +122,7 @@ def _of_choices(ingredients: Ingredients, studies: Sequence[StudyContent]) -> It
         text = (
             f"{capitalized(' and '.join(made))} were judged in a cohort that had no part in them."
         )
-        yield Text(text, CLEAR)
+        yield from [Text(text, CLEAR)] * codes.isdisjoint({"shared-ids", "shared-clusters"})
     elif ingredients.has(Cutpoint, GreyZone):
         yield Text(
             "A cut-off was chosen on these data, so its observed estimates flatter it. Report "
@@ -169,7 +172,9 @@ def _questions(
             "Are the models nested, and judged on the data that they were fitted to? Then DeLong's "
             "test is invalid: use a likelihood-ratio test."
         )
-    known = "repeated-ids" in codes or (studies and all(study.identified for study in studies))
+    known = codes & {"repeated-ids", "shared-ids"} or (
+        studies and all(study.identified for study in studies)
+    )
     if any(not rows.clustered for rows in designs) and not known:
         yield (
             "Does anyone appear more than once? Repeated observations make the intervals too "

@@ -38,7 +38,7 @@ def lay_out(results: Sequence[Result], title: str | None, command: str) -> Docum
         if isinstance(each, Study):
             opening += manuscript.first_screen(each._content)
             chapters += manuscript.chapters(each._content, provenance)
-            paragraphs += sentences.results(each._content)
+            paragraphs += sentences.results(each._content, provenance)
             notes += (note for note in each.notes if note.code not in manuscript.TOLD)
         else:
             opening += (Text(text) for x in each.sections for text in x.plain_words() if text)

@@ -1,8 +1,10 @@
 """A study's chapters, in the order in which its paper is read."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
 from ..core.errors import InputError, listing
 from ..methods.findings import Provenance, Section
@@ -22,7 +24,8 @@ from .provenance import account
 # which it does not show.
 TOLD = {"rows-left-out", "selection-bias", "tied-cutoffs", "open-limit", "indeterminate-results"}
 TOLD |= {"shared-rows", "pairwise-rows", "joint-rows", "no-group", "one-class", "single-unit"}
-TOLD |= {"repeated-ids", "shared-clusters", "few-events", "where", "undefined-test", "weighted"}
+TOLD |= {"repeated-ids", "shared-ids", "shared-clusters", "few-events", "where", "weighted"}
+TOLD |= {"undefined-test"}
 # The pairs of more markers than this go to the appendix.
 _COMPARED_IN_BODY = 3
 _DOT_PLOTS_ON_A_PAGE = 6
@@ -34,8 +37,13 @@ def first_screen(content: StudyContent) -> Iterator[Block]:
     yield Text(" ".join(sentences.summary(content)))
     first, *others = (_table(paper_tables.marker_table(content, x)) for x in content.cohorts)
     yield first
-    yield Figure("roc", plots.roc_figure(content))
+    # More than two panels would not fit beneath the table.
+    pairs = (content.cohorts[k : k + 2] for k in range(0, len(content.cohorts), 2))
+    pairs = (x for k, x in enumerate(pairs) if not k or any(all(c.sizes) for c in x))
+    figure, *later = (Figure("roc", plots.roc_figure(content, x)) for x in pairs)
+    yield figure
     yield from others
+    yield from later
 
 
 def chapters(content: StudyContent, provenance: Provenance) -> Iterator[Chapter]:
@@ -46,7 +54,9 @@ def chapters(content: StudyContent, provenance: Provenance) -> Iterator[Chapter]
     yield Chapter(title, [*_at_cutoffs(content)])
     yield Chapter("Combined model", [*_model(content)])
     of_risks = [
-        Chapter(section.title + cohort.where, [*_of_risks(content, section)], not content.risk)
+        Chapter(
+            section.title + cohort.where, [*_of_risks(content, cohort, section)], not content.risk
+        )
         for cohort in content.cohorts
         for section in cohort.risk_sections
         if section.results
@@ -77,9 +87,11 @@ def _participants(content: StudyContent, provenance: Provenance) -> Iterator[Blo
 
 def _discrimination(content: StudyContent) -> Iterator[Block]:
     markers = content.of_kind("marker")
-    for start in range(0, len(markers), _DOT_PLOTS_ON_A_PAGE):
+    figures = math.ceil(len(markers) / _DOT_PLOTS_ON_A_PAGE)
+    ends = [math.ceil(len(markers) * (k + 1) / figures) for k in range(figures)]
+    for start, end in pairwise([0, *ends]):
         with suppress(InputError):  # the rows stay in an engine
-            some = markers[start : start + _DOT_PLOTS_ON_A_PAGE]
+            some = markers[start:end]
             yield Figure("dots", plots.dots_figure(content, some))
     if len(markers) <= _COMPARED_IN_BODY:
         yield from _pairs(content)
@@ -119,12 +131,7 @@ def _model(content: StudyContent) -> Iterator[Block]:
     measured = listing((f"{name} in {unit}" for name, unit in units.items()), most=50)
     yield Text(model.equation + f", with {measured}." * bool(units), "Equation")
     tables = {table.key: table for table in model.view().tables}
-    terms, steps, *estimates = tables["terms"].fields
-    pairs = zip(terms.values, steps.values, strict=True)
-    per = [f"per 1 {units[term]}" if term in units else step for term, step in pairs]
-    tables["terms"] = replace(
-        tables["terms"], fields=[terms, replace(steps, values=per), *estimates]
-    )
+    tables["terms"] = model._terms_table(units)
     for key in () if first.frozen else ("terms", "added", "performance"):
         yield _table(replace(tables[key], title=tables[key].title + first.where))
     for cohort in content.cohorts:
@@ -134,11 +141,12 @@ def _model(content: StudyContent) -> Iterator[Block]:
             yield Figure("calibration", plots.validation_figure(cohort))
 
 
-def _of_risks(content: StudyContent, section: Section) -> Iterator[Block]:
+def _of_risks(content: StudyContent, cohort: Cohort, section: Section) -> Iterator[Block]:
     """A section on risks, without the sizes that others give, or the combined model's figures."""
     for block in section_blocks(section, ""):
         if isinstance(block, Content):
-            yield replace(block, view=replace(block.view, lead=""))
+            title = block.view.title and block.view.title + cohort.where
+            yield replace(block, view=replace(block.view, title=title, lead=""))
         elif content.risk:
             yield block
 

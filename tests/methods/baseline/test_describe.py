@@ -146,7 +146,7 @@ def test_the_table_prints_as_a_paper_has_it(cli, tmp_path):
     ]
     assert found["left_out"] == {"another label": 1}
     assert (
-        "measured values"
+        "leave it out of --mean"
         in cli("describe", tmp_path / "a.csv", *words.split()[:6], "--mean", "CRP").err
     )
 

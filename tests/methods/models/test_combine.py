@@ -347,3 +347,35 @@ def test_the_command_gives_what_the_library_does(data, cli, tmp_path):
     expected = model_of(data, cluster="c")
     assert found["equation"] == expected.equation
     assert found["corrected"]["auc"]["low"] == pytest.approx(expected.corrected.auc.low)
+
+
+def test_results_past_a_limit_enter_as_stated_values(data, tmp_path):
+    low, high, below = data.b < 0.5, data.b > 3, data.a < -1
+    typed = data.assign(
+        a=data.a.astype(object).mask(below, "<-1"),
+        b=data.b.astype(object).mask(low, "<0.5").mask(high, ">3"),
+    )
+    filled = data.assign(a=data.a.clip(-1), b=data.b.mask(low, 0.25).mask(high, 3))
+    typed.to_csv(tmp_path / "a.csv", index=False)
+    read = rw.read(tmp_path / "a.csv", ["y", "a", "b", "site"], numeric=["a", "b"])
+    model, (_, beta) = model_of(read), maximize(design(filled), data.y)
+    assert [x.value for x in model.coefficients.values()] == pytest.approx(beta[1:], abs=1e-4)
+    assert model.predict(read) == pytest.approx(model.predict(filled), rel=1e-12)
+    said = "a <-1 as -1, b <0.5 as 0.25 and b >3 as 3"
+    assert any(said in method.text for method in model.view().methods)
+    assert any(said in note for note in model.notes)
+
+
+@pytest.mark.parametrize(
+    ("factor", "per", "step"),
+    [(1, "per unit", 1), (0.003, "per 0.001 units", 0.001), (4000, "per 1,000 units", 1000)],
+)
+def test_the_table_has_odds_ratios_for_a_rise_that_suits_the_marker(data, factor, per, step):
+    model = model_of(data.assign(a=data.a * factor))
+    _, beta = maximize(design(data), data.y)
+    row = model.to_pandas().iloc[0]
+    assert row.unit == per
+    assert row.odds_ratio == pytest.approx(math.exp(beta[1] / factor * step), rel=1e-4)
+    assert row.odds_ratio_low == pytest.approx(model.odds_ratios["a"].low ** step)
+    assert model.coefficients["a"].value == pytest.approx(beta[1] / factor, rel=1e-4)
+    assert f"a, {per}" in repr(model.charts()["odds_ratios"]())

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score, roc_curve
 
@@ -206,3 +207,42 @@ def test_curves_of_other_subjects_cannot_be_combined():
     with pytest.raises(rw.InputError, match="same subjects"):
         rw.study(*curves, combine=True)
     assert not rw.study(*curves, label={"ast": "AST"}, resamples=20).roc.comparison.paired
+
+
+@pytest.mark.parametrize("conventional", [False, True])
+def test_the_models_corrected_rates_have_wilsons_intervals_widened_by_the_correction(conventional):
+    found = study(design={"conventional": conventional}, combine=True)
+    table, row = found.tables["Combined"], found.to_pandas().iloc[-1]
+    for rate, n in (("sensitivity", table.tp + table.fn), ("specificity", table.tn + table.fp)):
+        p, z = row[rate], stats.norm.isf(0.025)
+        optimism = getattr(table, rate).value - p
+        size = n if conventional else p * (1 - p) / (p * (1 - p) / n + optimism**2)
+        limits = sorted(np.roots([size + z**2, -2 * size * p - z**2, size * p**2]))
+        assert optimism > 0
+        assert [row[f"{rate}_low"], row[f"{rate}_high"]] == pytest.approx(limits)
+
+
+def test_a_value_seen_only_in_validation_does_not_decide_whether_a_cut_off_is_chosen():
+    def cutoff(in_york):
+        grade = np.where(DATA.site == "York", in_york, DATA.ast < 30)
+        curve = rw.roc("group", "grade", data=DATA.assign(grade=grade), **CLASSES)
+        return rw.study(curve, cohort=DATA.site, derivation="Leeds").tables["grade"].threshold
+
+    assert cutoff(1) == cutoff(2) == 1
+
+
+@pytest.mark.parametrize(
+    ("ids", "codes"),
+    [
+        (np.arange(240), set()),
+        (DATA.groupby(DATA.site.fillna("")).cumcount(), {"shared-ids"}),
+        (np.r_[0, np.arange(239)], {"repeated-ids"}),
+        (np.arange(240) // 5, {"repeated-ids", "shared-ids"}),
+    ],
+)
+def test_an_identifier_in_both_cohorts_is_told_from_one_that_recurs_in_a_cohort(ids, codes):
+    found = study(DATA.assign(patient=ids), **SPLIT)
+    assert {x.code for x in found.notes if x.code.endswith("-ids")} == codes
+    text = repr(rw.report(found).document)
+    assert ("Dependent cohorts" in text) == ("shared-ids" in codes)
+    assert ("had no part in them" in text) != ("shared-ids" in codes)

@@ -121,7 +121,9 @@ class ReportSpec(
         own |= self.labels(data, "derivation") | {"threshold": stated or None}
         own |= self.given("resamples", "seed") if draws else {}
         own |= {} if self.score and of_scores else self.hypothesis
-        own |= {name: self._by_column(name, list(data)) for name in ("label", "unit")}
+        measured = [*self.score, *self.predicted, *self.describe]
+        own["label"] = self._by_column("label", [*measured, *filter(None, (self.by, self.cohort))])
+        own["unit"] = self._by_column("unit", measured)
         if len(self.indeterminate) == 1 and self.indeterminate[0].isalpha():
             own["indeterminate"] = self.indeterminate[0].lower()
         return rw.study(*tests, *self._tables(data), data=data, **own)

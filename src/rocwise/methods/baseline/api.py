@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.column_metadata import refuse_limits
 from ...core.columns import Column, check_aligned, column
 from ...core.errors import InputError
 from ...core.labels import classes
@@ -86,7 +87,10 @@ def describe(
 def _characteristic(given: Column, rows: Rows, by_mean: bool, categorical: bool) -> Characteristic:
     name = str(given.name)
     if not (categorical or holds_categories(given)):
-        values = rows.take((given if by_mean else replace(given, limits={})).numbers())
+        if by_mean:
+            remedy = ", or leave it out of ", Given("mean"), " to have its median"
+            refuse_limits(given.limits, f"The mean of {given}", *remedy)
+        values = rows.take(replace(given, limits={}).numbers())
         if np.isinf(values).any():
             raise InputError(f"{given} holds an infinite value. Give finite numbers.")
         if by_mean:

@@ -44,7 +44,8 @@ def combine(
 
     Args:
         markers: Names of columns of `data`; or a frame, a mapping or a matrix. Text is categorical.
-            A marker needs no direction.
+            A marker needs no direction. A result such as "<18" enters as half its limit, and one
+            such as ">500" as its limit.
         log: The markers that enter as base-2 logarithms, so that an odds ratio is per doubling.
         categorical: Those whose numbers are codes. The first category in order is the reference.
         conventional: Whether every interval and test is the textbook's.

@@ -1,7 +1,8 @@
 """A caller's markers as the terms of a regression, coded alike in any data."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -20,17 +21,20 @@ class CodedMarker:
 
     Attributes:
         categories: The first is the reference, and each of the others has a term.
+        stand_ins: The value that each result such as "<0.01" was given in the fit.
     """
 
     name: str
     logged: bool = False
     categories: tuple[str, ...] = ()
+    stand_ins: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, given: Column, rows: Rows, *, logged: bool, categorical: bool) -> "CodedMarker":
         """The coding that suits the kept rows of a named column."""
         if not (categorical or holds_categories(given)):
-            return cls(str(given.name), logged)
+            stand_ins = {text: _stand_in(x, text) for x, text in given.limits.items()}
+            return cls(str(given.name), logged, stand_ins=stand_ins)
         if logged:
             raise InputError(
                 f"{given} holds categories, which have no logarithm. Leave it out of ",
@@ -46,12 +50,24 @@ class CodedMarker:
             return [f"{self.name}: {category}" for category in self.categories[1:]]
         return [f"log2({self.name})" if self.logged else self.name]
 
-    @property
-    def unit(self) -> str:
+    def step(self, spread: float) -> float:
+        """The rise for which to show its odds ratio, given its SD: 1, or a power of ten near that.
+
+        For a rise of 1, a troponin of about 0.01 would have an odds ratio of a hundred digits.
+        """
+        if self.categories or self.logged or 0.5 <= spread < 100:
+            return 1
+        return float(f"1e{math.floor(math.log10(spread))}")
+
+    def per(self, step: float, unit: str | None) -> str:
         """What its odds ratios are of."""
         if self.categories:
             return f"against {self.categories[0]}"
-        return "per doubling" if self.logged else "per unit"
+        if self.logged:
+            return "per doubling"
+        if step == 1 and unit is None:
+            return "per unit"
+        return f"per {step:,.15g} {unit or 'units'}"
 
     def coded(self, given: Column, kept: Bools | None = None) -> Floats:
         """Its terms (terms × rows), of all rows or the `kept` ones. NaN where it is missing."""
@@ -68,7 +84,9 @@ class CodedMarker:
                 )
             table = [[*(name == x for name in names), np.nan] for x in self.categories[1:]]
             return np.array(table, float).reshape(-1, len(names) + 1)[:, codes]
-        values = given.numbers()[chosen]
+        values = replace(given, limits={}).numbers()[chosen]
+        for limit, text in given.limits.items():
+            values[values == limit] = _stand_in(limit, text)
         if np.isinf(values).any():
             raise InputError(f"{given} holds an infinite value. Give finite numbers.")
         if self.logged and (count := int(np.sum(values <= 0))):
@@ -79,6 +97,12 @@ class CodedMarker:
                 ".",
             )
         return (np.log2(values) if self.logged else values)[None]
+
+
+def _stand_in(limit: float, text: str) -> float:
+    """Half a lower limit that is above 0, and any other limit itself."""
+    bound = float(f"{limit:.15g}")
+    return bound / 2 if text.startswith("<") and bound > 0 else bound
 
 
 def design_of(

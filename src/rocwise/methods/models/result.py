@@ -45,7 +45,8 @@ class FittedRows(Rows):
 class Combination(Result):
     """A logistic model of several markers, as [`combine`][rocwise.combine] returns it.
 
-    Its charts are `"odds_ratios"` and `"curve"`. Its frame is the terms.
+    Its charts are `"odds_ratios"` and `"curve"`. Its frame is the terms. There and in the chart, a
+    marker whose SD is under 0.5, or 100 or more, has its figures per a power of ten near that SD.
     """
 
     _model: LogisticModel
@@ -172,6 +173,7 @@ class Combination(Result):
                 "One class has a single row or cluster, so the corrected figures have no interval."
             )
             yield Note("single-unit", text)
+        yield from wording.limit_notes(self._markers)
         yield from wording.fit_notes(self._model, self.coefficients)
         yield from wording.optimism_notes(self._optimism, self.corrected)
 
@@ -219,22 +221,33 @@ class Combination(Result):
         )
 
     def frame(self) -> Table:
-        units = [marker.unit for marker in self._markers for _ in marker.terms]
-        ratios, slopes = self.odds_ratios, self.coefficients
-        rows = [(x, unit, ratios[x], slopes[x]) for x, unit in zip(slopes, units, strict=True)]
-        labels = {"term": "Term", "unit": "", "odds_ratio": "Odds ratio"}
-        title = "Odds ratios in the logistic model"
-        return Table.of_rows("terms", title, labels | {"coefficient": "Coefficient"}, rows)
+        return self._terms_table({})
 
     def charts(self) -> Charts:
         return {"odds_ratios": self._forest, "curve": self._roc_chart}
 
+    def _terms_table(self, units: Mapping[str, str]) -> Table:
+        """Each term's odds ratio and coefficient, for a rise that suits its marker's spread."""
+        model, rows = self._model, []
+        spreads = np.sqrt(
+            [np.cov(x[model.pattern], aweights=model.rows.masses, ddof=0) for x in model.patterns]
+        )
+        terms = [(marker, term) for marker in self._markers for term in marker.terms]
+        for (marker, term), spread in zip(terms, spreads, strict=True):
+            slope = self.coefficients[term].rescaled(step := marker.step(spread))
+            per = marker.per(step, units.get(marker.name))
+            rows.append((term, per, _exponential(slope), slope))
+        labels = {"term": "Term", "unit": "", "odds_ratio": "Odds ratio"}
+        title = "Odds ratios in the logistic model"
+        return Table.of_rows("terms", title, labels | {"coefficient": "Coefficient"}, rows)
+
     def _forest(self) -> Chart:
         caption = "Odds ratios, each adjusted for the other markers, with confidence intervals."
-        shown = {k: x for k, x in self.odds_ratios.items() if not (x.low < 1e-30 or x.high > 1e30)}
-        if len(shown) < len(self.odds_ratios):  # of a marker whose unit is far beyond its range
-            return forest(self.coefficients, "Log odds ratio", [0], f"Log {caption.lower()}")
-        chart = forest(shown, "Odds ratio", [1], caption)
+        rows = {f"{term}, {per}": rest for term, per, *rest in self.frame().rows()}
+        ratios, slopes = ({label: x[k] for label, x in rows.items()} for k in (0, 1))
+        if any(x.low < 1e-30 or x.high > 1e30 for x in ratios.values()):
+            return forest(slopes, "Log odds ratio", [0], f"Log {caption.lower()}")
+        chart = forest(ratios, "Odds ratio", [1], caption)
         return replace(chart, x=replace(chart.x, scale="log"))
 
     def _roc_chart(self) -> Chart:

@@ -48,7 +48,7 @@ def fit_notes(model: LogisticModel, coefficients: Mapping[str, Estimate]) -> Ite
     if fewest < EVENTS_PER_TERM * len(coefficients):
         yield Note(
             "few-events",
-            f"Too few events for the model: the smaller class has {fewest:,}, for "
+            f"Too few events for the model: the smaller group has {fewest:,}, for "
             f"{plural(len(coefficients), 'term')}. With under {EVENTS_PER_TERM} for each, odds "
             "ratios are exaggerated, p-values are somewhat too small, and even the corrected "
             "performance may flatter. Use fewer markers, and validate it in other subjects.",
@@ -56,10 +56,10 @@ def fit_notes(model: LogisticModel, coefficients: Mapping[str, Estimate]) -> Ite
     if model.firth:
         yield Note(
             "separation",
-            "The markers separate the classes, in whole or in part, so maximum likelihood has no "
+            "The markers separate the groups, in whole or in part, so maximum likelihood has no "
             "finite answer, and the fit has Firth's penalty. The largest odds ratios and the "
             "calibration slope owe their size to that penalty. Check that no marker was used to "
-            "decide the truth.",
+            "decide the diagnosis.",
         )
     if undefined := [term for term, each in coefficients.items() if math.isnan(each.low)]:
         cause = (
@@ -67,6 +67,21 @@ def fit_notes(model: LogisticModel, coefficients: Mapping[str, Estimate]) -> Ite
         )
         text = f"The inference on {listing(undefined)} is undefined, since {cause}."
         yield Note("undefined-interval", text)
+
+
+def limit_notes(markers: Sequence[CodedMarker]) -> Iterator[Note]:
+    """A note on the values that stand in for results past a limit of measurement."""
+    if entered := _stand_ins(markers):
+        yield Note(
+            "limits-in-model",
+            f"The model takes {entered}. Enter such results alike when you use its equation. The "
+            "more there are, the more its odds ratios depend on those values.",
+        )
+
+
+def _stand_ins(markers: Sequence[CodedMarker]) -> str:
+    each = (f"{x.name} {k} as {value:.15g}" for x in markers for k, value in x.stand_ins.items())
+    return listing(each, most=100)
 
 
 def optimism_notes(found: Optimism, corrected: Performance) -> Iterator[Note]:
@@ -77,11 +92,11 @@ def optimism_notes(found: Optimism, corrected: Performance) -> Iterator[Note]:
             outcome = "That leaves the corrected figures undefined. Merge rare categories."
         yield Note(
             "failed-resamples",
-            f"{found.failed:,} of {found.failed + len(found.tested):,} resamples lacked a class or "
+            f"{found.failed:,} of {found.failed + len(found.tested):,} resamples lacked a group or "
             f"a marker's rare values, and gave no model. {outcome}",
         )
     if found.usable and math.isnan(corrected.slope.value):
-        text = "The calibration slope is undefined: the classes' risks hardly overlap or vary."
+        text = "The calibration slope is undefined: the groups' risks hardly overlap or vary."
         yield Note("undefined-slope", text)
 
 
@@ -93,6 +108,10 @@ def fit_methods(
     logs = f", with {logged} on the base-2 logarithmic scale" if logged else ""
     names = listing((marker.name for marker in markers), most=20)
     yield Method(f"A logistic regression model was fitted to {names}{logs}.")
+    if entered := _stand_ins(markers):
+        yield Method(
+            f"Results past a limit of measurement were entered as fixed values: {entered}."
+        )
     if model.firth:
         yield Method(
             "Because of separation, the fit used Firth's penalized likelihood, "

@@ -29,6 +29,7 @@ from .identifiers import each_once, repeated_ids, shared_clusters
 from .index_test import IndexTest, shortened
 from .participants import Participants, as_arrays
 from .terms import Terms
+from .unverified import results, unverified_tests
 
 MODEL = "Combined"
 
@@ -75,7 +76,7 @@ class StudyDesign:
             for label, member in members.items()
         ]
         return StudyContent(
-            cohorts,
+            self._with_unverified(cohorts, model),
             {test.name: test.curve._basis for test in tests},
             self.terms,
             model,
@@ -145,6 +146,17 @@ class StudyDesign:
         }
         return self.terms.called(roc.by), {k: np.any(x, axis=0) for k, x in kept.items()}
 
+    def _with_unverified(self, cohorts: list[Cohort], model: Combination | None) -> list[Cohort]:
+        if self._people is None or self.data is None:
+            return cohorts
+        tests, found = unverified_tests(self._people, self.terms, model), []
+        codes = self._cohort_column.levels()[0] if tests and self.cohort is not None else None
+        for cohort, member in zip(cohorts, self._cohorts.values(), strict=True):
+            among = None if codes is None else np.isin(codes, codes[member])
+            each = {k: results(x, cohort.tests[k].threshold, among) for k, x in tests.items()}
+            found.append(replace(cohort, unverified=each))
+        return found
+
     def _placed(self) -> Iterator[IndexTest]:
         """The tests without the rows that are in no cohort."""
         found = None if self.cohort is None else self._cohort_column
@@ -170,10 +182,9 @@ class StudyDesign:
             **(self.combining or {}),
         )
         sample = people.tests[0].curve.sample
-        named = {label: name for name, label in self.terms.labels.items()}
         for test in people.tests:
             gaps = ~people.kept(test.curve.sample)
-            why = f"missing score {named.get(test.name, test.name)!r}"
+            why = f"missing score {self.terms.column(test.name)!r}"
             sample = sample.where(~sample.rows.take(gaps), why)
             if test.undecided is not None:
                 why = f"{test.name} {self.terms.indeterminate}"
@@ -199,7 +210,7 @@ class StudyDesign:
         elif curve._tally.n_levels < 2 and not self.risk:
             text = f"Every row has the same {test.name!r}, so it has no cut-off. Leave it out."
             raise InputError(text)
-        elif test.curve._tally.n_levels <= 2 and test.kind == "marker":  # nothing is to choose
+        elif curve._tally.n_levels <= 2 and test.kind == "marker":  # nothing is to choose
             threshold = printed = curve.thresholds.tolist()[1]
         else:
             best = cutpoint(curve, **self.resampling)
@@ -306,12 +317,17 @@ class StudyDesign:
     def _conventional(self) -> bool:
         return any((test.options or test.curve.options).conventional for test in self.tests)
 
+    def _analysed(self) -> Iterator[Bools]:
+        """Each cohort's rows."""
+        assert self._people is not None
+        return (self._people.analysed if x is None else x for x in self._cohorts.values())
+
     def _notes(self, derivation: Bools | None) -> Iterator[Note]:
         if self._people is None:
             return
         rows = self.tests[0].curve.sample.rows
         if self.data is not None and not rows.clustered and rows.counts is None:
-            yield from repeated_ids(self.data, self._people.analysed)
+            yield from repeated_ids(self.data, [*self._analysed()])
         if derivation is not None:
             yield from shared_clusters(next(self._placed()).curve.sample.rows, derivation)
 

@@ -30,6 +30,8 @@ class Cohort(Record):
         of_calls: The comparison of the qualitative tests.
         against: The frozen model's AUC against each marker's.
         risk_sections: Calibration and net benefit, of risks or of the frozen model.
+        unverified: Each test's positive, negative and other results in those who have no reference
+            standard, where the data tell.
     """
 
     tests: Mapping[str, IndexTest]
@@ -41,6 +43,7 @@ class Cohort(Record):
     against: Mapping[str, Comparison] = field(default_factory=dict)
     description: Description | None = None
     risk_sections: Sequence[Section] = ()
+    unverified: Mapping[str, tuple[int, int, int]] = field(default_factory=dict)
 
     @property
     def comparisons(self) -> list[Comparison | JointComparison]:

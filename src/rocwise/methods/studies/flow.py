@@ -9,8 +9,7 @@ from ...view.charts import Chart
 from ...view.flow import Step, flow_chart
 from ...view.wording import capitalized
 from ..findings import Provenance
-from .cohorts import StudyContent
-from .index_test import IndexTest
+from .cohorts import Cohort, StudyContent
 from .terms import Terms
 
 Reasons = list[tuple[int, str]]
@@ -28,18 +27,19 @@ def stard_flows(content: StudyContent, name: str, provenance: Provenance) -> lis
     """
     terms, rows = content.terms, content.whole[name].rows
     tests = [cohort.tests[name] for cohort in content.cohorts]
-    cohorts = [
-        Step(test.curve._design.count(), capitalized(cohort.title), _results(test, terms))
-        for cohort, test in zip(content.cohorts, tests, strict=True)
-    ]
-    apart = sum(2 * len(cohort.next) for cohort in cohorts) > _WIDEST
+    cohorts = [_cohort(cohort, name, terms) for cohort in content.cohorts]
+    results = [step for cohort in cohorts for step in cohort.next]
+    unverified = sum(count for step in results for count, _ in step.excluded)
+    apart = len(cohorts) > 1 and 2 * len(results) > _WIDEST
     beneath = [replace(x, next=()) for x in cohorts] if apart else cohorts
-    step = Step(rows.count(), "Analysed", beneath if cohorts[0].label else cohorts[0].next)
+    tested = sum(cohort.count for cohort in cohorts)
+    label = "With a result" if unverified else "Analysed"
+    step = Step(tested, label, beneath if cohorts[0].label else cohorts[0].next)
     if len(cohorts) == 1 and cohorts[0].label:  # one cohort of a study, by itself
         step = cohorts[0]
-    elif reasons := left_out(rows, provenance, terms):
+    elif reasons := left_out(rows, provenance, terms, int(unverified)):
         step = Step(rows.count() + rows.n_dropped, "Eligible", [step], reasons, "Left out")
-    if reasons := ineligible(provenance):
+    if reasons := ineligible(provenance, terms):
         step = Step(step.count + sum(n for n, _ in reasons), "", [step], reasons, "Not eligible")
     if step is not cohorts[0]:
         step = replace(step, label=f"{capitalized(terms.subjects)} assessed")
@@ -51,39 +51,67 @@ def stard_flows(content: StudyContent, name: str, provenance: Provenance) -> lis
     counts = " Counts are as observed, without weights." * (
         content.weighted and bool(tests[0].counts)
     )
-    if any(x.rows.count() != rows.count() for x in content.whole.values()):
-        counts += f" The appendix has the numbers for each {content.noun}."
+    needed = "every result" if tests[0].kind == "model" else f"a result of {name}"
+    whose = (
+        f" It follows those with {needed}; the appendix has the numbers for each {content.noun}."
+    )
+    whose *= any(x.rows.count() != rows.count() for x in content.whole.values())
     if not apart:
-        return [flow_chart(step, f"Flow of {terms.subjects}, {through}.{counts}")]
+        return [flow_chart(step, f"Flow of {terms.subjects}, {through}.{counts}{whose}")]
     own = (flow_chart(x, f"{x.label}: flow {through}.{counts}") for x in cohorts)
-    return [flow_chart(step, f"Flow of {terms.subjects} into the cohorts."), *own]
+    return [flow_chart(step, f"Flow of {terms.subjects} into the cohorts.{whose}"), *own]
 
 
-def _results(test: IndexTest, terms: Terms) -> list[Step]:
+def _cohort(cohort: Cohort, name: str, terms: Terms) -> Step:
+    """A cohort's box, with one for each result of the test, and beneath those the truth's."""
+    test, unverified = cohort.tests[name], cohort.unverified.get(name, (0, 0, 0))
     tp, fn, fp, tn = test.counts or test.table._cells.numbers()
-    results, name = {"positive": (tp, fp), "negative": (fn, tn)}, test.name
-    results |= {terms.indeterminate: test.invalid} if any(test.invalid) else {}
-    name = "Model" if test.kind == "model" else name
-    return [
-        Step(sum(pair), f"{name} {result}", [*map(Step, pair, terms.headings)])
-        for result, pair in results.items()
+    results = [("positive", (tp, fp)), ("negative", (fn, tn))]
+    results += [(terms.indeterminate, test.invalid)] * any((*test.invalid, unverified[2]))
+    steps = [
+        Step(
+            sum(pair) + lost,
+            f"{'Model' if test.kind == 'model' else name} {result}",
+            [*map(Step, pair, terms.headings)],
+            [(lost, "")] * bool(lost),
+            "No reference standard",
+        )
+        for (result, pair), lost in zip(results, unverified, strict=False)
     ]
+    return Step(test.curve._design.count() + sum(unverified), capitalized(cohort.title), steps)
 
 
-def ineligible(provenance: Provenance) -> Reasons:
+def ineligible(provenance: Provenance, terms: Terms | None = None) -> Reasons:
     """Why rows of the file were not eligible."""
-    return [(each.count, each.reason) for each in provenance.excluded if each.count]
+
+    def worded(why: str) -> str:
+        names = (x for x in (terms.labels if terms else ()) if why.startswith(f"{x} "))
+        name = max(names, key=len, default="")
+        return terms.called(name) + why.removeprefix(name) if terms else why
+
+    return [(each.count, worded(each.reason)) for each in provenance.excluded if each.count]
 
 
-def left_out(rows: RowTotals, provenance: Provenance, terms: Terms | None) -> Reasons:
-    """Why rows were left out. The file says more, where it accounts for the very same rows."""
+def left_out(
+    rows: RowTotals, provenance: Provenance, terms: Terms | None, unverified: int = 0
+) -> Reasons:
+    """Why rows were left out. The file says more, where it accounts for the very same rows.
+
+    Args:
+        unverified: The number who lack only the truth, if they are to be told of elsewhere.
+    """
     labels, data = dict(terms.labels if terms else {}), provenance.data
     gaps = {why: found for why in rows.left_out if (found := _GAPS.fullmatch(why))}
     columns = [found[2] or found[1] for found in gaps.values()]
+    truths = {why: found[2] or found[1] for why, found in gaps.items() if found[1] == "truth"}
     if terms and terms.reference:
-        truths = (found[2] or found[1] for found in gaps.values() if found[1] == "truth")
-        labels |= dict.fromkeys(truths, capitalized(terms.reference))
-    reasons = {_worded(why, gaps.get(why), labels): n for why, n in rows.left_out.items()}
+        labels |= dict.fromkeys(truths.values(), capitalized(terms.reference))
+    told = truths if unverified else {}
+    reasons = {
+        _worded(why, gaps.get(why), labels): n
+        for why, n in rows.left_out.items()
+        if why not in told
+    }
     if data is not None and gaps and set(columns) <= set(data):
         from_file = data.left_out(columns)
         if sum(from_file.values()) == sum(rows.left_out[why] for why in gaps):
@@ -94,7 +122,10 @@ def left_out(rows: RowTotals, provenance: Provenance, terms: Terms | None) -> Re
                 name = max((x for x in columns if why.startswith(x)), key=len)
                 cause = why.removeprefix(name)
                 cause = " is missing" if cause == " is empty" else cause
-                reasons[labels.get(name, name) + cause] = count
+                if name not in told.values():
+                    reasons[labels.get(name, name) + cause] = count
+    if others := sum(rows.left_out[why] for why in told) - unverified:
+        reasons["no reference standard, and another gap"] = others
     return [(count, why) for why, count in reasons.items()]
 
 

@@ -1,7 +1,7 @@
 """Subjects who have several rows, as a column of identifiers shows."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -22,13 +22,31 @@ _FEWEST_SUBJECTS = 5
 _MOST_ROWS_EACH = 5
 
 
-def repeated_ids(data: Any, analysed: Bools) -> Iterator[Note]:
-    """A note on the first column that is named like an identifier, and has a value twice."""
-    for name, of_person, codes in _identifiers(data, len(analysed)):
-        sizes = np.bincount(codes[analysed & (codes >= 0)])
-        subjects, repeated = np.count_nonzero(sizes), np.count_nonzero(sizes > 1)
+def repeated_ids(data: Any, cohorts: Sequence[Bools]) -> Iterator[Note]:
+    """Notes on the first column that is named like an identifier, and has a value twice.
+
+    A value in two cohorts is another matter than one that recurs within a cohort, since each
+    centre may have numbered its own subjects from 1.
+
+    Args:
+        cohorts: Each cohort's rows, from the derivation cohort's.
+    """
+    for name, of_person, codes in _identifiers(data, len(cohorts[0])):
+        known = codes >= 0
+        sizes = np.array([np.bincount(codes[x & known], None, codes.max() + 1) for x in cohorts])
+        subjects, repeated = (np.count_nonzero((sizes > x).any(axis=0)) for x in (0, 1))
+        shared = int(np.sum((sizes[0] > 0) & sizes[1:].any(axis=0)))
         plausible = of_person or sizes.sum() <= _MOST_ROWS_EACH * subjects
-        if repeated and subjects >= _FEWEST_SUBJECTS and plausible:
+        if subjects < _FEWEST_SUBJECTS or not plausible:
+            continue
+        if shared:
+            found = f"The derivation cohort shares {plural(shared, 'identifier')}"
+            harm = (
+                "with validation. Unless each cohort was numbered apart, the validation is not "
+                "independent: keep each subject in one cohort."
+            )
+            yield Note("shared-ids", f"{found} in {name!r} {harm}", shared=f"{found} {harm}")
+        if repeated:
             found = f"{repeated:,} of {subjects:,} identifiers"
             harm = (
                 f"{'occurs' if repeated == 1 else 'occur'} more than once. Results of one subject "
@@ -42,6 +60,7 @@ def repeated_ids(data: Any, analysed: Bools) -> Iterator[Note]:
                 ".",
                 shared=f"{found} {harm} analyse by cluster.",
             )
+        if shared or repeated:
             return
 
 

@@ -18,13 +18,13 @@ from .paper_tables import RATES
 _WEIGHTED = " Estimates are weighted."
 
 
-def roc_figure(content: StudyContent, *, bands: bool = True) -> Picture:
-    """Each cohort's curves with their cut-offs, and its qualitative tests as points."""
-    cohorts = [cohort for cohort in content.cohorts if all(cohort.sizes)] or content.cohorts
+def roc_figure(content: StudyContent, cohorts: Sequence[Cohort], *, bands: bool = True) -> Picture:
+    """These cohorts' curves with their cut-offs, and their qualitative tests as points."""
+    cohorts = [cohort for cohort in cohorts if all(cohort.sizes)] or cohorts
     charts = [replace(_roc_chart(content, x, bands), title=capitalized(x.title)) for x in cohorts]
     caption = charts[0].caption
-    if content.combination is not None:
-        fitted = content.cohorts[0].where
+    if content.combination is not None and not cohorts[0].frozen:
+        fitted = cohorts[0].where
         caption += f" The model's curve and AUC{fitted} are not corrected for optimism."
     caption += _WEIGHTED * content.weighted
     return replace(charts[0], caption=caption) if len(charts) == 1 else Panels(charts, 2, caption)
@@ -65,6 +65,8 @@ def dots_figure(content: StudyContent, markers: Sequence[IndexTest]) -> Picture:
     caption = picture.caption.replace(
         "the condition.", f"{content.terms.disease}{cohort.where}.", 1
     )
+    if isinstance(picture, Panels) and len(markers) == 4:  # or one would stand alone in its row
+        picture = replace(picture, columns=2)
     return replace(picture, caption=caption)
 
 

@@ -27,8 +27,8 @@ from .index_test import IndexTest
 # The columns of the table of markers that a terminal has no room for.
 _WIDE = ("ppv", "npv", "lr_positive", "lr_negative")
 _IN_TITLE = 3
-# Notes on the sizes of comparisons, which their tables give too.
-_OF_COMPARISONS = ("pairwise-rows", "joint-rows")
+# Notes on the sizes of comparisons and on a test that is not made, which the tables show.
+_IN_TABLES = ("pairwise-rows", "joint-rows", "no-rank-test")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -136,7 +136,7 @@ class Study(Findings):
             title=self.title,
             lead=sentences.participants(content),
             tables=[*_on_screen(content), *view.tables],
-            summary=" ".join(filter(None, sentences.results(content))),
+            summary=" ".join(filter(None, sentences.results(content, self.provenance))),
             methods=list(sentences.methods(content)),
         )
 
@@ -146,7 +146,7 @@ class Study(Findings):
     def charts(self) -> Charts:
         content, charts = self._content, dict(self.roc.charts() if self.roc else {})
         if not (self.roc and self.roc.groups):
-            charts["curve"] = lambda: plots.roc_figure(content, bands=False)
+            charts["curve"] = lambda: plots.roc_figure(content, content.cohorts, bands=False)
         if self.roc:
             charts["dots"] = lambda: plots.dots_figure(content, content.of_kind("marker"))
         charts["flow"] = lambda: stard_flows(content, content.featured[0], self.provenance)[0]
@@ -161,7 +161,7 @@ class Study(Findings):
             yield from named_notes(each)
         yield from (own := list(super()._notes()))
         for label, other in self.validation.items():
-            new = (x for x in other.notes if x not in own and x.code not in _OF_COMPARISONS)
+            new = (x for x in other.notes if x not in own and x.code not in _IN_TABLES)
             yield from (note.about(f"Validation in {label}") for note in new)
 
     def _table(self, key: str | None) -> Table:

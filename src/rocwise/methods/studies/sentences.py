@@ -13,7 +13,10 @@ from ...view.wording import capitalized, distinct_methods, p_text
 from ..comparison.joint_test import JointComparison
 from ..comparison.result import Comparison
 from ..curves.bands import band
+from ..cutoffs.wording import INTERVALS
+from ..findings import Provenance
 from .cohorts import Cohort, StudyContent
+from .flow import ineligible
 from .index_test import IndexTest
 from .paper_tables import RATES
 from .terms import Terms
@@ -56,16 +59,16 @@ def summary(content: StudyContent) -> Iterator[str]:
         yield from _validated(content, cohort, told, rates=len(others) == 1)
 
 
-def results(content: StudyContent) -> Iterator[str]:
+def results(content: StudyContent, provenance: Provenance) -> Iterator[str]:
     """The paragraphs of a Results section."""
     terms, (first, *others) = content.terms, content.cohorts
     lost = {name: x.rows.n_dropped for name, x in content.whole.items() if x.rows.n_dropped}
     left_out = listing((f"{count:,} for {name}" for name, count in lost.items()), most=50)
     if len(lost) == len(content.whole) and len(set(lost.values())) == 1:
         left_out = f"{max(lost.values()):,}"
-    yield participants(content) + f" Those left out of the analysis numbered {left_out}." * bool(
-        lost
-    )
+    sentences = [*_eligibility(content, provenance), participants(content)]
+    sentences += [f"Those left out of the analysis numbered {left_out}."] * bool(lost)
+    yield " ".join(sentences)
     yield " ".join(_discrimination(content, first, brief=False))
     yield " ".join([*_accuracy(content, first), *_compared(terms, first.of_calls)])
     yield " ".join(section.summary() for section in first.risk_sections).strip()
@@ -75,6 +78,16 @@ def results(content: StudyContent) -> Iterator[str]:
         sentences += [section.summary() for section in cohort.risk_sections]
         yield " ".join(filter(None, sentences))
     yield " ".join(x for cohort in content.cohorts for x in _subgroups(content, cohort))
+
+
+def _eligibility(content: StudyContent, provenance: Provenance) -> Iterator[str]:
+    if reasons := ineligible(provenance, content.terms):
+        rows, count = next(iter(content.whole.values())).rows, sum(n for n, _ in reasons)
+        why = listing((f"{reason} (n = {n:,})" for n, reason in reasons), most=50)
+        yield (
+            f"Of {count + rows.count() + rows.n_dropped:,} {content.terms.subjects} assessed, "
+            f"{count:,} {'was' if count == 1 else 'were'} not eligible: {why}."
+        )
 
 
 def _discrimination(content: StudyContent, cohort: Cohort, *, brief: bool) -> Iterator[str]:
@@ -98,8 +111,10 @@ def _discrimination(content: StudyContent, cohort: Cohort, *, brief: bool) -> It
     elif (model := content.combination) is not None:
         apparent, corrected = (_index(terms, x.auc) for x in (model.apparent, model.corrected))
         whole = f"all {len(model.markers)}" if len(model.markers) > 2 else "both"
+        size = model.n_positive + model.n_negative
+        among = f", in the {size:,} with every result," * (size < sum(cohort.sizes))
         yield (
-            f"A logistic model of {whole} {content.noun}s had an AUC of "
+            f"A logistic model of {whole} {content.noun}s{among} had an AUC of "
             f"{apparent.partition(' (')[0]}, or {corrected} corrected for optimism."
         )
         if not brief:
@@ -274,6 +289,8 @@ def _of_models(content: StudyContent) -> Iterator[Method]:
             "in each resample.",
             [YOUDEN_1950, EFRON_1993],
         )
+        for rates in filter(None, (test.corrected for test in content.of_kind("model"))):
+            yield INTERVALS[rates.sensitivity.method]
     if tests := [pair._test_name() for x in content.cohorts for pair in x.against.values()]:
         yield Method(
             "In validation, its AUC was compared with each marker's by "
@@ -300,7 +317,7 @@ def _design(content: StudyContent) -> Iterator[str]:
         model = ", and the model in those with every result" * bool(content.combination)
         yield (
             f"Each {content.noun} was analysed in the {terms.subjects} with both its result and "
-            f"the reference standard's{model}; no value was imputed."
+            f"the reference standard's{model}; no missing value was imputed."
         )
     made = ["Cut-offs were chosen"] * any(x.chosen for x in content.tests)
     made += ["the model was fitted"] * bool(content.combination)

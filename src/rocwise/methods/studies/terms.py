@@ -73,6 +73,10 @@ class Terms(Record):
         """A column's label, or else its name."""
         return self.labels.get(column, column)
 
+    def column(self, called: str) -> str:
+        """The name of the column that is so called."""
+        return next((name for name, label in self.labels.items() if label == called), called)
+
     def with_unit(self, name: str) -> str:
         """As in "AST (U/L)"."""
         return f"{name} ({self.units[name]})" if name in self.units else name
