@@ -1,5 +1,6 @@
 """One chart on one pair of matplotlib axes: its marks, its labels and its legend."""
 
+import re
 import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -138,7 +139,8 @@ def _column_names(chart: Chart, width: float) -> _Names:
     least = len(names) * max((text_width(x, "medium") + 0.1 for x in cells), default=0)
     slot = min(_NAME, SQUEEZE * max(width, least) / max(len(names), 1) - 0.05)
     if all(text_width(word, size) <= slot for name in names for word in literal(name).split()):
-        level = [wrapped(name, slot, size) for name in names]
+        parts = (re.split(r" (?=\(n = [\d,]+\)$)", name) for name in names)  # a count goes beneath
+        level = ["\n".join(wrapped(x, slot, size) for x in own) for own in parts]
         if all(text.count("\n") < 5 for text in level):
             return _Names(level, least)
     upright = _stacked([wrapped(name, _NAME, size) for name in names], size)

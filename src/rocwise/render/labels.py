@@ -66,8 +66,6 @@ def wrapped(text: str, inches: float, size: Any) -> str:
         text = f"{text[: _LONGEST // 2]} … {text[-_LONGEST // 2 :]}"
     if text_width(text, size) <= inches:
         return text
-    if counted := re.fullmatch(r"(.+) (\(n = [\d,]+\))", text):
-        return "\n".join(wrapped(part, inches, size) for part in counted.groups())
 
     def fits(line: str) -> bool:
         return text_width(line.rstrip(), size) <= inches
