@@ -30,6 +30,9 @@ MODELS = [
     Model(Setting(200, 400, 0.8, healthy=0.2)),
     Model(Setting(50, 100, 0.8, tails=4)),
     Validation(2000, 0.25, 1.2, centres=30, seen=0.9),
+    Model(Setting(25, 5000, 0.87)),
+    Model(Setting(70, 130, 0.77, floor=0.45)),
+    Model(Setting(300, 600, 0.8, floor=0.5)),
 ]
 WAVES = [
     Validation(2000, 0.4, 1.2, 0.6, 4),
@@ -40,8 +43,8 @@ WAVES = [
 ]
 JUDGED = [
     Model(Setting(35, 55, 0.8), 0.2, 0.8),
-    Model(Setting(25, 5000, 0.87)),
-    Model(Setting(70, 130, 0.77, floor=0.45)),
+    Model(Setting(22, 4400, 0.83)),
+    Model(Setting(80, 170, 0.81, floor=0.4)),
     Model(Setting(90, 210, 0.83, design="weights", tails=5)),
     Model(Setting(250, 600, 0.78, healthy=0.25)),
     Model(Setting(500, 700, 0.75)),

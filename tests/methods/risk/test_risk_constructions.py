@@ -32,10 +32,14 @@ def inflation(if_event, if_not, q):
     return max(1, (informative * r + 10) / (informative + 10) / r)
 
 
-def skewed(value, terms, factor, variance):
-    slope = np.sum(terms**3) / np.sum(terms**2) ** 1.5 * np.sqrt(variance)
+def skewed(value, if_event, if_not, q, variance):
+    terms, model = np.where(TRUTH, if_event, if_not), np.sum(q * if_event**2 + (1 - q) * if_not**2)
+    informative = model**2 / np.sum(q * if_event**4 + (1 - q) * if_not**4)
+    expected = np.sum(q * if_event**3 + (1 - q) * if_not**3) / model**1.5
+    observed = np.sum(terms**3) / np.sum(terms**2) ** 1.5
+    slope = (informative * observed + 10 * expected) / (informative + 10) * np.sqrt(variance)
     shifts = np.sort(np.roots([1, -(T**2) * slope, -(T**2) * variance]))
-    return value + np.sqrt(factor) * shifts
+    return value + np.sqrt(inflation(if_event, if_not, q)) * shifts
 
 
 def smoother(risk, mass, span):
@@ -58,12 +62,10 @@ def wavy(random, n=2000):
 def test_the_brier_score_has_a_skewed_score_interval_with_a_shrunken_variance():
     errors, found = (TRUTH - RISK) ** 2, rw.calibration(CURVE).brier
     value = errors.mean()
-    factor = inflation((1 - RISK) ** 2 - value, RISK**2 - value, recalibrated(RISK))
-    assert limits(found) == pytest.approx(
-        skewed(value, errors - value, factor, errors.var(ddof=1) / 80)
-    )
+    parts = (1 - RISK) ** 2 - value, RISK**2 - value, recalibrated(RISK)
+    assert limits(found) == pytest.approx(skewed(value, *parts, errors.var(ddof=1) / 80))
     assert found.method == "skewed-score"
-    assert factor > 1.001
+    assert inflation(*parts) > 1.001
 
 
 def test_the_intercept_and_slope_have_shrunken_sandwich_intervals():
@@ -84,11 +86,10 @@ def test_the_idi_has_the_same_interval_as_the_brier_score():
     moves, found = RISK - OLD, rw.reclassification(OLD_CURVE, CURVE).idi
     if_event = (moves - moves[TRUTH].mean()) / TRUTH.sum()
     if_not = (moves[~TRUTH].mean() - moves) / (~TRUTH).sum()
-    factor = inflation(if_event, if_not, (recalibrated(RISK) + recalibrated(OLD)) / 2)
-    terms = np.where(TRUTH, if_event, if_not)
+    parts = if_event, if_not, (recalibrated(RISK) + recalibrated(OLD)) / 2
     variance = stats.sem(moves[TRUTH]) ** 2 + stats.sem(moves[~TRUTH]) ** 2
-    assert limits(found) == pytest.approx(skewed(found.value, terms, factor, variance))
-    assert factor > 1.01
+    assert limits(found) == pytest.approx(skewed(found.value, *parts, variance))
+    assert inflation(*parts) > 1.01
 
 
 def combined(weights, cells, side):
@@ -167,19 +168,25 @@ def test_the_band_is_a_score_band_extended_towards_the_curve_of_half_the_span():
         assert textbook.high[place] == pytest.approx(min(rate[at] + np.sqrt(-excess(0)), 1))
 
 
-@pytest.mark.parametrize("events", [510, 560, 700])
+@pytest.mark.parametrize("events", [(310, 495, 704), (380, 506, 690), (450, 600, 620)])
 def test_the_limits_of_a_gap_come_from_folded_normal_noise(events):
-    found = rw.calibration(rw.roc([1, 0], [0.5, 0.5], counts=[events, 1000 - events])).ece
-    value, draws = events / 1000 - 0.5, np.random.default_rng(0).standard_normal(300)
+    risk, events = np.array([0.3, 0.5, 0.7]), np.array(events)
+    curve = rw.roc(np.arange(6) < 3, np.r_[risk, risk], counts=np.r_[events, 1000 - events])
+    found, rate = rw.calibration(curve).ece, events / 1000
+    value, draws = np.abs(rate - risk).mean(), np.random.default_rng(0).standard_normal((300, 3))
 
-    def sizes(gap):
-        return np.abs(gap + np.sqrt((0.25 - gap**2) / 1000) * draws)
+    def sizes(size):
+        def lengths(move):
+            return np.maximum(np.abs(rate - risk) + move, 0)
 
-    gaps = np.maximum(value + Z * np.sqrt((0.25 - value**2) / 1000) * np.linspace(-1.5, 1.5, 9), 0)
-    gaps = np.unique(np.r_[0, gaps])
-    plausible = [np.sqrt(sizes(gap)).mean() + Z * np.sqrt(sizes(gap)).std() for gap in gaps]
-    least = np.interp(np.sqrt(value), np.maximum.accumulate(plausible), gaps)
-    spread = max(sizes(gap).std() for gap in gaps)
+        gaps = np.sign(rate - risk) * lengths(brentq(lambda x: lengths(x).mean() - size, -1, 1))
+        return np.abs(gaps + np.sqrt((risk + gaps) * (1 - risk - gaps) / 1000) * draws).mean(axis=1)
+
+    steps = value + Z * np.sqrt(rate * (1 - rate) / 1000).mean() * np.linspace(-1.5, 1.5, 9)
+    steps = np.unique(np.r_[0, np.maximum(steps, 0)])
+    plausible = [np.sqrt(sizes(x)).mean() + Z * np.sqrt(sizes(x)).std() for x in steps]
+    least = np.interp(np.sqrt(value), np.maximum.accumulate(plausible), steps)
+    spread = max(sizes(x).std() for x in steps)
     assert found.low == pytest.approx(max(min(least, value - Z * spread), 0))
     assert found.high == pytest.approx(value + Z * sizes(value).std())
     assert found.method == "noise-inversion"

@@ -63,10 +63,10 @@ class CalibrationBand:
         """The limits and standard error of `value`, the `size` of the gaps between rate and risk.
 
         Noise adds to any such size, so that even a perfect model has one. The lower limit is the
-        least true size of which `value` is a plausible outcome, for gaps of the observed shape
-        under simulated normal noise. That shape is noisy too, so it lies at least z of the largest
-        simulated standard errors away. The upper limit lies z standard errors above the size, or
-        above that of the less smooth curve. `size` takes absolute gaps along the last axis.
+        least true size of which `value` is a plausible outcome, under simulated normal noise.
+        The observed gaps are noisy too, so it lies at least z of the largest simulated standard
+        errors away. The upper limit lies z standard errors above the size, or above that of the
+        less smooth curve. `size` takes absolute gaps along the last axis.
         """
         if not self.sample.has_spread:
             return np.nan, np.nan, np.nan
@@ -74,10 +74,9 @@ class CalibrationBand:
         shape = self.rate - risk
         scale = float(size(np.abs(shape[self.points])))
         lost = max(float(size(np.abs(shape[self.points] + self.flattening))) - scale, 0)
-        shape = shape / scale if scale > 1e-9 else np.where(risk < 0.5, 1.0, -1.0)
         reach = z * float(size(np.sqrt(self._variance(self._floored(self.rate)))))
         candidates = np.unique(np.maximum(np.r_[0, value + reach * _CANDIDATES], 0))
-        gaps = candidates[:, None] * shape
+        gaps = self._resized(candidates, size)
         spread = np.sqrt(self._variance(self._floored(risk + gaps)))
         sizes = size(np.abs(gaps[:, None, self.points] + spread[:, None] * self._draws))
         roots = np.sqrt(sizes)  # close to normal, even where the true size is 0
@@ -86,6 +85,22 @@ class CalibrationBand:
         se = float(np.interp(value, candidates, spreads))
         low, high = min(low, value - z * spreads.max()), min(value + lost + z * se, 1.0)
         return max(float(low), 0.0), max(high, value), se
+
+    def _resized(self, wanted: Floats, size: Callable[[Floats], Floats]) -> Floats:
+        """The gaps, all moved towards 0 or away by the least amount that gives each wanted size.
+
+        Small gaps thus vanish first. Scaling would keep them, though they are likely to be noise.
+        """
+        risk = self.groups.risk
+        shape = self.rate - risk
+        lengths = np.abs(shape[self.points])
+        moves = np.r_[-np.unique(lengths)[::-1], 0, 1]
+        sizes = size(np.maximum(lengths + moves[:, None], 0))
+        start = np.flatnonzero(sizes <= sizes[0])[-1]
+        move = np.interp(wanted, sizes[start:], moves[start:])[:, None]
+        side = np.where(np.abs(shape) > 1e-9, shape, 0.5 - risk)
+        gaps: Floats = np.copysign(np.maximum(np.abs(shape) + move, 0), side)
+        return gaps
 
     @cached
     def shares(self) -> Floats:

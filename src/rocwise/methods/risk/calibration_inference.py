@@ -14,7 +14,7 @@ from ...core.resampling import Resampler
 from ...core.sample import Sample
 from ...inference.pivots import BootstrapPercentile, ExplicitLimits, Pivot, Wald
 from ...inference.proportions import wilson
-from ...inference.skewed_mean import skew_corrected_interval, variance_inflation
+from ...inference.skewed_mean import Shrinkage, skew_corrected_interval
 from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats
 from .calibration_band import CalibrationBand
@@ -125,16 +125,16 @@ class CalibrationInference:
 
         def own() -> Pivot:
             found = gradients()
-            influence, inflation = self._influence(found), self._inflation(found)
+            influence, shrinkage = self._influence(found), self._shrinkage(found)
             df = smaller_class_df(sample)
             if bounds == UNIT and influence.variance() < 1e-30:
                 # Every row adds the same. No mean of numbers from 0 to 1 varies more than a share.
                 return wilson(value, sample.rows.effective_size())
             if measure:
-                return skew_corrected_interval(value, influence, bounds, inflation, df)
+                return skew_corrected_interval(value, influence, bounds, shrinkage, df)
             # The logit scale has already taken the skewness out of a regression coefficient.
             se = math.sqrt(influence.variance())
-            limit = Wald(value, se * math.sqrt(inflation)).limit
+            limit = Wald(value, se * math.sqrt(shrinkage.inflation)).limit
             return ExplicitLimits(value, se, limit, method="shrunken-sandwich", df=df)
 
         def model_based() -> Pivot:
@@ -168,12 +168,12 @@ class CalibrationInference:
             self.fit.outcomes.mass @ (rate * gradients[0] ** 2 + (1 - rate) * gradients[1] ** 2)
         )
 
-    def _inflation(self, gradients: Floats) -> float:
-        """The factor that draws a low variance towards the one that the line implies."""
+    def _shrinkage(self, gradients: Floats) -> Shrinkage:
+        """Towards the variance and the skewness that the calibration line implies."""
         outcomes, rate = self.fit.outcomes, self.fit.line.recalibrated
         scale = self.sample.rows.effective_size() / outcomes.total
         observed = scale * np.array([outcomes.events, outcomes.others])
-        return variance_inflation(gradients, observed, scale * outcomes.mass * [rate, 1 - rate])
+        return Shrinkage.of(gradients, observed, scale * outcomes.mass * [rate, 1 - rate])
 
     def _gap_limits(self, name: str, value: float) -> tuple[float, float, float]:
         band = self.bin_band if name == "ece" else self.curve_band

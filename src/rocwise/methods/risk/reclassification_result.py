@@ -17,7 +17,7 @@ from ...core.options import RESAMPLES, Options, checked_options
 from ...core.resampling import Resampler
 from ...core.sample import Sample
 from ...inference.pivots import Pivot, Wald
-from ...inference.skewed_mean import skew_corrected_interval, variance_inflation
+from ...inference.skewed_mean import Shrinkage, skew_corrected_interval
 from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats, Ints
 from ...view.bibliography import PENCINA_2008, WILSON_1927, ZOU_2008
@@ -176,9 +176,9 @@ class Reclassification(Result):
             terms = (signs / totals)[:, None] * (moves - means[:, None])
             mass = rows.masses * rows.effective_size() / rows.masses.sum()
             rate = np.mean([_recalibrated(each) for each in (self.old, self.new)], axis=0)
-            inflation = variance_inflation(terms, mass * members, mass * [rate, 1 - rate])
+            shrinkage = Shrinkage.of(terms, mass * members, mass * [rate, 1 - rate])
             df = smaller_class_df(sample)
-            return skew_corrected_interval(value, influence(), (-span, span), inflation, df)
+            return skew_corrected_interval(value, influence(), (-span, span), shrinkage, df)
 
         def replicates(resampler: Resampler) -> Floats:
             return resampler.run(lambda m: ((m * moves) @ members.T / (m @ members.T)) @ signs)
