@@ -39,7 +39,8 @@ def aucs(n):
     outcome = Surv.from_arrays(event, time)
 
     def ours():
-        return [with_limits(auc) for auc in rw.time_roc(time, event, score, horizon=HORIZONS).auc]
+        found = rw.time_roc(time, event, score, horizon=HORIZONS, censoring="marginal")
+        return [with_limits(auc) for auc in found.auc]
 
     return {
         "rocwise": ours,
@@ -49,6 +50,11 @@ def aucs(n):
 
 RACES = [
     Race("Harrell's C with its interval, 10⁵ rows", 15, partial(harrell, 10**5)),
-    # scikit-survival takes scores within 1e-8 of each other as tied.
-    Race("AUC at ten horizons with intervals, 10⁵ rows", 1, partial(aucs, 10**5), 1e-6),
+    # scikit-survival has marginal censoring weights alone, and takes scores within 1e-8 of each other as tied.
+    Race(
+        "AUC at ten horizons with intervals, marginal weights, 10⁵ rows",
+        1,
+        partial(aucs, 10**5),
+        1e-6,
+    ),
 ]

@@ -98,7 +98,7 @@ def test_row_numbers_are_no_feature(cli):
 def test_subjects_who_recur_across_folds_are_asked_about(cli):
     command = ("cv", FAULTS / "cv_repeats.csv", *COLUMNS, "--fold", "ff")
     (repeat,) = advice(cli(*command))
-    assert "0.790 (95% CI 0.617 to 0.882)" in cli(*command, *repeat).out
+    assert "0.790 (95% CI 0.617 to 0.882)" in cli(*command, *repeat, "--parameters", 10).out
 
 
 def test_recurring_subjects_are_found_in_a_frame_whatever_their_column_is_called():

@@ -84,3 +84,10 @@ def test_an_unknown_format_is_refused_and_nothing_is_written(tmp_path):
     with pytest.raises(rw.InputError, match="'tiff'"):
         rw.report(CURVE).save_figures(tmp_path / "figures", formats=["svg", "gif"])
     assert not list(tmp_path.iterdir())
+
+
+def test_word_sets_four_panels_two_by_two(tmp_path):
+    curves = [rw.roc([0, 0, 1, 0, 1, 1], range(6), name=x) for x in "abcd"]
+    rw.report(rw.study(*curves, threshold=[2] * 4), dpi=50).save(tmp_path / "a.docx")
+    lines = docx.Document(tmp_path / "a.docx").paragraphs
+    assert [len(x._p.xpath(".//wp:inline")) for x in lines].count(3) == 0

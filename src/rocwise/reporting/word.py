@@ -147,7 +147,7 @@ class _Manuscript:
         scale = min(1 if style.get("size") else 0.85, share * _PAGE[0] / max(widths))
         images, lines = _of_one_height(images) if paired else images, []
         for image, width in zip(images, (scale * x for x in widths), strict=True):
-            if width > free:
+            if width > free or (len(images) == 4 and image is images[2]):  # or one stands alone
                 paragraph, free = self.file.add_paragraph(), _PAGE[0]
                 lines.append(paragraph)
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER

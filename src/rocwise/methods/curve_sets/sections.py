@@ -1,6 +1,6 @@
 """How several scores' curves are shown, overall and by group."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -86,12 +86,8 @@ class GroupSection(Section):
     overall: Mapping[str, Curve] = field(default_factory=dict)
     groups: Mapping[str, Findings] = field(default_factory=dict)
     between: Mapping[str, Comparison | JointComparison] = field(default_factory=dict)
-    illustrated: bool = True
 
     illustrated_by = ("curve", "forest")
-
-    def figures(self) -> Iterable[tuple[str, Picture]]:
-        return super().figures() if self.illustrated else ()
 
     def preface(self) -> tuple[str, str]:
         return "Among several subgroups some will differ by chance. Read these as exploratory.", ""

@@ -262,24 +262,15 @@ class Cutpoint(Result):
 
     def _corrected(self, rate: str) -> Estimate:
         """The rate less the mean fall of each resample's cut-off in the sample (Efron 1983)."""
-        tally, choices, level = self._search.tally, self._bootstrap, self.options.level
-        textbook = self.options.conventional
-        method = getattr(self.table, rate).method if textbook else "corrected-wilson"
+        tally, choices = self._search.tally, self._bootstrap
         if choices is None:
-            return Estimate(math.nan, level=level, method=method)
-        in_sample = tally.tpr if rate == "sensitivity" else 1 - tally.fpr
-        optimism = float(np.mean(getattr(choices, rate) - in_sample[choices.point]))
-        apparent, size = getattr(self.table, rate).value, self._size(rate)
-        if self.threshold.score is None:  # calling nobody positive does the same anywhere
+            optimism = math.nan
+        elif self.threshold.score is None:  # calling nobody positive does the same anywhere
             optimism = 0
-        value = min(max(apparent - optimism, 0), 1)
-        if textbook:
-            return replace(wilson(value, size), method=method).estimate(level)
-        if 0 < value < 1:  # the correction may be off by about its own size
-            size /= 1 + size * optimism**2 / (value * (1 - value))
-        found = replace(wilson(value, size), df=self._df(rate)).estimate(level)
-        low, high = min(found.low, apparent), max(found.high, apparent)
-        return Estimate(value, low, high, found.se, level, method)
+        else:
+            in_sample = tally.tpr if rate == "sensitivity" else 1 - tally.fpr
+            optimism = float(np.mean(getattr(choices, rate) - in_sample[choices.point]))
+        return corrected_rate(self.table, rate, optimism)
 
     def _size(self, rate: str) -> float:
         shrunken = not self.options.conventional
@@ -287,6 +278,24 @@ class Cutpoint(Result):
 
     def _df(self, rate: str) -> float:
         return proportion_df(self.table._cells, _share(rate))
+
+
+def corrected_rate(table: TwoByTwo, rate: str, optimism: float) -> Estimate:
+    """A rate less its optimism, with Wilson's interval. NaN where the optimism is."""
+    apparent, share = getattr(table, rate), _share(rate)
+    level, textbook = table.options.level, table.options.conventional
+    method = apparent.method if textbook else "corrected-wilson"
+    if math.isnan(optimism):
+        return Estimate(math.nan, level=level, method=method)
+    value = min(max(apparent.value - optimism, 0), 1)
+    size = proportion_size(table._cells, share, shrunken=not textbook)
+    if textbook:
+        return replace(wilson(value, size), method=method).estimate(level)
+    if 0 < value < 1:  # the correction may be off by about its own size
+        size /= 1 + size * optimism**2 / (value * (1 - value))
+    found = replace(wilson(value, size), df=proportion_df(table._cells, share)).estimate(level)
+    low, high = min(found.low, apparent.value), max(found.high, apparent.value)
+    return Estimate(value, low, high, found.se, level, method)
 
 
 def _share(rate: str) -> Proportion:

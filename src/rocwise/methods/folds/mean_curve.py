@@ -90,15 +90,13 @@ class MeanCurve(Result):
         """The mean, with one standard deviation to each side."""
         axes = (self.fpr, self.fpr_sd), (self.tpr, self.tpr_sd)
         x, y = (np.clip([m - sd, m + sd], 0, 1) for m, sd in axes)
-        spread: Mark = Ribbon(self.fpr, y[0], y[1])
+        sides = ", with one standard deviation between folds to each side"
+        spread: Mark = Ribbon(self.fpr, y[0], y[1], sides)
         if self.thresholds:
             at = slice(None, None, 1 + len(self.fpr) // _WHISKERS)
             spread = Points(self.fpr[at], self.tpr[at], tuple(x[:, at]), tuple(y[:, at]))
         line = Line(np.r_[0, self.fpr, 1], np.r_[0, self.tpr, 1], label=label or self.name)
-        caption = (
-            f"The mean of the folds' ROC curves at each {self._fixed}, with one standard "
-            "deviation between folds to each side."
-        )
+        caption = f"The mean of the folds' ROC curves at each {self._fixed}{sides}."
         return roc_space([*beneath, spread, line], caption)
 
     @property

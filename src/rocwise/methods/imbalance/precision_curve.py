@@ -231,9 +231,9 @@ class PrecisionRecall(PrevalenceDependent):
 
     def _band_chart(self) -> Chart:
         chart = self._chart()
-        marks = [Ribbon(self.band_recall, self.low, self.high), *chart.marks]
         kind = percent(self.options.level) + " bootstrap" * self.options.conventional
         shaded = f" The pointwise {kind} confidence band is shaded."
+        marks = [Ribbon(self.band_recall, self.low, self.high, shaded), *chart.marks]
         return replace(chart, marks=marks, caption=chart.caption + shaded)
 
 

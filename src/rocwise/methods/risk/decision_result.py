@@ -216,7 +216,8 @@ class DecisionCurve(DerivedResult):
         order = np.argsort(self.thresholds)
         x, found = self.thresholds[order], [self.estimates(measure)[i] for i in order]
         y, low, high = np.array([(each.value, each.low, each.high) for each in found]).T
-        marks: list[Mark] = [Ribbon(x, low, high), Line(x, y, label=self.name)]
+        limits = f", with pointwise {percent(self.options.level)} confidence limits"
+        marks: list[Mark] = [Ribbon(x, low, high, limits), Line(x, y, label=self.name)]
         if len(x) < 5:
             span = 0.0, min(2 * x[-1], 1.0) or 1.0
             around = replace(self, thresholds=np.linspace(*span, 101)[1:-1])
@@ -239,8 +240,7 @@ class DecisionCurve(DerivedResult):
                 Line(t, nobody, "solid", series=None, label="Treat none"),
                 *marks,
             ],
-            caption=f"{LABELS[measure]} at each risk threshold, with pointwise "
-            f"{percent(self.options.level)} confidence limits. The highest line is best.",
+            caption=f"{LABELS[measure]} at each risk threshold{limits}. The highest line is best.",
         )
 
 

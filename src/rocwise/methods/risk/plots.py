@@ -25,10 +25,11 @@ def axis_end(outcomes: Outcomes) -> float:
 def curve_chart(curve: Table, outcomes: Outcomes, name: str, level: float) -> Chart:
     """The smoothed curve within its band."""
     risk, observed, low, high = (field.values for field in curve.fields)
-    marks: list[Mark] = [Ribbon(risk, low, high), Line(risk, observed, label=name)]
+    limits = f", with pointwise {percent(level)} confidence limits"
+    marks: list[Mark] = [Ribbon(risk, low, high, limits), Line(risk, observed, label=name)]
     if len(outcomes.risk) <= 10:
         marks = [Points(risk, observed, y_range=(low, high), label=name)]
-    caption = f"Calibration of {name} (loess), with pointwise {percent(level)} confidence limits."
+    caption = f"Calibration of {name} (loess){limits}."
     return _over_risks(marks, outcomes, caption)
 
 

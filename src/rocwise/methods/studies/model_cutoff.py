@@ -1,17 +1,13 @@
 """The optimism of a combined model at a cut-off, from both its fit and the cut-off's choice."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
-from ...core.estimate import Estimate
-from ...core.metrics import METRICS, Proportion
 from ...core.resampling import Resampler
-from ...inference.proportions import proportion_df, proportion_size, wilson
 from ...kernels.arrays import Floats
 from ..cutoffs.criteria import RATES
-from ..cutoffs.result import CorrectedRates
+from ..cutoffs.result import CorrectedRates, corrected_rate
 from ..models.result import Combination
 from ..tables.result import TwoByTwo
 
@@ -41,25 +37,7 @@ def corrected_rates(combination: Combination, table: TwoByTwo) -> CorrectedRates
     usable = found[~np.isnan(found).any(axis=1)]
     optimism = usable.mean(axis=0) if 2 * len(usable) >= len(found) else np.full(2, math.nan)
     pairs = zip(RATES, optimism.tolist(), strict=True)
-    return CorrectedRates(*(_corrected(table, *pair) for pair in pairs))
-
-
-def _corrected(table: TwoByTwo, rate: str, optimism: float) -> Estimate:
-    apparent, share = getattr(table, rate), METRICS[rate].formula
-    level, textbook = table.options.level, table.options.conventional
-    method = apparent.method if textbook else "corrected-wilson"
-    if math.isnan(optimism):
-        return Estimate(math.nan, level=level, method=method)
-    assert isinstance(share, Proportion)
-    value = min(max(apparent.value - optimism, 0), 1)
-    size = proportion_size(table._cells, share, shrunken=not textbook)
-    if textbook:
-        return replace(wilson(value, size), method=method).estimate(level)
-    if 0 < value < 1:  # the correction may be off by about its own size
-        size /= 1 + size * optimism**2 / (value * (1 - value))
-    found = replace(wilson(value, size), df=proportion_df(table._cells, share)).estimate(level)
-    low, high = min(found.low, apparent.value), max(found.high, apparent.value)
-    return Estimate(value, low, high, found.se, level, method)
+    return CorrectedRates(*(corrected_rate(table, *pair) for pair in pairs))
 
 
 def _youden_cutoffs(logits: Floats, gains: Floats) -> Floats:

@@ -141,17 +141,15 @@ class TimeCurves(SurvivalResult):
         order = np.argsort(self.horizons)
         x = np.array(self.horizons)[order]
         value, low, high = np.array([(e.value, e.low, e.high) for e in self.auc])[order].T
+        level = percent(self.options.level)
+        band = f", and the shaded band holds for all the horizons at once with {level} confidence"
         marks = [
             Rule(y=0.5, series=None),
-            Ribbon(x, self.low[order], self.high[order]),
+            Ribbon(x, self.low[order], self.high[order], band),
             Line(x, value, label=self.name),
             Points(x, value, y_range=(low, high)),
         ]
-        level = percent(self.options.level)
-        caption = (
-            f"The AUC at each horizon. Whiskers are {level} intervals for one horizon, and the "
-            f"shaded band holds for all the horizons at once with {level} confidence."
-        )
+        caption = f"The AUC at each horizon. Whiskers are {level} intervals for one horizon{band}."
         bottom = float(np.nanmin([0.45, *self.low, *value]))
         return Chart(
             Axis(wording.in_unit(self.sample, "Horizon")),
