@@ -50,7 +50,8 @@ def aucs(n):
 
 RACES = [
     Race("Harrell's C with its interval, 10⁵ rows", 15, partial(harrell, 10**5)),
-    # scikit-survival has marginal censoring weights alone, and takes scores within 1e-8 of each other as tied.
+    # scikit-survival has marginal censoring weights alone.
+    # It takes scores within 1e-8 of each other as tied.
     Race(
         "AUC at ten horizons with intervals, marginal weights, 10⁵ rows",
         1,

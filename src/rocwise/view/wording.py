@@ -32,8 +32,8 @@ def reversed_notes(auc: float, direction: str, label: str = "The AUC") -> Iterat
         yield Note(
             "reversed-score",
             f"{label} is under 0.5. If {other} scores point to the condition, set the direction "
-            f"to '{other}' for this one. It is never chosen from the data, which would flatter pure "
-            "noise.",
+            f"to '{other}' for this one. It is never chosen from the data, which would flatter "
+            "pure noise.",
         )
 
 
