@@ -17,11 +17,12 @@ SETTINGS = [
     Setting(15, 45, 0.8, 2.0),
     Setting(40, 40, 0.8, design="ratings"),
     Setting(30, 30, 0.8, floor=0.82),
+    Setting(40, 55, 0.77, floor=0.78),
     Setting(200, 200, 0.84, healthy=0.3),
 ]
 JUDGED = [
     *(JUDGED_CURVES[place] for place in (0, 1, 3, 5, 6, 7)),
-    Setting(40, 55, 0.77, floor=0.78),
+    Setting(50, 36, 0.74, floor=0.72),
     Setting(240, 360, 0.83, design="mixed clusters", cluster_size=25, icc=0.1, uneven=True),
 ]
 # Fewer than the default's 2,000, to keep the study short.

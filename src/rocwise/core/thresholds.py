@@ -97,12 +97,12 @@ def score_at(tally: Tally, point: int) -> Any:
 
 
 def _has_gap(tally: Tally, point: int) -> bool:
-    """False where the next point's score is the neighbouring category or whole number."""
+    """False where all scores are categories or whole numbers, and the next point's is adjacent."""
     if not 0 < point < len(tally.keys):
         return True
-    keys = tally.keys[point - 1 : point + 1]
-    one, other = (keys if tally.scale.is_labelled else tally.scale.scores(keys)).tolist()
-    return not (abs(one - other) == 1 and one % 1 == 0)
+    scores = tally.keys if tally.scale.is_labelled else tally.scale.scores(tally.keys)
+    one, other = scores[point - 1 : point + 1].tolist()
+    return not (abs(one - other) == 1 and all(float(score).is_integer() for score in scores))
 
 
 def plain_threshold(threshold: Any) -> Any:

@@ -30,6 +30,21 @@ def test_the_lenient_limit_spans_the_gap_to_a_floor(sign, options):
     assert (found.value, found.low if sign > 0 else found.high) == (sign * 5.5, 0)
 
 
+@pytest.mark.parametrize("ceiling", [False, True])
+def test_a_limit_crosses_a_run_of_one_class_to_a_floor_or_a_ceiling(ceiling):
+    score = np.r_[
+        np.zeros(80),
+        np.linspace(1, 2, 10),
+        np.linspace(7, 9, 10),
+        np.zeros(30),
+        np.linspace(5, 9.5, 70),
+    ]
+    truth = np.arange(200) >= 100
+    curve = rw.roc(~truth, -score) if ceiling else rw.roc(truth, score)
+    found = rw.cutpoint(curve, resamples=200).threshold
+    assert (found.value, found.high if ceiling else found.low) == (-2 if ceiling else 5, 0)
+
+
 @pytest.mark.parametrize(
     ("ratings", "low"),
     [

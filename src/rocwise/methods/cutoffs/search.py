@@ -120,7 +120,7 @@ class CutpointSearch(Record):
         lenient = self._as_good_as(
             *((last, unseen * miss) if tp[last] == tp[-1] else (self.point, miss))
         )
-        return min(first, int(strict.min())), max(last, int(lenient.max()))
+        return self._up_to_bounds(min(first, int(strict.min())), max(last, int(lenient.max())))
 
     def kept_rate_span(self, size: float, level: float, df: float) -> tuple[int, int]:
         """The limits, as points, of a cut-off that keeps a rate of this effective size.
@@ -140,6 +140,19 @@ class CutpointSearch(Record):
             rising.searchsorted(centre + margin, "right"),
         )
         return int(first) - before, int(last) - before
+
+    def _up_to_bounds(self, first: int, last: int) -> tuple[int, int]:
+        """Limits moved across a run of one class that ends at a floor or a ceiling of both classes.
+
+        The best cut-off often lies right beside that score, yet no resample chooses a point within
+        the run.
+        """
+        tp, fp = self.tally.tp, self.tally.fp
+        if tp[1] > 0 and 0 < fp[1] == fp[first]:
+            first = 1
+        if fp[-2] < fp[-1] and tp[last] == tp[-2] < tp[-1]:
+            last = len(tp) - 2
+        return first, last
 
     def _as_good_as(self, point: int, error: Floats) -> Ints:
         """A point, and those that are as good as it would be with `error` added to its cells."""
