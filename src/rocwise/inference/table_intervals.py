@@ -128,11 +128,11 @@ def _on_log_scale(ratio: Metric, cells: Cells, options: Options) -> tuple[str, L
 def _takes_mercaldo(
     metric: Metric, cells: Cells, options: Options, prevalence: float | None
 ) -> bool:
-    """At the sample's prevalence, a predictive value that his formula does not fit is a share."""
+    """His interval takes the prevalence as known. At the sample's, it serves to match MedCalc."""
     share = metric.formula
     if not (options.conventional and options.interval != "wald" and isinstance(share, Proportion)):
         return False
-    fits = prevalence is not None or (cells.plain and 0 < metric(*cells.mass) < 1)
+    fits = prevalence is not None or (options.interval == "exact" and 0 < metric(*cells.mass) < 1)
     return tuple(share.whole) in _RATIO_OF_CALL and bool(fits)
 
 

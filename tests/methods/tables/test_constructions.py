@@ -78,11 +78,15 @@ def test_an_empty_cell_pads_only_what_has_no_conventional_interval():
 
 @pytest.mark.parametrize("prevalence", [None, 0.1])
 @pytest.mark.parametrize("conventional", [False, True])
-def test_a_note_says_where_the_samples_prevalence_was_taken_as_known(prevalence, conventional):
-    curve = rw.roc(*centres()[:2], conventional=conventional)
-    for make in (partial(rw.at_threshold, threshold=0.5), rw.likelihood_ratios, rw.grey_zone):
-        codes = {note.code for note in make(curve, prevalence=prevalence).notes}
-        assert ("prevalence-taken-as-known" in codes) == (conventional and prevalence is None)
+@pytest.mark.parametrize("interval", ["wilson", "exact"])
+def test_the_samples_prevalence_is_taken_as_known_only_to_match_medcalc_and_a_note_says_so(
+    conventional, prevalence, interval
+):
+    options = {"conventional": conventional, "prevalence": prevalence, "interval": interval}
+    table = rw.two_by_two(tp=30, fn=10, fp=20, tn=140, **options)
+    as_medcalc = conventional and prevalence is None and interval == "exact"
+    assert ("prevalence-taken-as-known" in {note.code for note in table.notes}) == as_medcalc
+    assert (table.ppv.method == "mercaldo") == (as_medcalc or bool(conventional and prevalence))
 
 
 def test_only_a_table_of_scores_has_a_dot_plot():

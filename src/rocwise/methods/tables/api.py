@@ -46,8 +46,9 @@ def two_by_two(
         interval: `"wilson"`; `"exact"` for Clopper-Pearson limits; or `"wald"` for the familiar
             estimate ± z·SE, on the log scale for ratios.
         conventional: Whether to give the textbook's intervals: those of `interval` for
-            proportions, log limits for ratios, Mercaldo's (2007) for predictive values, and Wald's
-            for the rest. With `interval="exact"`, they are those of MedCalc's diagnostic test.
+            proportions, log limits for ratios, Mercaldo's (2007) for predictive values at a stated
+            prevalence, and Wald's for the rest. With `interval="exact"`, they are those of
+            MedCalc's diagnostic test, which takes Mercaldo's at the sample's prevalence too.
 
     The other arguments are those of [`roc`][rocwise.roc].
 
