@@ -51,7 +51,7 @@ def test_conventional_gives_and_cites_published_methods_alone(name, tmp_path):
     findings = stored(name, tmp_path, "conventional = true\n")
     named = methods_in(findings.to_dict())
     assert named <= PUBLISHED
-    assert named or name == "describe"
+    assert named or name in ("describe", "screen")  # whose JSON has no estimates with a method
     assert [x.text for x in findings.view().methods if "rocwise" in x.text] == []
 
 

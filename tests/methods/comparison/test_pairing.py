@@ -208,7 +208,7 @@ def test_rows_left_out_are_counted_by_class(tmp_path):
     rw.report(curve).save(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert f"By class, they are {text}" in page
-    assert "after 10 of 40 left out (25%)" in page
+    assert "10/40 (25.0%) and 2/360 (0.6%)" in page
     calls = ["yes", "no", "unsure", None, "no", "yes"]
     options = {"indeterminate": "unsure", "missing": "drop", "counts": [5, 2, 2, 1, 8, 2]}
     table = rw.confusion(["yes"] * 4 + ["no"] * 2, calls, **options)

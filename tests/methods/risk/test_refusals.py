@@ -42,7 +42,8 @@ def test_the_remedy_for_a_time_curve_gives_the_figures_of_uncensored_follow_up()
 
 def test_that_remedy_gives_the_kaplan_meier_ratio_in_the_mayo_cohort():
     data = frame("pbc.csv")
-    observed = rw.time_brier("time", "death", "risk_1825", data=data, horizon=1825).risk.value
+    options = {"data": data, "horizon": 1825, "censoring": "marginal"}
+    observed = rw.time_brier("time", "death", "risk_1825", **options).risk.value
     assert observed / data.risk_1825.mean() == pytest.approx(0.995, abs=5e-4)
 
 

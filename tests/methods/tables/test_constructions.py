@@ -1,7 +1,5 @@
 """Each interval of a table against its formula, and the conventional switch."""
 
-from functools import partial
-
 import numpy as np
 import pytest
 from scipy import special, stats
@@ -82,10 +80,12 @@ def test_an_empty_cell_pads_only_what_has_no_conventional_interval():
 def test_the_samples_prevalence_is_taken_as_known_only_to_match_medcalc_and_a_note_says_so(
     conventional, prevalence, interval
 ):
-    options = {"conventional": conventional, "prevalence": prevalence, "interval": interval}
-    table = rw.two_by_two(tp=30, fn=10, fp=20, tn=140, **options)
+    curve = rw.roc(*centres()[:2], conventional=conventional)
+    options = {"prevalence": prevalence, "interval": interval}
+    table = rw.at_threshold(curve, 0.5, **options)
     as_medcalc = conventional and prevalence is None and interval == "exact"
-    assert ("prevalence-taken-as-known" in {note.code for note in table.notes}) == as_medcalc
+    for result in (table, rw.likelihood_ratios(curve, **options)):
+        assert ("prevalence-taken-as-known" in {note.code for note in result.notes}) == as_medcalc
     assert (table.ppv.method == "mercaldo") == (as_medcalc or bool(conventional and prevalence))
 
 

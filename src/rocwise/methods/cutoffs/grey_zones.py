@@ -21,7 +21,6 @@ from ..tables.wording import (
     competing_notes,
     cross_table,
     fraction_text,
-    known_prevalence_notes,
     range_text,
 )
 from .result import Cutpoint
@@ -81,8 +80,6 @@ class GreyZone(Result):
         if lenient == scored.tally.n_levels:
             text = "Only the last threshold keeps that sensitivity, so nobody is ruled out."
             yield Note("nobody-ruled-out", text)
-        if self._out.criterion.prevalence is None:
-            yield from known_prevalence_notes([self.rule_out_table.npv, self.rule_in_table.ppv])
         yield from open_limit_notes(self.rule_out, self.rule_in)
         text = "Both cut-offs were chosen on these rows, so new subjects may fare a little worse."
         yield Note("selection-bias", text)

@@ -18,7 +18,7 @@ from ...inference.protocols import JointEstimates
 from ...inference.statistic import Statistic
 from ...kernels.arrays import Array, Floats, Ints
 from ...kernels.ordering import cumulative_totals
-from ...view.bibliography import BOYD_2013, KEILWAGEN_2014, KORN_1998
+from ...view.bibliography import BOYD_2013, CLOPPER_1934, KEILWAGEN_2014, KORN_1998
 from ...view.charts import Axis, Chart, Line, Ribbon, Rule
 from ...view.content import Fact, Field, Method, Table, View
 from ...view.wording import threshold_field
@@ -36,7 +36,7 @@ _AREAS = "areas under precision-recall curves"
 _OWN_METHOD = Method(
     f"Confidence intervals for {_AREAS} were Clopper-Pearson intervals at the effective sample "
     "size that the influence-function variance gives, as implemented in rocwise.",
-    [KORN_1998],
+    [CLOPPER_1934, KORN_1998],
 )
 _BOYD_METHOD = Method(
     f"Confidence intervals for {_AREAS} were the logit intervals of Boyd, Eng and Page.",

@@ -188,7 +188,8 @@ def _markers(roc: CurveSet | None, labels: Mapping[str, str]) -> Iterator[IndexT
     for name, curve in roc.curves.items() if roc else ():
         assert roc is not None
         groups = {label: each.curves[name] for label, each in roc.groups.items()}
-        yield IndexTest(curve._renamed(labels[name]) if name in labels else curve, groups=groups)
+        called = labels.get(name, name)  # a group's curve has the group in its own name
+        yield IndexTest(curve if called == curve.name else curve._renamed(called), groups=groups)
 
 
 def _as_set(given: Sequence[Any], hypothesis: Mapping[str, Any]) -> CurveSet:

@@ -21,7 +21,7 @@ from ...inference.pivots import ExplicitLimits, Pivot, TransformedWald, Wald
 from ...inference.proportions import effective_wilson
 from ...inference.statistic import Statistic
 from ...kernels.arrays import Floats
-from ...view.bibliography import GERDS_2006, GRAF_1999, KORN_1998
+from ...view.bibliography import GERDS_2006, GRAF_1999, KORN_1998, WILSON_1927
 from ...view.charts import Chart, forest
 from ...view.content import Fact, Method, TidyRow, View
 from ...view.wording import interval_method
@@ -36,7 +36,7 @@ _SCORE = Method(
     "Confidence intervals for the Brier score were made on the logit scale with Student's t, and "
     "those for the observed risk were Wilson's at its effective sample size, from influence values "
     "as implemented in rocwise.",
-    [KORN_1998],
+    [WILSON_1927, KORN_1998],
 )
 _LABELS = {"brier": "Brier score", "risk": "risk", "scaled_brier": "scaled Brier score"}
 
