@@ -4,6 +4,7 @@ Each stands between `<!-- name -->` and `<!-- end -->`, and comes from evidence/
 reference cases. Counting those needs ROCWISE_REFERENCE, and without it they are left as they are.
 """
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -55,7 +56,8 @@ def _misses(verdict: Verdict) -> Iterator[str]:
     verb = "Covers" if verdict.is_interval else "Rejects"
     if not verdict.is_valid:
         yield from (f"{verb} {x.rate:.1%} in: {x.setting}" for x in verdict.invalid)
-    yield from (f"Width ×{x:.2f} in: {setting}" for setting, x in verdict.wide.items())
+    for setting, width in verdict.wide.items():
+        yield f"{'Infinite limits' if math.isinf(width) else f'Width ×{width:.2f}'} in: {setting}"
     yield from (f"{x:.0%} of a rival's power in: {setting}" for setting, x in verdict.weak.items())
 
 
