@@ -73,7 +73,28 @@ def test_a_comparison_takes_the_scaled_score_along():
         rw.time_brier(**data | {"score": x}, horizon=3) for x in (data["score"], np.full(80, 0.4))
     )
     found = rw.compare(a, b)
-    assert found.difference.value == a.brier.value - b.brier.value
+    assert rw.compare(a, b, method="influence").difference.value == a.brier.value - b.brier.value
     assert (
         found.also["scaled_brier"].difference.value == a.scaled_brier.value - b.scaled_brier.value
     )
+
+
+def test_paired_scores_are_compared_without_the_noise_of_their_observed_risks():
+    random = np.random.default_rng(0)
+    scores = random.normal(size=(2, 120))
+    onset, lost = random.exponential([np.exp(-scores.sum(axis=0) / 2), np.full(120, 2.0)])
+    follow_up = np.minimum(onset, lost), onset < lost
+    a, b = (rw.time_brier(*follow_up, special.expit(x), horizon=1) for x in scores)
+    assert a.risk.value != pytest.approx(b.risk.value, abs=1e-4)
+    # The scaled score S is 1 − B/N, so B − N is −N·S.
+    gap = b.null_brier * b.scaled_brier.value - a.null_brier * a.scaled_brier.value
+    found = rw.compare(a, b, paired=True).difference
+    assert (found.value, found.method) == (pytest.approx(gap), "paired-brier")
+    assert (found.low, found.high) == pytest.approx(stats.t.interval(0.95, 119, gap, found.se))
+    assert found.se == pytest.approx(
+        a.null_brier * rw.compare(a, b).also["scaled_brier"].difference.se, rel=0.05
+    )
+    # Without censoring both have one observed risk, and it is the paired t test of squared errors.
+    whole = (rw.time_brier(onset, onset > 0, special.expit(x), horizon=1) for x in scores)
+    expected = stats.ttest_rel(*((onset <= 1) - special.expit(scores)) ** 2)
+    assert rw.compare(*whole, paired=True).p == pytest.approx(expected.pvalue)

@@ -100,17 +100,18 @@ class Contrast(Record):
             influences = [make() for make in makers]
         return covariance(influences) if self.paired else covariance_across(influences)
 
-    def difference(self, i: int, j: int) -> Pivot:
-        """Statistic i minus statistic j."""
-        result = self.results[i]
-        first, second, method = self.statistics[i], self.statistics[j], self.options.interval
+    def own_difference(self, i: int, j: int) -> Pivot | None:
+        """Statistic i minus statistic j by their family's own test, where that applies."""
+        result, design = self.results[i], self.statistics[i].design
         # A family's own test is the textbook's for independent, unweighted rows alone.
-        by_design = self.options.conventional and first.design and not first.design.simple
-        general = self.chosen or self.clusters or by_design
-        if isinstance(result, SuppliesDifference) and not general:
-            better = result._difference_from(self.results[j], self.metric, self.paired)
-            if better is not None:
-                return better
+        by_design = self.options.conventional and design and not design.simple
+        if not isinstance(result, SuppliesDifference) or self.chosen or self.clusters or by_design:
+            return None
+        return result._difference_from(self.results[j], self.metric, self.paired)
+
+    def difference(self, i: int, j: int) -> Pivot:
+        """Statistic i minus statistic j, by the general test."""
+        first, second, method = self.statistics[i], self.statistics[j], self.options.interval
         a, b, shared = (float(self.covariance[at]) for at in ((i, i), (j, j), (i, j)))
         variance = a + b - 2 * shared
         degenerate = variance <= _NEGLIGIBLE * (a + b)

@@ -69,6 +69,7 @@ class Comparison(Result):
     def difference(self) -> Estimate:
         """The first estimate minus the second, with an interval that is always two-sided."""
         first, second = (self._contrast.statistics[place].value for place in self._places)
+        value = first - second if self._own_pivot is None else self._own_pivot.value
         level = self._contrast.options.level
 
         def spread() -> tuple[float, float, float]:
@@ -79,12 +80,16 @@ class Comparison(Result):
                 "guarded-" * wording.is_extended(self._pivot, self._contrast) + self._pivot.method
             )
 
-        return Estimate._deferred(first - second, spread, level, construction)
+        return Estimate._deferred(value, spread, level, construction)
 
     @cached
     def _pivot(self) -> Pivot:
         """The difference's sampling distribution."""
-        return self._contrast.difference(*self._places)
+        return self._own_pivot or self._contrast.difference(*self._places)
+
+    @cached
+    def _own_pivot(self) -> Pivot | None:
+        return self._contrast.own_difference(*self._places)
 
     @property
     def method(self) -> str:

@@ -42,6 +42,10 @@ def test_name(method: str, pivot: Pivot, contrast: Contrast) -> Method:
         "mcnemar": Method(
             f"McNemar's test, with Tango's score interval{scaled}", [MCNEMAR_1947, TANGO_1998]
         ),
+        "paired-brier": Method(
+            "a paired t test on influence values, with each Brier score taken relative to that of "
+            "one risk for all under its own censoring weights, as implemented in rocwise"
+        ),
         "venkatraman": Method(
             f"Venkatraman's permutation test of whole curves ({drawn})",
             [VENKATRAMAN_1996 if contrast.paired else VENKATRAMAN_2000],

@@ -71,8 +71,30 @@ class TimeBrier(SurvivalResult):
         return f"the horizon {label_text(self.horizon)}"
 
     def _secondary_metrics(self) -> Sequence[str]:
-        # Each score's weights give another observed risk, and only scaling cancels that noise.
         return ["scaled_brier"]
+
+    def _difference_from(self, other: "TimeBrier", metric: str, paired: bool) -> Pivot | None:
+        """The difference of the Brier scores, each less its own null score.
+
+        Each score's weights give another estimate of the one observed risk. Where events are
+        rare, that noise would swamp the difference.
+        """
+        own_weights = self.sample.by_score and other.sample.by_score
+        if not (paired and metric == "brier" and own_weights) or self.options.conventional:
+            return None
+        first, second = self._over_null, other._over_null
+        se = math.sqrt(replace(first, values=first.values - second.values).variance())
+        if not se > 1e-13:
+            return None
+        gap = self.brier.value - self.null_brier - (other.brier.value - other.null_brier)
+        limit, df = Wald(gap, se, bounds=(-1, 1)).limit, first.rows.effective_units() - 1
+        return ExplicitLimits(gap, se, limit, method="paired-brier", df=df)
+
+    @cached
+    def _over_null(self) -> Influence:
+        """The influence values of the Brier score less the null score, risk·(1 − risk)."""
+        own, of_risk = self._influence(0), self._influence(1).values
+        return replace(own, values=own.values - (1 - 2 * self.risk.value) * of_risk)
 
     def view(self) -> View:
         when = wording.at_time(self.sample, self.horizon)
