@@ -94,8 +94,11 @@ class Statistic:
         """The `groups`, or else the classes, or else all rows as one group."""
         if self.groups is not None:
             return self.groups()
-        classes = self.classes
-        return [None] if classes is None else [classes == each for each in np.unique(classes)]
+        if self.classes is None:
+            return [None]
+        # Finding the distinct values of a million booleans would take a tenth of a comparison.
+        codes = (False, True) if self.classes.dtype == bool else np.unique(self.classes)
+        return [member for code in codes if (member := self.classes == code).any()]
 
     @property
     def conventional_test(self) -> str:
