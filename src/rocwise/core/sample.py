@@ -1,7 +1,7 @@
 """A validated sample of two classes and one score."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -16,7 +16,7 @@ from .cells import Cells
 from .columns import Column, column
 from .errors import InputError
 from .influence import Influence
-from .labels import Labels, classes
+from .labels import Classes, Labels, classes
 from .resampling import Resampler
 from .rows import TWO_CLASSES, Rows, select_rows
 from .scores import Scale, sort_keys
@@ -196,18 +196,15 @@ def read_sample(
     split = classes(outcome, positive, negative)
     # A view, so that locking it leaves the caller's array writeable.
     is_positive = split.positive.copy() if copy else np.ascontiguousarray(split.positive).view()
-    codes = is_positive.view(np.int8)
-    rows = select_rows(
+    rows = two_class_rows(
         [outcome, scores, *also],
-        codes if split.other is None else np.where(split.other, np.int8(2), codes),
+        split,
+        codes=is_positive.view(np.int8),
         data=data,
         counts=counts,
         weights=weights,
         cluster=cluster,
         missing=missing,
-        excluded={"another label": split.other},
-        outcome=repr(split.labels),
-        class_names=TWO_CLASSES,
     )
     title = name or scores.name or "score"
     cases, keys = rows.take(is_positive), rows.take(key.view())
@@ -215,6 +212,29 @@ def read_sample(
     if not sample.has_both_classes:
         raise one_class_error(str(outcome), sample.n_positive, sample.n_negative, rows.n_dropped)
     return sample
+
+
+def two_class_rows(
+    columns: Sequence[Column],
+    split: Classes,
+    *,
+    codes: Array | None = None,
+    excluded: Mapping[str, Bools | None] | None = None,
+    **design: Any,
+) -> Rows:
+    """`select_rows` for a truth of two classes, which leaves out the rows with another label.
+
+    `codes` are the classes as 1 and 0 in int8, where the caller has them and would spare a copy.
+    """
+    codes = split.positive.astype(np.int8) if codes is None else codes
+    return select_rows(
+        columns,
+        codes if split.other is None else np.where(split.other, np.int8(2), codes),
+        excluded={"another label": split.other, **(excluded or {})},
+        outcome=repr(split.labels),
+        class_names=TWO_CLASSES,
+        **design,
+    )
 
 
 def one_class_error(truth: str, n_positive: int, n_negative: int, n_dropped: int) -> InputError:

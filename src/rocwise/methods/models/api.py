@@ -2,14 +2,11 @@
 
 from typing import Any
 
-import numpy as np
-
 from ...core.columns import column
 from ...core.errors import InputError
 from ...core.labels import classes
 from ...core.options import RESAMPLES, checked_options
-from ...core.rows import TWO_CLASSES, select_rows
-from ...core.sample import one_class_error
+from ...core.sample import one_class_error, two_class_rows
 from ...core.variables import chosen_names, named_columns
 from .markers import CodedMarker, check_design, design_of
 from .regression import LogisticModel
@@ -70,20 +67,16 @@ def combine(
     logged = chosen_names("log", log, columns)
     coded_as = chosen_names("categorical", categorical, columns)
     split = classes(outcome, positive, negative)
-    codes = split.positive.astype(np.int8)
-    rows = select_rows(
+    rows = two_class_rows(
         [outcome, *columns.values()],
-        codes if split.other is None else np.where(split.other, np.int8(2), codes),
+        split,
         data=data,
         counts=counts,
         weights=weights,
         cluster=cluster,
         missing=missing,
-        excluded={"another label": split.other},
-        outcome=repr(split.labels),
-        class_names=TWO_CLASSES,
     )
-    cases = rows.take(codes == 1)
+    cases = rows.take(split.positive.copy())
     if cases.all() or not cases.any():
         raise one_class_error(str(outcome), rows.count(cases), rows.count(~cases), rows.n_dropped)
     if rows.clustered and rows.units() < 2:

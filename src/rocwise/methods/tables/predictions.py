@@ -10,8 +10,7 @@ from ...core.errors import InputError, listing
 from ...core.labels import UNDECIDED, Classes, Labels, classes, label_text
 from ...core.messages import Given, Setting, either
 from ...core.options import Options
-from ...core.rows import TWO_CLASSES, select_rows
-from ...core.sample import Sample
+from ...core.sample import Sample, two_class_rows
 from ...core.scores import Scale
 from ...kernels.arrays import Bools
 from ..curves.result import Curve
@@ -45,15 +44,8 @@ def read_calls(
     calls = _calls(
         replace(predicted, missing=absent if absent.any() else None), split.labels, given
     )
-    codes = split.positive.astype(np.int8)
-    rows = select_rows(
-        [truth, predicted],
-        codes if split.other is None else np.where(split.other, np.int8(2), codes),
-        excluded={"another label": split.other, f"another label in {predicted}": calls.other},
-        outcome=repr(split.labels),
-        class_names=TWO_CLASSES,
-        **design,
-    )
+    excluded = {f"another label in {predicted}": calls.other}
+    rows = two_class_rows([truth, predicted], split, excluded=excluded, **design)
     key, title = rows.take(calls.positive).astype(np.int64), name or predicted.name or "test"
     positive, scale = rows.take(split.positive.copy()), Scale("higher", key.dtype)
     return Sample(rows, positive, key, scale, split.labels, title), rows.take(undecided)
