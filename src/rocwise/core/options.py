@@ -42,6 +42,10 @@ class Options:
         """The options of a plain ROC curve within a result that has these."""
         return Options(self.level).as_conventional() if self.conventional else Options(self.level)
 
+    def passed_to_curve(self) -> "Options":
+        """The same for a curve that takes the interval asked for. The textbook's is DeLong's."""
+        return self.of_curve() if self == self.as_conventional() else self
+
 
 def checked_options(
     level: float | None,

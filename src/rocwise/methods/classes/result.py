@@ -78,12 +78,6 @@ class PairwiseResult(Result):
     def _pair_values(self) -> Floats:
         """The AUC of each pair, as a symmetric matrix."""
 
-    @property
-    def _curve_options(self) -> Options:
-        """Its curves take the interval that was asked for; the textbook's is DeLong's."""
-        options = self.options
-        return options.of_curve() if options == options.as_conventional() else options
-
     @cached
     def _auc(self) -> Statistic:
         return mean_statistic(self._pairwise, self._mean, self.options)

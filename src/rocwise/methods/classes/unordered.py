@@ -67,7 +67,7 @@ class Multiclass(PairwiseResult):
         samples = (
             self._pairwise.sample(c, [c], name) for c, name in enumerate(self._pairwise.names)
         )
-        curves = (Curve(sample, self._curve_options) for sample in samples)
+        curves = (Curve(sample, self.options.passed_to_curve()) for sample in samples)
         return dict(zip(self.classes, curves, strict=True))
 
     def _metrics(self) -> Sequence[str]:

@@ -10,7 +10,6 @@ from ...core.caching import cached
 from ...core.estimate import Estimate
 from ...core.groups import MOST_GROUPS, name_in_group
 from ...core.messages import Note
-from ...core.options import Options
 from ...kernels.arrays import Array, Floats
 from ...view.charts import Chart, forest, roc_space
 from ...view.content import Fact, Table, TidyRow, View
@@ -50,7 +49,7 @@ class AdjustedCurve(CovariateCurve):
     @cached
     def curve(self) -> Curve:
         """The ordinary curve of the same rows."""
-        return Curve(self._study.sample, self._curve_options)
+        return Curve(self._study.sample, self.options.passed_to_curve())
 
     @property
     def unadjusted(self) -> Estimate:
@@ -70,9 +69,9 @@ class AdjustedCurve(CovariateCurve):
             return {}
         names = map(terms.stratum_name, np.unique(terms.pattern, return_index=True)[1])
         return {
-            name: Curve(sample.group(terms.pattern == code), self._curve_options)._renamed(
-                name_in_group(self.name, name)
-            )
+            name: Curve(
+                sample.group(terms.pattern == code), self.options.passed_to_curve()
+            )._renamed(name_in_group(self.name, name))
             for code, name in enumerate(names)
         }
 
@@ -112,19 +111,13 @@ class AdjustedCurve(CovariateCurve):
                 wording.adjusted(terms, self.residuals),
                 *specific,
                 *self._interval_methods(),
-                auc_methods(self._curve_options)[1],
+                auc_methods(self.options.passed_to_curve())[1],
             ],
         )
 
     def charts(self) -> Charts:
         specific = {"specific": self._specific_chart} if self.strata or self.at else {}
         return {"curve": self._chart, **specific, "forest": self._forest}
-
-    @property
-    def _curve_options(self) -> Options:
-        """Its curves take the interval that was asked for; the textbook's is DeLong's."""
-        options = self.options
-        return options.of_curve() if options == options.as_conventional() else options
 
     def _restricted(self, keep: Array) -> Self:
         return replace(self, _study=checked_study(self._study.where(keep), self.method, self.at))
