@@ -92,8 +92,10 @@ class Statistic:
     @cached
     def members(self) -> Sequence[Array | None]:
         """The `groups`, or else the classes, or else all rows as one group."""
-        if self.groups is not None:
-            return self.groups()
+        return self._class_members if self.groups is None else self.groups()
+
+    @cached
+    def _class_members(self) -> Sequence[Array | None]:
         if self.classes is None:
             return [None]
         # Finding the distinct values of a million booleans would take a tenth of a comparison.
@@ -127,15 +129,13 @@ class Statistic:
         """The number of independent units in each class, or in all where classes do not matter."""
         if self.rows is None:
             return list(self.class_sizes or ([self.totals.units()] if self.totals else []))
-        if self.classes is None:
-            return [self.rows.units()]
-        return [self.rows.units(self.classes == each) for each in np.unique(self.classes)]
+        return [self.rows.units(member) for member in self._class_members]
 
     @cached
     def effective_units(self) -> Sequence[float]:
         """The same by Kish's formula, which unequal weights and clusters reduce."""
         if self.rows is None:
-            return self.class_sizes or self.class_units
+            return self.class_units
         return [self.rows.effective_units(member) for member in self.members]
 
     @property

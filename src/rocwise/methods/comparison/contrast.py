@@ -126,13 +126,15 @@ class Contrast(Record):
             bounds=(-span, span),
             df=min(df, fewer),
         )
-        if not (first.own and second.own) or (self.options.conventional and method != "mover"):
+        # A difference without a variance falls back on MOVER, unless it must be the textbook's.
+        by_mover = method == "mover" or (degenerate and not self.options.conventional)
+        if not (first.own and second.own) or (self.unadjusted and not by_mover):
             return wald
         own = [x.pivot if self.options.conventional else x.own_pivot for x in (first, second)]
+        if not by_mover:
+            return guarded_difference(wald, *own)
         correlation = shared / math.sqrt(a * b) if not degenerate and a > 0 and b > 0 else 0.0
-        if degenerate or method == "mover":
-            return mover(own[0], own[1], correlation)
-        return wald if self.unadjusted else guarded_difference(wald, *own)
+        return mover(own[0], own[1], correlation)
 
     @property
     def unadjusted(self) -> bool:
